@@ -8,7 +8,7 @@ package main
 func (Gauss) vectorize(t *_Gauss_Kernel[float64]) {
 	switch _Gauss_Active {
 	case _Gauss_NEON:
-		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileNEON, 8, 12, true
+		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileNEON, 8, 8, true
 	}
 }
 

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// _Gauss_tileNEON does a job on panels of 8 rows and 12 columns.
+// _Gauss_tileNEON does a job on panels of 8 rows and 8 columns.
 //
 // func _Gauss_tileNEON(job *Job) bool
 TEXT ·_Gauss_tileNEON(SB), 0, $0-9
@@ -18,341 +18,230 @@ TEXT ·_Gauss_tileNEON(SB), 0, $0-9
 
 	// The mode is 0 to store, 1 to stream whole cache lines, and 2 to multiply by job.V.
 	MOVD         $0, R6
-	MOVD         200(R0), R7                         // job.Stream
-	TST          $1, R7
-	BEQ          else1
-	MOVD         $1, R6
-
-else1:
-	TST          $63, R4
-	BEQ          else2
-	MOVD         $0, R6
-
-else2:
-	TST          $7, R3
-	BEQ          else3
-	MOVD         $0, R6
-
-else3:
 	MOVD         96(R0), R7                          // job.V
-	CBZ          R7, else4
+	CBZ          R7, else1
 	MOVD         $2, R6
 
-else4:
+else1:
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
-	CBZ          R5, done5
+	CBZ          R5, done2
 
-row6:
+row3:
 	MOVD         48(R0), R7                          // job.Y
 	MOVD         R4, R8
 	MOVD         96(R0), R9                          // job.V
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	MOVD         176(R0), R10                        // job.Panels
-	CBZ          R10, done7
+	CBZ          R10, done4
 
-panel8:
+panel5:
 	MOVD         R8, R11
 	FMOVQ        0(R7), F2
 	FMOVQ        16(R7), F3
 	FMOVQ        32(R7), F4
 	FMOVQ        48(R7), F5
-	FMOVQ        64(R7), F6
-	FMOVQ        80(R7), F7
 	ADD          $0, R2, R17
-	WORD         $0x4d40ce28                         // ld1r {v8.2d}, [x17]
-	WORD         $0x4ee8d442                         // fsub v2.2d, v2.2d, v8.2d
-	WORD         $0x4ee8d463                         // fsub v3.2d, v3.2d, v8.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee8d4a5                         // fsub v5.2d, v5.2d, v8.2d
-	WORD         $0x4ee8d4c6                         // fsub v6.2d, v6.2d, v8.2d
-	WORD         $0x4ee8d4e8                         // fsub v8.2d, v7.2d, v8.2d
+	WORD         $0x4d40ce26                         // ld1r {v6.2d}, [x17]
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
+	WORD         $0x4ee6d463                         // fsub v3.2d, v3.2d, v6.2d
+	WORD         $0x4ee6d484                         // fsub v4.2d, v4.2d, v6.2d
+	WORD         $0x4ee6d4a6                         // fsub v6.2d, v5.2d, v6.2d
 	WORD         $0x6e62dc42                         // fmul v2.2d, v2.2d, v2.2d
 	WORD         $0x6e63dc63                         // fmul v3.2d, v3.2d, v3.2d
 	WORD         $0x6e64dc84                         // fmul v4.2d, v4.2d, v4.2d
-	WORD         $0x6e65dca5                         // fmul v5.2d, v5.2d, v5.2d
 	WORD         $0x6e66dcc6                         // fmul v6.2d, v6.2d, v6.2d
-	WORD         $0x6e68dd08                         // fmul v8.2d, v8.2d, v8.2d
-	FMOVQ        96(R7), F7
+	FMOVQ        64(R7), F5
+	FMOVQ        80(R7), F7
+	FMOVQ        96(R7), F8
 	FMOVQ        112(R7), F9
-	FMOVQ        128(R7), F10
-	FMOVQ        144(R7), F11
-	FMOVQ        160(R7), F12
-	FMOVQ        176(R7), F13
 	ADD          $64, R2, R17
-	WORD         $0x4d40ce2e                         // ld1r {v14.2d}, [x17]
-	WORD         $0x4eeed4e7                         // fsub v7.2d, v7.2d, v14.2d
-	WORD         $0x4eeed529                         // fsub v9.2d, v9.2d, v14.2d
-	WORD         $0x4eeed54a                         // fsub v10.2d, v10.2d, v14.2d
-	WORD         $0x4eeed56b                         // fsub v11.2d, v11.2d, v14.2d
-	WORD         $0x4eeed58c                         // fsub v12.2d, v12.2d, v14.2d
-	WORD         $0x4eeed5ae                         // fsub v14.2d, v13.2d, v14.2d
-	WORD         $0x4e67cce2                         // fmla v2.2d, v7.2d, v7.2d
-	WORD         $0x4e69cd23                         // fmla v3.2d, v9.2d, v9.2d
-	WORD         $0x4e6acd44                         // fmla v4.2d, v10.2d, v10.2d
-	WORD         $0x4e6bcd65                         // fmla v5.2d, v11.2d, v11.2d
-	WORD         $0x4e6ccd86                         // fmla v6.2d, v12.2d, v12.2d
-	WORD         $0x4e6ecdc8                         // fmla v8.2d, v14.2d, v14.2d
-	FMOVD        0(R1), F7
-	WORD         $0x4fc79042                         // fmul v2.2d, v2.2d, v7.d[0]
-	WORD         $0x4fc79063                         // fmul v3.2d, v3.2d, v7.d[0]
-	WORD         $0x4fc79084                         // fmul v4.2d, v4.2d, v7.d[0]
-	WORD         $0x4fc790a5                         // fmul v5.2d, v5.2d, v7.d[0]
-	WORD         $0x4fc790c6                         // fmul v6.2d, v6.2d, v7.d[0]
-	WORD         $0x4fc79107                         // fmul v7.2d, v8.2d, v7.d[0]
+	WORD         $0x4d40ce2a                         // ld1r {v10.2d}, [x17]
+	WORD         $0x4eead4a5                         // fsub v5.2d, v5.2d, v10.2d
+	WORD         $0x4eead4e7                         // fsub v7.2d, v7.2d, v10.2d
+	WORD         $0x4eead508                         // fsub v8.2d, v8.2d, v10.2d
+	WORD         $0x4eead52a                         // fsub v10.2d, v9.2d, v10.2d
+	WORD         $0x4e65cca2                         // fmla v2.2d, v5.2d, v5.2d
+	WORD         $0x4e67cce3                         // fmla v3.2d, v7.2d, v7.2d
+	WORD         $0x4e68cd04                         // fmla v4.2d, v8.2d, v8.2d
+	WORD         $0x4e6acd46                         // fmla v6.2d, v10.2d, v10.2d
+	FMOVD        0(R1), F5
+	WORD         $0x4fc59042                         // fmul v2.2d, v2.2d, v5.d[0]
+	WORD         $0x4fc59063                         // fmul v3.2d, v3.2d, v5.d[0]
+	WORD         $0x4fc59084                         // fmul v4.2d, v4.2d, v5.d[0]
+	WORD         $0x4fc590c5                         // fmul v5.2d, v6.2d, v5.d[0]
 
 	// exp
-	FMOVQ        0(R16), F8                          // -709.0895657
-	WORD         $0x4e62f502                         // fmax v2.2d, v8.2d, v2.2d
-	WORD         $0x4e63f503                         // fmax v3.2d, v8.2d, v3.2d
-	WORD         $0x4e64f504                         // fmax v4.2d, v8.2d, v4.2d
-	WORD         $0x4e65f505                         // fmax v5.2d, v8.2d, v5.2d
-	WORD         $0x4e66f506                         // fmax v6.2d, v8.2d, v6.2d
-	WORD         $0x4e67f507                         // fmax v7.2d, v8.2d, v7.2d
-	FMOVQ        16(R16), F8                         // 1.442695041
+	FMOVQ        0(R16), F6                          // -709.0895657
+	WORD         $0x4e62f4c2                         // fmax v2.2d, v6.2d, v2.2d
+	WORD         $0x4e63f4c3                         // fmax v3.2d, v6.2d, v3.2d
+	WORD         $0x4e64f4c4                         // fmax v4.2d, v6.2d, v4.2d
+	WORD         $0x4e65f4c5                         // fmax v5.2d, v6.2d, v5.2d
+	FMOVQ        16(R16), F6                         // 1.442695041
+	FMOVQ        32(R16), F7                         // 6.755399441e+15
+	FMOVQ        32(R16), F8                         // 6.755399441e+15
+	WORD         $0x4e66cc48                         // fmla v8.2d, v2.2d, v6.2d
 	FMOVQ        32(R16), F9                         // 6.755399441e+15
+	WORD         $0x4e66cc69                         // fmla v9.2d, v3.2d, v6.2d
 	FMOVQ        32(R16), F10                        // 6.755399441e+15
-	WORD         $0x4e68cc4a                         // fmla v10.2d, v2.2d, v8.2d
+	WORD         $0x4e66cc8a                         // fmla v10.2d, v4.2d, v6.2d
 	FMOVQ        32(R16), F11                        // 6.755399441e+15
-	WORD         $0x4e68cc6b                         // fmla v11.2d, v3.2d, v8.2d
-	FMOVQ        32(R16), F12                        // 6.755399441e+15
-	WORD         $0x4e68cc8c                         // fmla v12.2d, v4.2d, v8.2d
-	FMOVQ        32(R16), F13                        // 6.755399441e+15
-	WORD         $0x4e68ccad                         // fmla v13.2d, v5.2d, v8.2d
-	FMOVQ        32(R16), F14                        // 6.755399441e+15
-	WORD         $0x4e68ccce                         // fmla v14.2d, v6.2d, v8.2d
-	FMOVQ        32(R16), F15                        // 6.755399441e+15
-	WORD         $0x4e68ccef                         // fmla v15.2d, v7.2d, v8.2d
-	WORD         $0x4ee9d548                         // fsub v8.2d, v10.2d, v9.2d
-	WORD         $0x4ee9d570                         // fsub v16.2d, v11.2d, v9.2d
-	WORD         $0x4ee9d591                         // fsub v17.2d, v12.2d, v9.2d
-	WORD         $0x4ee9d5b2                         // fsub v18.2d, v13.2d, v9.2d
-	WORD         $0x4ee9d5d3                         // fsub v19.2d, v14.2d, v9.2d
-	WORD         $0x4ee9d5e9                         // fsub v9.2d, v15.2d, v9.2d
-	FMOVQ        48(R16), F20                        // 0.6931471805
-	WORD         $0x4ef4cd02                         // fmls v2.2d, v8.2d, v20.2d
-	WORD         $0x4ef4ce03                         // fmls v3.2d, v16.2d, v20.2d
-	WORD         $0x4ef4ce24                         // fmls v4.2d, v17.2d, v20.2d
-	WORD         $0x4ef4ce45                         // fmls v5.2d, v18.2d, v20.2d
-	WORD         $0x4ef4ce66                         // fmls v6.2d, v19.2d, v20.2d
-	WORD         $0x4ef4cd27                         // fmls v7.2d, v9.2d, v20.2d
-	FMOVQ        64(R16), F20                        // 7.44061711e-11
-	WORD         $0x4ef4cd02                         // fmls v2.2d, v8.2d, v20.2d
-	WORD         $0x4ef4ce03                         // fmls v3.2d, v16.2d, v20.2d
-	WORD         $0x4ef4ce24                         // fmls v4.2d, v17.2d, v20.2d
-	WORD         $0x4ef4ce45                         // fmls v5.2d, v18.2d, v20.2d
-	WORD         $0x4ef4ce66                         // fmls v6.2d, v19.2d, v20.2d
-	WORD         $0x4ef4cd27                         // fmls v7.2d, v9.2d, v20.2d
-	FMOVQ        80(R16), F8                         // 2.763264068e-07
-	FMOVQ        96(R16), F9                         // 2.764018225e-06
-	WORD         $0x4e62cd09                         // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ        96(R16), F16                        // 2.764018225e-06
-	WORD         $0x4e63cd10                         // fmla v16.2d, v8.2d, v3.2d
-	FMOVQ        96(R16), F17                        // 2.764018225e-06
-	WORD         $0x4e64cd11                         // fmla v17.2d, v8.2d, v4.2d
-	FMOVQ        96(R16), F18                        // 2.764018225e-06
-	WORD         $0x4e65cd12                         // fmla v18.2d, v8.2d, v5.2d
-	FMOVQ        96(R16), F19                        // 2.764018225e-06
-	WORD         $0x4e66cd13                         // fmla v19.2d, v8.2d, v6.2d
-	FMOVQ        96(R16), F20                        // 2.764018225e-06
-	WORD         $0x4e67cd14                         // fmla v20.2d, v8.2d, v7.2d
-	FMOVQ        112(R16), F8                        // 2.480148548e-05
-	WORD         $0x4e62cd28                         // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ        112(R16), F9                        // 2.480148548e-05
-	WORD         $0x4e63ce09                         // fmla v9.2d, v16.2d, v3.2d
-	FMOVQ        112(R16), F16                       // 2.480148548e-05
-	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
-	FMOVQ        112(R16), F17                       // 2.480148548e-05
-	WORD         $0x4e65ce51                         // fmla v17.2d, v18.2d, v5.2d
-	FMOVQ        112(R16), F18                       // 2.480148548e-05
-	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
-	FMOVQ        112(R16), F19                       // 2.480148548e-05
-	WORD         $0x4e67ce93                         // fmla v19.2d, v20.2d, v7.2d
-	FMOVQ        128(R16), F20                       // 0.0001984117027
-	WORD         $0x4e62cd14                         // fmla v20.2d, v8.2d, v2.2d
-	FMOVQ        128(R16), F8                        // 0.0001984117027
-	WORD         $0x4e63cd28                         // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ        128(R16), F9                        // 0.0001984117027
-	WORD         $0x4e64ce09                         // fmla v9.2d, v16.2d, v4.2d
-	FMOVQ        128(R16), F16                       // 0.0001984117027
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        128(R16), F17                       // 0.0001984117027
+	WORD         $0x4e66ccab                         // fmla v11.2d, v5.2d, v6.2d
+	WORD         $0x4ee7d506                         // fsub v6.2d, v8.2d, v7.2d
+	WORD         $0x4ee7d52c                         // fsub v12.2d, v9.2d, v7.2d
+	WORD         $0x4ee7d54d                         // fsub v13.2d, v10.2d, v7.2d
+	WORD         $0x4ee7d567                         // fsub v7.2d, v11.2d, v7.2d
+	FMOVQ        48(R16), F14                        // 0.6931471805
+	WORD         $0x4eeeccc2                         // fmls v2.2d, v6.2d, v14.2d
+	WORD         $0x4eeecd83                         // fmls v3.2d, v12.2d, v14.2d
+	WORD         $0x4eeecda4                         // fmls v4.2d, v13.2d, v14.2d
+	WORD         $0x4eeecce5                         // fmls v5.2d, v7.2d, v14.2d
+	FMOVQ        64(R16), F14                        // 7.44061711e-11
+	WORD         $0x4eeeccc2                         // fmls v2.2d, v6.2d, v14.2d
+	WORD         $0x4eeecd83                         // fmls v3.2d, v12.2d, v14.2d
+	WORD         $0x4eeecda4                         // fmls v4.2d, v13.2d, v14.2d
+	WORD         $0x4eeecce5                         // fmls v5.2d, v7.2d, v14.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc67                         // fmul v7.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	WORD         $0x6e65dcad                         // fmul v13.2d, v5.2d, v5.2d
+	FMOVQ        80(R16), F14                        // 2.763264068e-07
+	FMOVQ        96(R16), F15                        // 2.480148548e-05
+	WORD         $0x4e66cdcf                         // fmla v15.2d, v14.2d, v6.2d
+	FMOVQ        96(R16), F16                        // 2.480148548e-05
+	WORD         $0x4e67cdd0                         // fmla v16.2d, v14.2d, v7.2d
+	FMOVQ        96(R16), F17                        // 2.480148548e-05
+	WORD         $0x4e6ccdd1                         // fmla v17.2d, v14.2d, v12.2d
+	FMOVQ        96(R16), F18                        // 2.480148548e-05
+	WORD         $0x4e6dcdd2                         // fmla v18.2d, v14.2d, v13.2d
+	FMOVQ        112(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        112(R16), F15                       // 0.001388888895
+	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
+	FMOVQ        112(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        112(R16), F17                       // 0.001388888895
+	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
+	FMOVQ        128(R16), F18                       // 0.04166666667
+	WORD         $0x4e66cdd2                         // fmla v18.2d, v14.2d, v6.2d
+	FMOVQ        128(R16), F14                       // 0.04166666667
+	WORD         $0x4e67cdee                         // fmla v14.2d, v15.2d, v7.2d
+	FMOVQ        128(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        128(R16), F16                       // 0.04166666667
+	WORD         $0x4e6dce30                         // fmla v16.2d, v17.2d, v13.2d
+	FMOVQ        144(R16), F17                       // 0.5
 	WORD         $0x4e66ce51                         // fmla v17.2d, v18.2d, v6.2d
-	FMOVQ        128(R16), F18                       // 0.0001984117027
-	WORD         $0x4e67ce72                         // fmla v18.2d, v19.2d, v7.2d
-	FMOVQ        144(R16), F19                       // 0.001388888895
-	WORD         $0x4e62ce93                         // fmla v19.2d, v20.2d, v2.2d
-	FMOVQ        144(R16), F20                       // 0.001388888895
-	WORD         $0x4e63cd14                         // fmla v20.2d, v8.2d, v3.2d
-	FMOVQ        144(R16), F8                        // 0.001388888895
-	WORD         $0x4e64cd28                         // fmla v8.2d, v9.2d, v4.2d
-	FMOVQ        144(R16), F9                        // 0.001388888895
-	WORD         $0x4e65ce09                         // fmla v9.2d, v16.2d, v5.2d
-	FMOVQ        144(R16), F16                       // 0.001388888895
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
-	FMOVQ        144(R16), F17                       // 0.001388888895
-	WORD         $0x4e67ce51                         // fmla v17.2d, v18.2d, v7.2d
-	FMOVQ        160(R16), F18                       // 0.008333333386
-	WORD         $0x4e62ce72                         // fmla v18.2d, v19.2d, v2.2d
-	FMOVQ        160(R16), F19                       // 0.008333333386
-	WORD         $0x4e63ce93                         // fmla v19.2d, v20.2d, v3.2d
-	FMOVQ        160(R16), F20                       // 0.008333333386
-	WORD         $0x4e64cd14                         // fmla v20.2d, v8.2d, v4.2d
-	FMOVQ        160(R16), F8                        // 0.008333333386
-	WORD         $0x4e65cd28                         // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ        160(R16), F9                        // 0.008333333386
-	WORD         $0x4e66ce09                         // fmla v9.2d, v16.2d, v6.2d
-	FMOVQ        160(R16), F16                       // 0.008333333386
-	WORD         $0x4e67ce30                         // fmla v16.2d, v17.2d, v7.2d
-	FMOVQ        176(R16), F17                       // 0.04166666667
-	WORD         $0x4e62ce51                         // fmla v17.2d, v18.2d, v2.2d
-	FMOVQ        176(R16), F18                       // 0.04166666667
-	WORD         $0x4e63ce72                         // fmla v18.2d, v19.2d, v3.2d
-	FMOVQ        176(R16), F19                       // 0.04166666667
-	WORD         $0x4e64ce93                         // fmla v19.2d, v20.2d, v4.2d
-	FMOVQ        176(R16), F20                       // 0.04166666667
-	WORD         $0x4e65cd14                         // fmla v20.2d, v8.2d, v5.2d
-	FMOVQ        176(R16), F8                        // 0.04166666667
-	WORD         $0x4e66cd28                         // fmla v8.2d, v9.2d, v6.2d
-	FMOVQ        176(R16), F9                        // 0.04166666667
-	WORD         $0x4e67ce09                         // fmla v9.2d, v16.2d, v7.2d
-	FMOVQ        192(R16), F16                       // 0.1666666667
-	WORD         $0x4e62ce30                         // fmla v16.2d, v17.2d, v2.2d
-	FMOVQ        192(R16), F17                       // 0.1666666667
-	WORD         $0x4e63ce51                         // fmla v17.2d, v18.2d, v3.2d
-	FMOVQ        192(R16), F18                       // 0.1666666667
-	WORD         $0x4e64ce72                         // fmla v18.2d, v19.2d, v4.2d
-	FMOVQ        192(R16), F19                       // 0.1666666667
-	WORD         $0x4e65ce93                         // fmla v19.2d, v20.2d, v5.2d
-	FMOVQ        192(R16), F20                       // 0.1666666667
-	WORD         $0x4e66cd14                         // fmla v20.2d, v8.2d, v6.2d
-	FMOVQ        192(R16), F8                        // 0.1666666667
-	WORD         $0x4e67cd28                         // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ        208(R16), F9                        // 0.5
-	WORD         $0x4e62ce09                         // fmla v9.2d, v16.2d, v2.2d
-	FMOVQ        208(R16), F16                       // 0.5
-	WORD         $0x4e63ce30                         // fmla v16.2d, v17.2d, v3.2d
-	FMOVQ        208(R16), F17                       // 0.5
-	WORD         $0x4e64ce51                         // fmla v17.2d, v18.2d, v4.2d
-	FMOVQ        208(R16), F18                       // 0.5
-	WORD         $0x4e65ce72                         // fmla v18.2d, v19.2d, v5.2d
-	FMOVQ        208(R16), F19                       // 0.5
-	WORD         $0x4e66ce93                         // fmla v19.2d, v20.2d, v6.2d
-	FMOVQ        208(R16), F20                       // 0.5
-	WORD         $0x4e67cd14                         // fmla v20.2d, v8.2d, v7.2d
-	FMOVQ        224(R16), F8                        // 1
-	WORD         $0x4e62cd28                         // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ        224(R16), F9                        // 1
-	WORD         $0x4e63ce09                         // fmla v9.2d, v16.2d, v3.2d
-	FMOVQ        224(R16), F16                       // 1
-	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
-	FMOVQ        224(R16), F17                       // 1
-	WORD         $0x4e65ce51                         // fmla v17.2d, v18.2d, v5.2d
-	FMOVQ        224(R16), F18                       // 1
-	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
-	FMOVQ        224(R16), F19                       // 1
+	FMOVQ        144(R16), F18                       // 0.5
+	WORD         $0x4e67cdd2                         // fmla v18.2d, v14.2d, v7.2d
+	FMOVQ        144(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        144(R16), F15                       // 0.5
+	WORD         $0x4e6dce0f                         // fmla v15.2d, v16.2d, v13.2d
+	FMOVQ        160(R16), F16                       // 2.764018225e-06
+	FMOVQ        176(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66ce13                         // fmla v19.2d, v16.2d, v6.2d
+	FMOVQ        176(R16), F20                       // 0.0001984117027
+	WORD         $0x4e67ce14                         // fmla v20.2d, v16.2d, v7.2d
+	FMOVQ        176(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6cce15                         // fmla v21.2d, v16.2d, v12.2d
+	FMOVQ        176(R16), F22                       // 0.0001984117027
+	WORD         $0x4e6dce16                         // fmla v22.2d, v16.2d, v13.2d
+	FMOVQ        192(R16), F16                       // 0.008333333386
+	WORD         $0x4e66ce70                         // fmla v16.2d, v19.2d, v6.2d
+	FMOVQ        192(R16), F19                       // 0.008333333386
 	WORD         $0x4e67ce93                         // fmla v19.2d, v20.2d, v7.2d
-	FMOVQ        240(R16), F20                       // 1
-	WORD         $0x4e62cd14                         // fmla v20.2d, v8.2d, v2.2d
+	FMOVQ        192(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        192(R16), F21                       // 0.008333333386
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        208(R16), F22                       // 0.1666666667
+	WORD         $0x4e66ce16                         // fmla v22.2d, v16.2d, v6.2d
+	FMOVQ        208(R16), F16                       // 0.1666666667
+	WORD         $0x4e67ce70                         // fmla v16.2d, v19.2d, v7.2d
+	FMOVQ        208(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        208(R16), F20                       // 0.1666666667
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        224(R16), F21                       // 1
+	WORD         $0x4e66ced5                         // fmla v21.2d, v22.2d, v6.2d
+	FMOVQ        224(R16), F6                        // 1
+	WORD         $0x4e67ce06                         // fmla v6.2d, v16.2d, v7.2d
+	FMOVQ        224(R16), F7                        // 1
+	WORD         $0x4e6cce67                         // fmla v7.2d, v19.2d, v12.2d
+	FMOVQ        224(R16), F12                       // 1
+	WORD         $0x4e6dce8c                         // fmla v12.2d, v20.2d, v13.2d
+	WORD         $0x4e62ce35                         // fmla v21.2d, v17.2d, v2.2d
+	WORD         $0x4e63ce46                         // fmla v6.2d, v18.2d, v3.2d
+	WORD         $0x4e64cdc7                         // fmla v7.2d, v14.2d, v4.2d
+	WORD         $0x4e65cdec                         // fmla v12.2d, v15.2d, v5.2d
+	FMOVQ        240(R16), F13                       // 1
+	WORD         $0x4e62cead                         // fmla v13.2d, v21.2d, v2.2d
 	FMOVQ        240(R16), F2                        // 1
-	WORD         $0x4e63cd22                         // fmla v2.2d, v9.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        240(R16), F3                        // 1
-	WORD         $0x4e64ce03                         // fmla v3.2d, v16.2d, v4.2d
+	WORD         $0x4e64cce3                         // fmla v3.2d, v7.2d, v4.2d
 	FMOVQ        240(R16), F4                        // 1
-	WORD         $0x4e65ce24                         // fmla v4.2d, v17.2d, v5.2d
-	FMOVQ        240(R16), F5                        // 1
-	WORD         $0x4e66ce45                         // fmla v5.2d, v18.2d, v6.2d
-	FMOVQ        240(R16), F6                        // 1
-	WORD         $0x4e67ce66                         // fmla v6.2d, v19.2d, v7.2d
+	WORD         $0x4e65cd84                         // fmla v4.2d, v12.2d, v5.2d
+	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
+	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
-	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
-	WORD         $0x4f7455ad                         // shl v13.2d, v13.2d, #52
-	WORD         $0x4f7455ce                         // shl v14.2d, v14.2d, #52
-	WORD         $0x4f7455ef                         // shl v15.2d, v15.2d, #52
-	WORD         $0x6e6ade8a                         // fmul v10.2d, v20.2d, v10.2d
-	WORD         $0x6e6bdc4b                         // fmul v11.2d, v2.2d, v11.2d
-	WORD         $0x6e6cdc6c                         // fmul v12.2d, v3.2d, v12.2d
-	WORD         $0x6e6ddc8d                         // fmul v13.2d, v4.2d, v13.2d
-	WORD         $0x6e6edcae                         // fmul v14.2d, v5.2d, v14.2d
-	WORD         $0x6e6fdccf                         // fmul v15.2d, v6.2d, v15.2d
+	WORD         $0x6e68dda8                         // fmul v8.2d, v13.2d, v8.2d
+	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
+	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
+	WORD         $0x6e6bdc8b                         // fmul v11.2d, v4.2d, v11.2d
 	CMP          $2, R6
-	BEQ          else9
-	CMP          $1, R6
-	BEQ          else10
-	FMOVQ        F10, 0(R11)
-	FMOVQ        F11, 16(R11)
-	FMOVQ        F12, 32(R11)
-	FMOVQ        F13, 48(R11)
-	FMOVQ        F14, 64(R11)
-	FMOVQ        F15, 80(R11)
+	BEQ          else6
+	FMOVQ        F8, 0(R11)
+	FMOVQ        F9, 16(R11)
+	FMOVQ        F10, 32(R11)
+	FMOVQ        F11, 48(R11)
 	ADD          R3<<3, R11, R11
-	JMP          end11
-
-else10:
-	FMOVQ        F10, 0(R11)
-	FMOVQ        F11, 16(R11)
-	FMOVQ        F12, 32(R11)
-	FMOVQ        F13, 48(R11)
-	FMOVQ        F14, 64(R11)
-	FMOVQ        F15, 80(R11)
-	ADD          R3<<3, R11, R11
-
-end11:
-	WORD         $0x4e6cd562                         // fadd v2.2d, v11.2d, v12.2d
-	WORD         $0x4e62d542                         // fadd v2.2d, v10.2d, v2.2d
-	WORD         $0x4e6fd5c3                         // fadd v3.2d, v14.2d, v15.2d
-	WORD         $0x4e63d5a3                         // fadd v3.2d, v13.2d, v3.2d
+	WORD         $0x4e69d502                         // fadd v2.2d, v8.2d, v9.2d
+	WORD         $0x4e6bd543                         // fadd v3.2d, v10.2d, v11.2d
 	WORD         $0x4e63d443                         // fadd v3.2d, v2.2d, v3.2d
 	WORD         $0x4e63d400                         // fadd v0.2d, v0.2d, v3.2d
-	JMP          end12
+	JMP          end7
 
-else9:
+else6:
 	FMOVQ        0(R9), F2
-	WORD         $0x4e62cd41                         // fmla v1.2d, v10.2d, v2.2d
+	WORD         $0x4e62cd01                         // fmla v1.2d, v8.2d, v2.2d
 	FMOVQ        16(R9), F2
-	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
+	WORD         $0x4e62cd21                         // fmla v1.2d, v9.2d, v2.2d
 	FMOVQ        32(R9), F2
-	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	WORD         $0x4e62cd41                         // fmla v1.2d, v10.2d, v2.2d
 	FMOVQ        48(R9), F2
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
-	FMOVQ        64(R9), F2
-	WORD         $0x4e62cdc1                         // fmla v1.2d, v14.2d, v2.2d
-	FMOVQ        80(R9), F2
-	WORD         $0x4e62cde1                         // fmla v1.2d, v15.2d, v2.2d
+	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
 
-end12:
-	ADD          $96, R8, R8
-	ADD          $96, R9, R9
-	ADD          $192, R7, R7
+end7:
+	ADD          $64, R8, R8
+	ADD          $64, R9, R9
+	ADD          $128, R7, R7
 	SUB          $1, R10, R10
-	CBNZ         R10, panel8
+	CBNZ         R10, panel5
 
-done7:
+done4:
 	TST          $2, R6
-	BEQ          else13
+	BEQ          else8
 	WORD         $0x6e014022                         // ext v2.16b, v1.16b, v1.16b, #8
 	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
 	FMOVD        F2, 0(R4)
 
-else13:
+else8:
 	ADD          $8, R2, R2
 	CMP          $2, R6
-	BEQ          else14
+	BEQ          else9
 	ADD          R3<<3, R4, R4
-	JMP          end15
+	JMP          end10
 
-else14:
+else9:
 	ADD          $8, R4, R4
 
-end15:
+end10:
 	SUB          $1, R5, R5
-	CBNZ         R5, row6
+	CBNZ         R5, row3
 
-done5:
-	TST          $1, R6
-	BEQ          else16
-
-else16:
+done2:
 	WORD         $0x4ee0d400                         // fsub v0.2d, v0.2d, v0.2d
 	WORD         $0x4e60f400                         // fmax v0.2d, v0.2d, v0.2d
 	WORD         $0x4e60e400                         // fcmeq v0.2d, v0.2d, v0.2d
@@ -376,22 +265,22 @@ DATA vectors<>+64(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
 DATA vectors<>+72(SB)/8, $0x3dd473de6af278ed
 DATA vectors<>+80(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
 DATA vectors<>+88(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+96(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
-DATA vectors<>+104(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+112(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
-DATA vectors<>+120(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+128(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
-DATA vectors<>+136(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+144(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
-DATA vectors<>+152(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+160(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
-DATA vectors<>+168(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+176(SB)/8, $0x3fa555555554f0cc // 0.04166666667
-DATA vectors<>+184(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+192(SB)/8, $0x3fc555555554b752 // 0.1666666667
-DATA vectors<>+200(SB)/8, $0x3fc555555554b752
-DATA vectors<>+208(SB)/8, $0x3fe0000000000011 // 0.5
-DATA vectors<>+216(SB)/8, $0x3fe0000000000011
+DATA vectors<>+96(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
+DATA vectors<>+104(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+112(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
+DATA vectors<>+120(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+128(SB)/8, $0x3fa555555554f0cc // 0.04166666667
+DATA vectors<>+136(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+144(SB)/8, $0x3fe0000000000011 // 0.5
+DATA vectors<>+152(SB)/8, $0x3fe0000000000011
+DATA vectors<>+160(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
+DATA vectors<>+168(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+176(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
+DATA vectors<>+184(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+192(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
+DATA vectors<>+200(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+208(SB)/8, $0x3fc555555554b752 // 0.1666666667
+DATA vectors<>+216(SB)/8, $0x3fc555555554b752
 DATA vectors<>+224(SB)/8, $0x3ff000000000001e // 1
 DATA vectors<>+232(SB)/8, $0x3ff000000000001e
 DATA vectors<>+240(SB)/8, $0x3ff0000000000000 // 1

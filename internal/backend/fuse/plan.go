@@ -47,7 +47,7 @@ type shape struct {
 
 func (p *plan) shape(target *vector.Target) shape {
 	if len(p.tiled) == 0 {
-		if p.size <= shortCost {
+		if p.size <= shortCost && !target.ShortChains { // whose halves take the registers of two chains
 			return shape{rows: 8, vectors: 6}
 		}
 		return shape{rows: 8, vectors: 4}

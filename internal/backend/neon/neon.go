@@ -15,7 +15,7 @@ import (
 
 // NEON is part of every arm64 processor.
 var NEON = &vector.Target{
-	Name: "NEON", Path: rt.NEON, Bytes: bytes, Encoder: encoder{},
+	Name: "NEON", Path: rt.NEON, Bytes: bytes, Encoder: encoder{}, ShortChains: true,
 	RegisterFile: [...]int{vector.Integers: len(integers), vector.Vectors: 32, vector.Masks: 0},
 }
 

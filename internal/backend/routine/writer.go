@@ -10,6 +10,10 @@ import (
 type Writer struct {
 	Machine
 	Precision Precision
+
+	// ShortChains trades an operation for half the latency of a long polynomial,
+	// on a processor with more pipes than a bundle can fill.
+	ShortChains bool
 }
 
 // op is Do on any machine, and for bundles of one among longer ones.
@@ -86,6 +90,14 @@ func (f *Writer) minus(x, n Vec, c float64) Vec { return f.op(NegMulAdd, n, f.Co
 // horner returns the polynomial in x with the given coefficients, lowest first.
 func (f *Writer) horner(x Vec, coefficients []float64) Vec {
 	last := len(coefficients) - 1
+	if f.ShortChains && last >= 8 {
+		var halves [2][]float64
+		for i, c := range coefficients[1:] {
+			halves[i%2] = append(halves[i%2], c)
+		}
+		square := f.Mul(x, x)
+		return f.MulAdd(f.MulAdd(f.horner(square, halves[1]), x, f.horner(square, halves[0])), x, f.Const(coefficients[0]))
+	}
 	p := f.Const(coefficients[last])
 	for i := last - 1; i >= 0; i-- {
 		p = f.MulAdd(p, x, f.Const(coefficients[i]))

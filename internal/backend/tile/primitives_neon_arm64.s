@@ -14981,95 +14981,96 @@ panel6:
 	WORD         $0x4ef1cde7                         // fmls v7.2d, v15.2d, v17.2d
 	WORD         $0x4ef1ce08                         // fmls v8.2d, v16.2d, v17.2d
 	WORD         $0x4ef1cc61                         // fmls v1.2d, v3.2d, v17.2d
-	FMOVQ        144(R16), F2                        // 2.763264068e-07
-	FMOVQ        160(R16), F3                        // 2.764018225e-06
-	WORD         $0x4e66cc43                         // fmla v3.2d, v2.2d, v6.2d
-	FMOVQ        160(R16), F15                       // 2.764018225e-06
-	WORD         $0x4e67cc4f                         // fmla v15.2d, v2.2d, v7.2d
-	FMOVQ        160(R16), F16                       // 2.764018225e-06
-	WORD         $0x4e68cc50                         // fmla v16.2d, v2.2d, v8.2d
-	FMOVQ        160(R16), F17                       // 2.764018225e-06
-	WORD         $0x4e61cc51                         // fmla v17.2d, v2.2d, v1.2d
-	FMOVQ        176(R16), F2                        // 2.480148548e-05
-	WORD         $0x4e66cc62                         // fmla v2.2d, v3.2d, v6.2d
-	FMOVQ        176(R16), F3                        // 2.480148548e-05
-	WORD         $0x4e67cde3                         // fmla v3.2d, v15.2d, v7.2d
-	FMOVQ        176(R16), F15                       // 2.480148548e-05
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        176(R16), F16                       // 2.480148548e-05
-	WORD         $0x4e61ce30                         // fmla v16.2d, v17.2d, v1.2d
-	FMOVQ        192(R16), F17                       // 0.0001984117027
-	WORD         $0x4e66cc51                         // fmla v17.2d, v2.2d, v6.2d
-	FMOVQ        192(R16), F2                        // 0.0001984117027
-	WORD         $0x4e67cc62                         // fmla v2.2d, v3.2d, v7.2d
-	FMOVQ        192(R16), F3                        // 0.0001984117027
-	WORD         $0x4e68cde3                         // fmla v3.2d, v15.2d, v8.2d
-	FMOVQ        192(R16), F15                       // 0.0001984117027
-	WORD         $0x4e61ce0f                         // fmla v15.2d, v16.2d, v1.2d
-	FMOVQ        208(R16), F16                       // 0.001388888895
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
-	FMOVQ        208(R16), F17                       // 0.001388888895
-	WORD         $0x4e67cc51                         // fmla v17.2d, v2.2d, v7.2d
-	FMOVQ        208(R16), F2                        // 0.001388888895
-	WORD         $0x4e68cc62                         // fmla v2.2d, v3.2d, v8.2d
-	FMOVQ        208(R16), F3                        // 0.001388888895
-	WORD         $0x4e61cde3                         // fmla v3.2d, v15.2d, v1.2d
-	FMOVQ        224(R16), F15                       // 0.008333333386
-	WORD         $0x4e66ce0f                         // fmla v15.2d, v16.2d, v6.2d
-	FMOVQ        224(R16), F16                       // 0.008333333386
-	WORD         $0x4e67ce30                         // fmla v16.2d, v17.2d, v7.2d
-	FMOVQ        224(R16), F17                       // 0.008333333386
-	WORD         $0x4e68cc51                         // fmla v17.2d, v2.2d, v8.2d
-	FMOVQ        224(R16), F2                        // 0.008333333386
-	WORD         $0x4e61cc62                         // fmla v2.2d, v3.2d, v1.2d
-	FMOVQ        240(R16), F3                        // 0.04166666667
-	WORD         $0x4e66cde3                         // fmla v3.2d, v15.2d, v6.2d
-	FMOVQ        240(R16), F15                       // 0.04166666667
-	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
-	FMOVQ        240(R16), F16                       // 0.04166666667
-	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
-	FMOVQ        240(R16), F17                       // 0.04166666667
-	WORD         $0x4e61cc51                         // fmla v17.2d, v2.2d, v1.2d
-	FMOVQ        256(R16), F2                        // 0.1666666667
-	WORD         $0x4e66cc62                         // fmla v2.2d, v3.2d, v6.2d
-	FMOVQ        256(R16), F3                        // 0.1666666667
-	WORD         $0x4e67cde3                         // fmla v3.2d, v15.2d, v7.2d
-	FMOVQ        256(R16), F15                       // 0.1666666667
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        256(R16), F16                       // 0.1666666667
-	WORD         $0x4e61ce30                         // fmla v16.2d, v17.2d, v1.2d
-	FMOVQ        272(R16), F17                       // 0.5
-	WORD         $0x4e66cc51                         // fmla v17.2d, v2.2d, v6.2d
-	FMOVQ        272(R16), F2                        // 0.5
-	WORD         $0x4e67cc62                         // fmla v2.2d, v3.2d, v7.2d
-	FMOVQ        272(R16), F3                        // 0.5
-	WORD         $0x4e68cde3                         // fmla v3.2d, v15.2d, v8.2d
-	FMOVQ        272(R16), F15                       // 0.5
-	WORD         $0x4e61ce0f                         // fmla v15.2d, v16.2d, v1.2d
-	FMOVQ        288(R16), F16                       // 1
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
-	FMOVQ        288(R16), F17                       // 1
-	WORD         $0x4e67cc51                         // fmla v17.2d, v2.2d, v7.2d
+	WORD         $0x6e66dcc2                         // fmul v2.2d, v6.2d, v6.2d
+	WORD         $0x6e67dce3                         // fmul v3.2d, v7.2d, v7.2d
+	WORD         $0x6e68dd0f                         // fmul v15.2d, v8.2d, v8.2d
+	WORD         $0x6e61dc30                         // fmul v16.2d, v1.2d, v1.2d
+	FMOVQ        144(R16), F17                       // 2.763264068e-07
+	FMOVQ        160(R16), F18                       // 2.480148548e-05
+	WORD         $0x4e62ce32                         // fmla v18.2d, v17.2d, v2.2d
+	FMOVQ        160(R16), F19                       // 2.480148548e-05
+	WORD         $0x4e63ce33                         // fmla v19.2d, v17.2d, v3.2d
+	FMOVQ        160(R16), F20                       // 2.480148548e-05
+	WORD         $0x4e6fce34                         // fmla v20.2d, v17.2d, v15.2d
+	FMOVQ        160(R16), F21                       // 2.480148548e-05
+	WORD         $0x4e70ce35                         // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ        176(R16), F17                       // 0.001388888895
+	WORD         $0x4e62ce51                         // fmla v17.2d, v18.2d, v2.2d
+	FMOVQ        176(R16), F18                       // 0.001388888895
+	WORD         $0x4e63ce72                         // fmla v18.2d, v19.2d, v3.2d
+	FMOVQ        176(R16), F19                       // 0.001388888895
+	WORD         $0x4e6fce93                         // fmla v19.2d, v20.2d, v15.2d
+	FMOVQ        176(R16), F20                       // 0.001388888895
+	WORD         $0x4e70ceb4                         // fmla v20.2d, v21.2d, v16.2d
+	FMOVQ        192(R16), F21                       // 0.04166666667
+	WORD         $0x4e62ce35                         // fmla v21.2d, v17.2d, v2.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e63ce51                         // fmla v17.2d, v18.2d, v3.2d
+	FMOVQ        192(R16), F18                       // 0.04166666667
+	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
+	FMOVQ        192(R16), F19                       // 0.04166666667
+	WORD         $0x4e70ce93                         // fmla v19.2d, v20.2d, v16.2d
+	FMOVQ        208(R16), F20                       // 0.5
+	WORD         $0x4e62ceb4                         // fmla v20.2d, v21.2d, v2.2d
+	FMOVQ        208(R16), F21                       // 0.5
+	WORD         $0x4e63ce35                         // fmla v21.2d, v17.2d, v3.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e6fce51                         // fmla v17.2d, v18.2d, v15.2d
+	FMOVQ        208(R16), F18                       // 0.5
+	WORD         $0x4e70ce72                         // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ        224(R16), F19                       // 2.764018225e-06
+	FMOVQ        240(R16), F22                       // 0.0001984117027
+	WORD         $0x4e62ce76                         // fmla v22.2d, v19.2d, v2.2d
+	FMOVQ        240(R16), F23                       // 0.0001984117027
+	WORD         $0x4e63ce77                         // fmla v23.2d, v19.2d, v3.2d
+	FMOVQ        240(R16), F24                       // 0.0001984117027
+	WORD         $0x4e6fce78                         // fmla v24.2d, v19.2d, v15.2d
+	FMOVQ        240(R16), F25                       // 0.0001984117027
+	WORD         $0x4e70ce79                         // fmla v25.2d, v19.2d, v16.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e62ced3                         // fmla v19.2d, v22.2d, v2.2d
+	FMOVQ        256(R16), F22                       // 0.008333333386
+	WORD         $0x4e63cef6                         // fmla v22.2d, v23.2d, v3.2d
+	FMOVQ        256(R16), F23                       // 0.008333333386
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        256(R16), F24                       // 0.008333333386
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e62ce79                         // fmla v25.2d, v19.2d, v2.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e63ced3                         // fmla v19.2d, v22.2d, v3.2d
+	FMOVQ        272(R16), F22                       // 0.1666666667
+	WORD         $0x4e6fcef6                         // fmla v22.2d, v23.2d, v15.2d
+	FMOVQ        272(R16), F23                       // 0.1666666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        288(R16), F24                       // 1
+	WORD         $0x4e62cf38                         // fmla v24.2d, v25.2d, v2.2d
 	FMOVQ        288(R16), F2                        // 1
-	WORD         $0x4e68cc62                         // fmla v2.2d, v3.2d, v8.2d
+	WORD         $0x4e63ce62                         // fmla v2.2d, v19.2d, v3.2d
 	FMOVQ        288(R16), F3                        // 1
-	WORD         $0x4e61cde3                         // fmla v3.2d, v15.2d, v1.2d
-	FMOVQ        0(R16), F15                         // 1
-	WORD         $0x4e66ce0f                         // fmla v15.2d, v16.2d, v6.2d
+	WORD         $0x4e6fcec3                         // fmla v3.2d, v22.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70ceef                         // fmla v15.2d, v23.2d, v16.2d
+	WORD         $0x4e66ce98                         // fmla v24.2d, v20.2d, v6.2d
+	WORD         $0x4e67cea2                         // fmla v2.2d, v21.2d, v7.2d
+	WORD         $0x4e68ce23                         // fmla v3.2d, v17.2d, v8.2d
+	WORD         $0x4e61ce4f                         // fmla v15.2d, v18.2d, v1.2d
+	FMOVQ        0(R16), F16                         // 1
+	WORD         $0x4e66cf10                         // fmla v16.2d, v24.2d, v6.2d
 	FMOVQ        0(R16), F6                          // 1
-	WORD         $0x4e67ce26                         // fmla v6.2d, v17.2d, v7.2d
-	FMOVQ        0(R16), F7                          // 1
-	WORD         $0x4e68cc47                         // fmla v7.2d, v2.2d, v8.2d
+	WORD         $0x4e67cc46                         // fmla v6.2d, v2.2d, v7.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e61cc62                         // fmla v2.2d, v3.2d, v1.2d
+	WORD         $0x4e68cc62                         // fmla v2.2d, v3.2d, v8.2d
+	FMOVQ        0(R16), F3                          // 1
+	WORD         $0x4e61cde3                         // fmla v3.2d, v15.2d, v1.2d
 	WORD         $0x4f745484                         // shl v4.2d, v4.2d, #52
 	WORD         $0x4f7454a5                         // shl v5.2d, v5.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e64dde4                         // fmul v4.2d, v15.2d, v4.2d
+	WORD         $0x6e64de04                         // fmul v4.2d, v16.2d, v4.2d
 	WORD         $0x6e65dcc5                         // fmul v5.2d, v6.2d, v5.2d
-	WORD         $0x6e69dce9                         // fmul v9.2d, v7.2d, v9.2d
-	WORD         $0x6e6adc4a                         // fmul v10.2d, v2.2d, v10.2d
+	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
+	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
 	WORD         $0x6e64dd84                         // fmul v4.2d, v12.2d, v4.2d
 	WORD         $0x6e65dda5                         // fmul v5.2d, v13.2d, v5.2d
 	WORD         $0x6e69ddc9                         // fmul v9.2d, v14.2d, v9.2d
@@ -15272,92 +15273,93 @@ panel6:
 	WORD         $0x4ef1cde2                         // fmls v2.2d, v15.2d, v17.2d
 	WORD         $0x4ef1ce03                         // fmls v3.2d, v16.2d, v17.2d
 	WORD         $0x4ef1cd45                         // fmls v5.2d, v10.2d, v17.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F10                       // 2.764018225e-06
-	WORD         $0x4e61cc8a                         // fmla v10.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F15                       // 2.764018225e-06
-	WORD         $0x4e62cc8f                         // fmla v15.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F16                       // 2.764018225e-06
-	WORD         $0x4e63cc90                         // fmla v16.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F17                       // 2.764018225e-06
-	WORD         $0x4e65cc91                         // fmla v17.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61cd44                         // fmla v4.2d, v10.2d, v1.2d
-	FMOVQ        176(R16), F10                       // 2.480148548e-05
-	WORD         $0x4e62cdea                         // fmla v10.2d, v15.2d, v2.2d
-	FMOVQ        176(R16), F15                       // 2.480148548e-05
-	WORD         $0x4e63ce0f                         // fmla v15.2d, v16.2d, v3.2d
-	FMOVQ        176(R16), F16                       // 2.480148548e-05
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        192(R16), F17                       // 0.0001984117027
-	WORD         $0x4e61cc91                         // fmla v17.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62cd44                         // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ        192(R16), F10                       // 0.0001984117027
-	WORD         $0x4e63cdea                         // fmla v10.2d, v15.2d, v3.2d
-	FMOVQ        192(R16), F15                       // 0.0001984117027
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
-	FMOVQ        208(R16), F16                       // 0.001388888895
-	WORD         $0x4e61ce30                         // fmla v16.2d, v17.2d, v1.2d
-	FMOVQ        208(R16), F17                       // 0.001388888895
-	WORD         $0x4e62cc91                         // fmla v17.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63cd44                         // fmla v4.2d, v10.2d, v3.2d
-	FMOVQ        208(R16), F10                       // 0.001388888895
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
-	FMOVQ        224(R16), F15                       // 0.008333333386
-	WORD         $0x4e61ce0f                         // fmla v15.2d, v16.2d, v1.2d
-	FMOVQ        224(R16), F16                       // 0.008333333386
-	WORD         $0x4e62ce30                         // fmla v16.2d, v17.2d, v2.2d
-	FMOVQ        224(R16), F17                       // 0.008333333386
-	WORD         $0x4e63cc91                         // fmla v17.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65cd44                         // fmla v4.2d, v10.2d, v5.2d
-	FMOVQ        240(R16), F10                       // 0.04166666667
-	WORD         $0x4e61cdea                         // fmla v10.2d, v15.2d, v1.2d
-	FMOVQ        240(R16), F15                       // 0.04166666667
-	WORD         $0x4e62ce0f                         // fmla v15.2d, v16.2d, v2.2d
-	FMOVQ        240(R16), F16                       // 0.04166666667
-	WORD         $0x4e63ce30                         // fmla v16.2d, v17.2d, v3.2d
-	FMOVQ        240(R16), F17                       // 0.04166666667
-	WORD         $0x4e65cc91                         // fmla v17.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61cd44                         // fmla v4.2d, v10.2d, v1.2d
-	FMOVQ        256(R16), F10                       // 0.1666666667
-	WORD         $0x4e62cdea                         // fmla v10.2d, v15.2d, v2.2d
-	FMOVQ        256(R16), F15                       // 0.1666666667
-	WORD         $0x4e63ce0f                         // fmla v15.2d, v16.2d, v3.2d
-	FMOVQ        256(R16), F16                       // 0.1666666667
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        272(R16), F17                       // 0.5
-	WORD         $0x4e61cc91                         // fmla v17.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62cd44                         // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ        272(R16), F10                       // 0.5
-	WORD         $0x4e63cdea                         // fmla v10.2d, v15.2d, v3.2d
-	FMOVQ        272(R16), F15                       // 0.5
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
-	FMOVQ        288(R16), F16                       // 1
-	WORD         $0x4e61ce30                         // fmla v16.2d, v17.2d, v1.2d
-	FMOVQ        288(R16), F17                       // 1
-	WORD         $0x4e62cc91                         // fmla v17.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc4a                         // fmul v10.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6f                         // fmul v15.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcb0                         // fmul v16.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F17                       // 2.763264068e-07
+	FMOVQ        160(R16), F18                       // 2.480148548e-05
+	WORD         $0x4e64ce32                         // fmla v18.2d, v17.2d, v4.2d
+	FMOVQ        160(R16), F19                       // 2.480148548e-05
+	WORD         $0x4e6ace33                         // fmla v19.2d, v17.2d, v10.2d
+	FMOVQ        160(R16), F20                       // 2.480148548e-05
+	WORD         $0x4e6fce34                         // fmla v20.2d, v17.2d, v15.2d
+	FMOVQ        160(R16), F21                       // 2.480148548e-05
+	WORD         $0x4e70ce35                         // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ        176(R16), F17                       // 0.001388888895
+	WORD         $0x4e64ce51                         // fmla v17.2d, v18.2d, v4.2d
+	FMOVQ        176(R16), F18                       // 0.001388888895
+	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
+	FMOVQ        176(R16), F19                       // 0.001388888895
+	WORD         $0x4e6fce93                         // fmla v19.2d, v20.2d, v15.2d
+	FMOVQ        176(R16), F20                       // 0.001388888895
+	WORD         $0x4e70ceb4                         // fmla v20.2d, v21.2d, v16.2d
+	FMOVQ        192(R16), F21                       // 0.04166666667
+	WORD         $0x4e64ce35                         // fmla v21.2d, v17.2d, v4.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
+	FMOVQ        192(R16), F18                       // 0.04166666667
+	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
+	FMOVQ        192(R16), F19                       // 0.04166666667
+	WORD         $0x4e70ce93                         // fmla v19.2d, v20.2d, v16.2d
+	FMOVQ        208(R16), F20                       // 0.5
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
+	FMOVQ        208(R16), F21                       // 0.5
+	WORD         $0x4e6ace35                         // fmla v21.2d, v17.2d, v10.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e6fce51                         // fmla v17.2d, v18.2d, v15.2d
+	FMOVQ        208(R16), F18                       // 0.5
+	WORD         $0x4e70ce72                         // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ        224(R16), F19                       // 2.764018225e-06
+	FMOVQ        240(R16), F22                       // 0.0001984117027
+	WORD         $0x4e64ce76                         // fmla v22.2d, v19.2d, v4.2d
+	FMOVQ        240(R16), F23                       // 0.0001984117027
+	WORD         $0x4e6ace77                         // fmla v23.2d, v19.2d, v10.2d
+	FMOVQ        240(R16), F24                       // 0.0001984117027
+	WORD         $0x4e6fce78                         // fmla v24.2d, v19.2d, v15.2d
+	FMOVQ        240(R16), F25                       // 0.0001984117027
+	WORD         $0x4e70ce79                         // fmla v25.2d, v19.2d, v16.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e64ced3                         // fmla v19.2d, v22.2d, v4.2d
+	FMOVQ        256(R16), F22                       // 0.008333333386
+	WORD         $0x4e6acef6                         // fmla v22.2d, v23.2d, v10.2d
+	FMOVQ        256(R16), F23                       // 0.008333333386
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        256(R16), F24                       // 0.008333333386
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e64ce79                         // fmla v25.2d, v19.2d, v4.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6aced3                         // fmla v19.2d, v22.2d, v10.2d
+	FMOVQ        272(R16), F22                       // 0.1666666667
+	WORD         $0x4e6fcef6                         // fmla v22.2d, v23.2d, v15.2d
+	FMOVQ        272(R16), F23                       // 0.1666666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        288(R16), F24                       // 1
+	WORD         $0x4e64cf38                         // fmla v24.2d, v25.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63cd44                         // fmla v4.2d, v10.2d, v3.2d
+	WORD         $0x4e6ace64                         // fmla v4.2d, v19.2d, v10.2d
 	FMOVQ        288(R16), F10                       // 1
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
-	FMOVQ        0(R16), F15                         // 1
-	WORD         $0x4e61ce0f                         // fmla v15.2d, v16.2d, v1.2d
+	WORD         $0x4e6fceca                         // fmla v10.2d, v22.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70ceef                         // fmla v15.2d, v23.2d, v16.2d
+	WORD         $0x4e61ce98                         // fmla v24.2d, v20.2d, v1.2d
+	WORD         $0x4e62cea4                         // fmla v4.2d, v21.2d, v2.2d
+	WORD         $0x4e63ce2a                         // fmla v10.2d, v17.2d, v3.2d
+	WORD         $0x4e65ce4f                         // fmla v15.2d, v18.2d, v5.2d
+	FMOVQ        0(R16), F16                         // 1
+	WORD         $0x4e61cf10                         // fmla v16.2d, v24.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62ce21                         // fmla v1.2d, v17.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63cd42                         // fmla v2.2d, v10.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65cd43                         // fmla v3.2d, v10.2d, v5.2d
+	WORD         $0x4e65cde3                         // fmla v3.2d, v15.2d, v5.2d
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
 	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
 	WORD         $0x4f7455ad                         // shl v13.2d, v13.2d, #52
 	WORD         $0x4f7455ce                         // shl v14.2d, v14.2d, #52
-	WORD         $0x6e6bddeb                         // fmul v11.2d, v15.2d, v11.2d
+	WORD         $0x6e6bde0b                         // fmul v11.2d, v16.2d, v11.2d
 	WORD         $0x6e6cdc2c                         // fmul v12.2d, v1.2d, v12.2d
 	WORD         $0x6e6ddc4d                         // fmul v13.2d, v2.2d, v13.2d
 	WORD         $0x6e6edc6e                         // fmul v14.2d, v3.2d, v14.2d
@@ -15536,92 +15538,93 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc5                         // fmls v5.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cc86                         // fmla v6.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62cc8b                         // fmla v11.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63cc8c                         // fmla v12.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63cc8d                         // fmla v13.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65ccc4                         // fmla v4.2d, v6.2d, v5.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcac                         // fmul v12.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64cdae                         // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e64cdb1                         // fmla v17.2d, v13.2d, v4.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e64cdf2                         // fmla v18.2d, v15.2d, v4.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e64ce4f                         // fmla v15.2d, v18.2d, v4.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e64cdf5                         // fmla v21.2d, v15.2d, v4.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde4                         // fmla v4.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce24                         // fmla v4.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e65cdcb                         // fmla v11.2d, v14.2d, v5.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65ccc3                         // fmla v3.2d, v6.2d, v5.2d
+	WORD         $0x4e65cd63                         // fmla v3.2d, v11.2d, v5.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e67dd67                         // fmul v7.2d, v11.2d, v7.2d
+	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dc28                         // fmul v8.2d, v1.2d, v8.2d
 	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
 	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
@@ -15811,92 +15814,93 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc5                         // fmls v5.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cc86                         // fmla v6.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62cc8b                         // fmla v11.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63cc8c                         // fmla v12.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63cc8d                         // fmla v13.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65ccc4                         // fmla v4.2d, v6.2d, v5.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcac                         // fmul v12.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64cdae                         // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e64cdb1                         // fmla v17.2d, v13.2d, v4.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e64cdf2                         // fmla v18.2d, v15.2d, v4.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e64ce4f                         // fmla v15.2d, v18.2d, v4.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e64cdf5                         // fmla v21.2d, v15.2d, v4.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde4                         // fmla v4.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce24                         // fmla v4.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e65cdcb                         // fmla v11.2d, v14.2d, v5.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65ccc3                         // fmla v3.2d, v6.2d, v5.2d
+	WORD         $0x4e65cd63                         // fmla v3.2d, v11.2d, v5.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e67dd67                         // fmul v7.2d, v11.2d, v7.2d
+	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dc28                         // fmul v8.2d, v1.2d, v8.2d
 	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
 	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
@@ -16090,92 +16094,93 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc5                         // fmls v5.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cc86                         // fmla v6.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62cc8b                         // fmla v11.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63cc8c                         // fmla v12.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63cc8d                         // fmla v13.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65ccc4                         // fmla v4.2d, v6.2d, v5.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcac                         // fmul v12.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64cdae                         // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e64cdb1                         // fmla v17.2d, v13.2d, v4.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e64cdf2                         // fmla v18.2d, v15.2d, v4.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e64ce4f                         // fmla v15.2d, v18.2d, v4.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e64cdf5                         // fmla v21.2d, v15.2d, v4.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde4                         // fmla v4.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce24                         // fmla v4.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e65cdcb                         // fmla v11.2d, v14.2d, v5.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65ccc3                         // fmla v3.2d, v6.2d, v5.2d
+	WORD         $0x4e65cd63                         // fmla v3.2d, v11.2d, v5.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e67dd67                         // fmul v7.2d, v11.2d, v7.2d
+	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dc28                         // fmul v8.2d, v1.2d, v8.2d
 	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
 	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
@@ -16358,92 +16363,93 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc5                         // fmls v5.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cc86                         // fmla v6.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62cc8b                         // fmla v11.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63cc8c                         // fmla v12.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63cc8d                         // fmla v13.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65ccc4                         // fmla v4.2d, v6.2d, v5.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcac                         // fmul v12.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64cdae                         // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e64cdb1                         // fmla v17.2d, v13.2d, v4.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e64cdf2                         // fmla v18.2d, v15.2d, v4.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e64ce4f                         // fmla v15.2d, v18.2d, v4.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e64cdf5                         // fmla v21.2d, v15.2d, v4.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde4                         // fmla v4.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce24                         // fmla v4.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e65cdcb                         // fmla v11.2d, v14.2d, v5.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65ccc3                         // fmla v3.2d, v6.2d, v5.2d
+	WORD         $0x4e65cd63                         // fmla v3.2d, v11.2d, v5.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e67dd67                         // fmul v7.2d, v11.2d, v7.2d
+	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dc28                         // fmul v8.2d, v1.2d, v8.2d
 	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
 	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
@@ -16604,92 +16610,93 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc4                         // fmls v4.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F5                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cca6                         // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62ccab                         // fmla v11.2d, v5.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63ccac                         // fmla v12.2d, v5.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        176(R16), F5                        // 2.480148548e-05
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        192(R16), F5                        // 0.0001984117027
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ        208(R16), F5                        // 0.001388888895
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
-	FMOVQ        224(R16), F5                        // 0.008333333386
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        256(R16), F5                        // 0.1666666667
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        272(R16), F5                        // 0.5
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
+	WORD         $0x6e61dc25                         // fmul v5.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e65cdae                         // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e65cdcd                         // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e65cdb1                         // fmla v17.2d, v13.2d, v5.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e65cdf2                         // fmla v18.2d, v15.2d, v5.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e65ce4f                         // fmla v15.2d, v18.2d, v5.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e65cdf5                         // fmla v21.2d, v15.2d, v5.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e65ceb4                         // fmla v20.2d, v21.2d, v5.2d
 	FMOVQ        288(R16), F5                        // 1
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde5                         // fmla v5.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce25                         // fmla v5.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e64cdcb                         // fmla v11.2d, v14.2d, v4.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cca1                         // fmla v1.2d, v5.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cca2                         // fmla v2.2d, v5.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e64ccc3                         // fmla v3.2d, v6.2d, v4.2d
+	WORD         $0x4e64cd63                         // fmla v3.2d, v11.2d, v4.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	WORD         $0x6e67dd67                         // fmul v7.2d, v11.2d, v7.2d
+	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dc28                         // fmul v8.2d, v1.2d, v8.2d
 	WORD         $0x6e69dc49                         // fmul v9.2d, v2.2d, v9.2d
 	WORD         $0x6e6adc6a                         // fmul v10.2d, v3.2d, v10.2d
@@ -16865,88 +16872,89 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc5                         // fmls v5.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F4                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cc86                         // fmla v6.2d, v4.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62cc8b                         // fmla v11.2d, v4.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63cc8c                         // fmla v12.2d, v4.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        192(R16), F4                        // 0.0001984117027
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63cc8d                         // fmla v13.2d, v4.2d, v3.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e65ccc4                         // fmla v4.2d, v6.2d, v5.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cc8d                         // fmla v13.2d, v4.2d, v5.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e61ccc4                         // fmla v4.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e65cdac                         // fmla v12.2d, v13.2d, v5.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61cc8d                         // fmla v13.2d, v4.2d, v1.2d
-	FMOVQ        272(R16), F4                        // 0.5
-	WORD         $0x4e62ccc4                         // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e65cd8b                         // fmla v11.2d, v12.2d, v5.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62cc8d                         // fmla v13.2d, v4.2d, v2.2d
+	WORD         $0x6e61dc24                         // fmul v4.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e65dcac                         // fmul v12.2d, v5.2d, v5.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64cdae                         // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e64cdb1                         // fmla v17.2d, v13.2d, v4.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e64ce30                         // fmla v16.2d, v17.2d, v4.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e64cdf2                         // fmla v18.2d, v15.2d, v4.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e64ce4f                         // fmla v15.2d, v18.2d, v4.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e64cdf5                         // fmla v21.2d, v15.2d, v4.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
 	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e63ccc4                         // fmla v4.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde4                         // fmla v4.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e65cd66                         // fmla v6.2d, v11.2d, v5.2d
-	FMOVQ        0(R16), F11                         // 1
-	FMOVQ        0(R16), F14                         // 1
-	WORD         $0x4e61cd8e                         // fmla v14.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce24                         // fmla v4.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e65cdcb                         // fmla v11.2d, v14.2d, v5.2d
+	FMOVQ        0(R16), F12                         // 1
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e61ce8d                         // fmla v13.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cc82                         // fmla v2.2d, v4.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e65ccc3                         // fmla v3.2d, v6.2d, v5.2d
+	WORD         $0x4e65cd63                         // fmla v3.2d, v11.2d, v5.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
@@ -16954,32 +16962,32 @@ panel6:
 	FMOVQ        320(R16), F4                        // 8.988465674e+307
 	WORD         $0x4ee4f4e5                         // fmin v5.2d, v7.2d, v4.2d
 	WORD         $0x4ee4f506                         // fmin v6.2d, v8.2d, v4.2d
-	WORD         $0x4ee4f52c                         // fmin v12.2d, v9.2d, v4.2d
+	WORD         $0x4ee4f52b                         // fmin v11.2d, v9.2d, v4.2d
 	WORD         $0x4ee4f544                         // fmin v4.2d, v10.2d, v4.2d
 	WORD         $0x6ee5e4e7                         // fcmgt v7.2d, v7.2d, v5.2d
 	WORD         $0x6ee6e508                         // fcmgt v8.2d, v8.2d, v6.2d
-	WORD         $0x6eece529                         // fcmgt v9.2d, v9.2d, v12.2d
+	WORD         $0x6eebe529                         // fcmgt v9.2d, v9.2d, v11.2d
 	WORD         $0x6ee4e54a                         // fcmgt v10.2d, v10.2d, v4.2d
-	WORD         $0x4e2b1ce7                         // and v7.16b, v7.16b, v11.16b
-	WORD         $0x4e2b1d08                         // and v8.16b, v8.16b, v11.16b
-	WORD         $0x4e2b1d29                         // and v9.16b, v9.16b, v11.16b
-	WORD         $0x4e2b1d4b                         // and v11.16b, v10.16b, v11.16b
-	VMOV         V14.B16, V10.B16
-	WORD         $0x4e67cdca                         // fmla v10.2d, v14.2d, v7.2d
+	WORD         $0x4e2c1ce7                         // and v7.16b, v7.16b, v12.16b
+	WORD         $0x4e2c1d08                         // and v8.16b, v8.16b, v12.16b
+	WORD         $0x4e2c1d29                         // and v9.16b, v9.16b, v12.16b
+	WORD         $0x4e2c1d4c                         // and v12.16b, v10.16b, v12.16b
+	VMOV         V13.B16, V10.B16
+	WORD         $0x4e67cdaa                         // fmla v10.2d, v13.2d, v7.2d
 	VMOV         V1.B16, V7.B16
 	WORD         $0x4e68cc27                         // fmla v7.2d, v1.2d, v8.2d
 	VMOV         V2.B16, V1.B16
 	WORD         $0x4e69cc41                         // fmla v1.2d, v2.2d, v9.2d
 	VMOV         V3.B16, V2.B16
-	WORD         $0x4e6bcc62                         // fmla v2.2d, v3.2d, v11.2d
+	WORD         $0x4e6ccc62                         // fmla v2.2d, v3.2d, v12.2d
 	WORD         $0x6e65dd45                         // fmul v5.2d, v10.2d, v5.2d
 	WORD         $0x6e66dce6                         // fmul v6.2d, v7.2d, v6.2d
-	WORD         $0x6e6cdc2c                         // fmul v12.2d, v1.2d, v12.2d
+	WORD         $0x6e6bdc2b                         // fmul v11.2d, v1.2d, v11.2d
 	WORD         $0x6e64dc44                         // fmul v4.2d, v2.2d, v4.2d
 	CBZ          R0, else7
 	FMOVQ        F5, 0(R9)
 	FMOVQ        F6, 16(R9)
-	FMOVQ        F12, 32(R9)
+	FMOVQ        F11, 32(R9)
 	FMOVQ        F4, 48(R9)
 	JMP          end8
 
@@ -16991,19 +16999,19 @@ else7:
 	BEQ          else10
 	FMOVQ        F5, 0(R9)
 	FMOVQ        F6, 16(R9)
-	FMOVQ        F12, 32(R9)
+	FMOVQ        F11, 32(R9)
 	FMOVQ        F4, 48(R9)
 	JMP          end11
 
 else10:
 	FMOVQ        F5, 0(R9)
 	FMOVQ        F6, 16(R9)
-	FMOVQ        F12, 32(R9)
+	FMOVQ        F11, 32(R9)
 	FMOVQ        F4, 48(R9)
 
 end11:
 	WORD         $0x4e66d4a1                         // fadd v1.2d, v5.2d, v6.2d
-	WORD         $0x4e64d582                         // fadd v2.2d, v12.2d, v4.2d
+	WORD         $0x4e64d562                         // fadd v2.2d, v11.2d, v4.2d
 	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
 	WORD         $0x4e62d400                         // fadd v0.2d, v0.2d, v2.2d
 	JMP          end12
@@ -17014,7 +17022,7 @@ else9:
 	FMOVQ        16(R9), F2
 	WORD         $0x4e62ccc1                         // fmla v1.2d, v6.2d, v2.2d
 	FMOVQ        32(R9), F2
-	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
 	FMOVQ        48(R9), F2
 	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	WORD         $0x4e61d400                         // fadd v0.2d, v0.2d, v1.2d
@@ -17431,122 +17439,123 @@ usual7:
 	WORD         $0x4e6fd46f                         // fadd v15.2d, v3.2d, v15.2d
 	WORD         $0x4e70d490                         // fadd v16.2d, v4.2d, v16.2d
 	WORD         $0x4e71d4d1                         // fadd v17.2d, v6.2d, v17.2d
-	FMOVQ        144(R16), F1                        // 2.763264068e-07
-	FMOVQ        160(R16), F2                        // 2.764018225e-06
-	WORD         $0x4e6dcc22                         // fmla v2.2d, v1.2d, v13.2d
-	FMOVQ        160(R16), F3                        // 2.764018225e-06
-	WORD         $0x4e6fcc23                         // fmla v3.2d, v1.2d, v15.2d
-	FMOVQ        160(R16), F4                        // 2.764018225e-06
-	WORD         $0x4e70cc24                         // fmla v4.2d, v1.2d, v16.2d
-	FMOVQ        160(R16), F5                        // 2.764018225e-06
-	WORD         $0x4e71cc25                         // fmla v5.2d, v1.2d, v17.2d
-	FMOVQ        176(R16), F1                        // 2.480148548e-05
-	WORD         $0x4e6dcc41                         // fmla v1.2d, v2.2d, v13.2d
-	FMOVQ        176(R16), F2                        // 2.480148548e-05
-	WORD         $0x4e6fcc62                         // fmla v2.2d, v3.2d, v15.2d
-	FMOVQ        176(R16), F3                        // 2.480148548e-05
-	WORD         $0x4e70cc83                         // fmla v3.2d, v4.2d, v16.2d
-	FMOVQ        176(R16), F4                        // 2.480148548e-05
-	WORD         $0x4e71cca4                         // fmla v4.2d, v5.2d, v17.2d
-	FMOVQ        192(R16), F5                        // 0.0001984117027
-	WORD         $0x4e6dcc25                         // fmla v5.2d, v1.2d, v13.2d
-	FMOVQ        192(R16), F1                        // 0.0001984117027
-	WORD         $0x4e6fcc41                         // fmla v1.2d, v2.2d, v15.2d
-	FMOVQ        192(R16), F2                        // 0.0001984117027
-	WORD         $0x4e70cc62                         // fmla v2.2d, v3.2d, v16.2d
-	FMOVQ        192(R16), F3                        // 0.0001984117027
-	WORD         $0x4e71cc83                         // fmla v3.2d, v4.2d, v17.2d
-	FMOVQ        208(R16), F4                        // 0.001388888895
-	WORD         $0x4e6dcca4                         // fmla v4.2d, v5.2d, v13.2d
-	FMOVQ        208(R16), F5                        // 0.001388888895
-	WORD         $0x4e6fcc25                         // fmla v5.2d, v1.2d, v15.2d
-	FMOVQ        208(R16), F1                        // 0.001388888895
-	WORD         $0x4e70cc41                         // fmla v1.2d, v2.2d, v16.2d
-	FMOVQ        208(R16), F2                        // 0.001388888895
-	WORD         $0x4e71cc62                         // fmla v2.2d, v3.2d, v17.2d
-	FMOVQ        224(R16), F3                        // 0.008333333386
-	WORD         $0x4e6dcc83                         // fmla v3.2d, v4.2d, v13.2d
-	FMOVQ        224(R16), F4                        // 0.008333333386
-	WORD         $0x4e6fcca4                         // fmla v4.2d, v5.2d, v15.2d
-	FMOVQ        224(R16), F5                        // 0.008333333386
-	WORD         $0x4e70cc25                         // fmla v5.2d, v1.2d, v16.2d
-	FMOVQ        224(R16), F1                        // 0.008333333386
-	WORD         $0x4e71cc41                         // fmla v1.2d, v2.2d, v17.2d
-	FMOVQ        240(R16), F2                        // 0.04166666667
-	WORD         $0x4e6dcc62                         // fmla v2.2d, v3.2d, v13.2d
-	FMOVQ        240(R16), F3                        // 0.04166666667
-	WORD         $0x4e6fcc83                         // fmla v3.2d, v4.2d, v15.2d
-	FMOVQ        240(R16), F4                        // 0.04166666667
-	WORD         $0x4e70cca4                         // fmla v4.2d, v5.2d, v16.2d
-	FMOVQ        240(R16), F5                        // 0.04166666667
-	WORD         $0x4e71cc25                         // fmla v5.2d, v1.2d, v17.2d
-	FMOVQ        256(R16), F1                        // 0.1666666667
-	WORD         $0x4e6dcc41                         // fmla v1.2d, v2.2d, v13.2d
-	FMOVQ        256(R16), F2                        // 0.1666666667
-	WORD         $0x4e6fcc62                         // fmla v2.2d, v3.2d, v15.2d
-	FMOVQ        256(R16), F3                        // 0.1666666667
-	WORD         $0x4e70cc83                         // fmla v3.2d, v4.2d, v16.2d
-	FMOVQ        256(R16), F4                        // 0.1666666667
-	WORD         $0x4e71cca4                         // fmla v4.2d, v5.2d, v17.2d
-	FMOVQ        272(R16), F5                        // 0.5
-	WORD         $0x4e6dcc25                         // fmla v5.2d, v1.2d, v13.2d
-	FMOVQ        272(R16), F1                        // 0.5
-	WORD         $0x4e6fcc41                         // fmla v1.2d, v2.2d, v15.2d
-	FMOVQ        272(R16), F2                        // 0.5
-	WORD         $0x4e70cc62                         // fmla v2.2d, v3.2d, v16.2d
-	FMOVQ        272(R16), F3                        // 0.5
-	WORD         $0x4e71cc83                         // fmla v3.2d, v4.2d, v17.2d
-	FMOVQ        288(R16), F4                        // 1
-	WORD         $0x4e6dcca4                         // fmla v4.2d, v5.2d, v13.2d
-	FMOVQ        288(R16), F5                        // 1
-	WORD         $0x4e6fcc25                         // fmla v5.2d, v1.2d, v15.2d
+	WORD         $0x6e6ddda1                         // fmul v1.2d, v13.2d, v13.2d
+	WORD         $0x6e6fdde2                         // fmul v2.2d, v15.2d, v15.2d
+	WORD         $0x6e70de03                         // fmul v3.2d, v16.2d, v16.2d
+	WORD         $0x6e71de24                         // fmul v4.2d, v17.2d, v17.2d
+	FMOVQ        144(R16), F5                        // 2.763264068e-07
+	FMOVQ        160(R16), F6                        // 2.480148548e-05
+	WORD         $0x4e61cca6                         // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ        160(R16), F11                       // 2.480148548e-05
+	WORD         $0x4e62ccab                         // fmla v11.2d, v5.2d, v2.2d
+	FMOVQ        160(R16), F12                       // 2.480148548e-05
+	WORD         $0x4e63ccac                         // fmla v12.2d, v5.2d, v3.2d
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e64ccae                         // fmla v14.2d, v5.2d, v4.2d
+	FMOVQ        176(R16), F5                        // 0.001388888895
+	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ        176(R16), F6                        // 0.001388888895
+	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
+	FMOVQ        176(R16), F11                       // 0.001388888895
+	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
+	FMOVQ        176(R16), F12                       // 0.001388888895
+	WORD         $0x4e64cdcc                         // fmla v12.2d, v14.2d, v4.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e61ccae                         // fmla v14.2d, v5.2d, v1.2d
+	FMOVQ        192(R16), F5                        // 0.04166666667
+	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ        192(R16), F6                        // 0.04166666667
+	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
+	FMOVQ        192(R16), F11                       // 0.04166666667
+	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
+	FMOVQ        208(R16), F12                       // 0.5
+	WORD         $0x4e61cdcc                         // fmla v12.2d, v14.2d, v1.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e62ccae                         // fmla v14.2d, v5.2d, v2.2d
+	FMOVQ        208(R16), F5                        // 0.5
+	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ        208(R16), F6                        // 0.5
+	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
+	FMOVQ        224(R16), F11                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e61cd72                         // fmla v18.2d, v11.2d, v1.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e62cd73                         // fmla v19.2d, v11.2d, v2.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e63cd74                         // fmla v20.2d, v11.2d, v3.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e64cd75                         // fmla v21.2d, v11.2d, v4.2d
+	FMOVQ        256(R16), F11                       // 0.008333333386
+	WORD         $0x4e61ce4b                         // fmla v11.2d, v18.2d, v1.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e62ce72                         // fmla v18.2d, v19.2d, v2.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e63ce93                         // fmla v19.2d, v20.2d, v3.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e64ceb4                         // fmla v20.2d, v21.2d, v4.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e61cd75                         // fmla v21.2d, v11.2d, v1.2d
+	FMOVQ        272(R16), F11                       // 0.1666666667
+	WORD         $0x4e62ce4b                         // fmla v11.2d, v18.2d, v2.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e63ce72                         // fmla v18.2d, v19.2d, v3.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e64ce93                         // fmla v19.2d, v20.2d, v4.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e61ceb4                         // fmla v20.2d, v21.2d, v1.2d
 	FMOVQ        288(R16), F1                        // 1
-	WORD         $0x4e70cc41                         // fmla v1.2d, v2.2d, v16.2d
+	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
 	FMOVQ        288(R16), F2                        // 1
-	WORD         $0x4e71cc62                         // fmla v2.2d, v3.2d, v17.2d
-	FMOVQ        0(R16), F3                          // 1
-	FMOVQ        0(R16), F6                          // 1
-	WORD         $0x4e6dcc86                         // fmla v6.2d, v4.2d, v13.2d
+	WORD         $0x4e63ce42                         // fmla v2.2d, v18.2d, v3.2d
+	FMOVQ        288(R16), F3                        // 1
+	WORD         $0x4e64ce63                         // fmla v3.2d, v19.2d, v4.2d
+	WORD         $0x4e6dcd94                         // fmla v20.2d, v12.2d, v13.2d
+	WORD         $0x4e6fcdc1                         // fmla v1.2d, v14.2d, v15.2d
+	WORD         $0x4e70cca2                         // fmla v2.2d, v5.2d, v16.2d
+	WORD         $0x4e71ccc3                         // fmla v3.2d, v6.2d, v17.2d
 	FMOVQ        0(R16), F4                          // 1
-	WORD         $0x4e6fcca4                         // fmla v4.2d, v5.2d, v15.2d
 	FMOVQ        0(R16), F5                          // 1
-	WORD         $0x4e70cc25                         // fmla v5.2d, v1.2d, v16.2d
+	WORD         $0x4e6dce85                         // fmla v5.2d, v20.2d, v13.2d
+	FMOVQ        0(R16), F6                          // 1
+	WORD         $0x4e6fcc26                         // fmla v6.2d, v1.2d, v15.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e71cc41                         // fmla v1.2d, v2.2d, v17.2d
+	WORD         $0x4e70cc41                         // fmla v1.2d, v2.2d, v16.2d
+	FMOVQ        0(R16), F2                          // 1
+	WORD         $0x4e71cc62                         // fmla v2.2d, v3.2d, v17.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
-	FMOVQ        320(R16), F2                        // 8.988465674e+307
-	WORD         $0x4ee2f4eb                         // fmin v11.2d, v7.2d, v2.2d
-	WORD         $0x4ee2f50c                         // fmin v12.2d, v8.2d, v2.2d
-	WORD         $0x4ee2f52d                         // fmin v13.2d, v9.2d, v2.2d
-	WORD         $0x4ee2f542                         // fmin v2.2d, v10.2d, v2.2d
+	FMOVQ        320(R16), F3                        // 8.988465674e+307
+	WORD         $0x4ee3f4eb                         // fmin v11.2d, v7.2d, v3.2d
+	WORD         $0x4ee3f50c                         // fmin v12.2d, v8.2d, v3.2d
+	WORD         $0x4ee3f52d                         // fmin v13.2d, v9.2d, v3.2d
+	WORD         $0x4ee3f543                         // fmin v3.2d, v10.2d, v3.2d
 	WORD         $0x6eebe4e7                         // fcmgt v7.2d, v7.2d, v11.2d
 	WORD         $0x6eece508                         // fcmgt v8.2d, v8.2d, v12.2d
 	WORD         $0x6eede529                         // fcmgt v9.2d, v9.2d, v13.2d
-	WORD         $0x6ee2e54a                         // fcmgt v10.2d, v10.2d, v2.2d
-	WORD         $0x4e231ce7                         // and v7.16b, v7.16b, v3.16b
-	WORD         $0x4e231d08                         // and v8.16b, v8.16b, v3.16b
-	WORD         $0x4e231d29                         // and v9.16b, v9.16b, v3.16b
-	WORD         $0x4e231d43                         // and v3.16b, v10.16b, v3.16b
-	VMOV         V6.B16, V10.B16
-	WORD         $0x4e67ccca                         // fmla v10.2d, v6.2d, v7.2d
-	VMOV         V4.B16, V6.B16
-	WORD         $0x4e68cc86                         // fmla v6.2d, v4.2d, v8.2d
-	VMOV         V5.B16, V4.B16
-	WORD         $0x4e69cca4                         // fmla v4.2d, v5.2d, v9.2d
-	VMOV         V1.B16, V5.B16
-	WORD         $0x4e63cc25                         // fmla v5.2d, v1.2d, v3.2d
+	WORD         $0x6ee3e54a                         // fcmgt v10.2d, v10.2d, v3.2d
+	WORD         $0x4e241ce7                         // and v7.16b, v7.16b, v4.16b
+	WORD         $0x4e241d08                         // and v8.16b, v8.16b, v4.16b
+	WORD         $0x4e241d29                         // and v9.16b, v9.16b, v4.16b
+	WORD         $0x4e241d44                         // and v4.16b, v10.16b, v4.16b
+	VMOV         V5.B16, V10.B16
+	WORD         $0x4e67ccaa                         // fmla v10.2d, v5.2d, v7.2d
+	VMOV         V6.B16, V5.B16
+	WORD         $0x4e68ccc5                         // fmla v5.2d, v6.2d, v8.2d
+	VMOV         V1.B16, V6.B16
+	WORD         $0x4e69cc26                         // fmla v6.2d, v1.2d, v9.2d
+	VMOV         V2.B16, V1.B16
+	WORD         $0x4e64cc41                         // fmla v1.2d, v2.2d, v4.2d
 	WORD         $0x6e6bdd4b                         // fmul v11.2d, v10.2d, v11.2d
-	WORD         $0x6e6cdccc                         // fmul v12.2d, v6.2d, v12.2d
-	WORD         $0x6e6ddc8d                         // fmul v13.2d, v4.2d, v13.2d
-	WORD         $0x6e62dca2                         // fmul v2.2d, v5.2d, v2.2d
+	WORD         $0x6e6cdcac                         // fmul v12.2d, v5.2d, v12.2d
+	WORD         $0x6e6ddccd                         // fmul v13.2d, v6.2d, v13.2d
+	WORD         $0x6e63dc23                         // fmul v3.2d, v1.2d, v3.2d
 	CBZ          R0, else8
 	FMOVQ        F11, 0(R9)
 	FMOVQ        F12, 16(R9)
 	FMOVQ        F13, 32(R9)
-	FMOVQ        F2, 48(R9)
+	FMOVQ        F3, 48(R9)
 	JMP          end9
 
 else8:
@@ -17558,31 +17567,31 @@ else8:
 	FMOVQ        F11, 0(R9)
 	FMOVQ        F12, 16(R9)
 	FMOVQ        F13, 32(R9)
-	FMOVQ        F2, 48(R9)
+	FMOVQ        F3, 48(R9)
 	JMP          end12
 
 else11:
 	FMOVQ        F11, 0(R9)
 	FMOVQ        F12, 16(R9)
 	FMOVQ        F13, 32(R9)
-	FMOVQ        F2, 48(R9)
+	FMOVQ        F3, 48(R9)
 
 end12:
 	WORD         $0x4e6cd561                         // fadd v1.2d, v11.2d, v12.2d
-	WORD         $0x4e62d5a3                         // fadd v3.2d, v13.2d, v2.2d
-	WORD         $0x4e63d423                         // fadd v3.2d, v1.2d, v3.2d
-	WORD         $0x4e63d400                         // fadd v0.2d, v0.2d, v3.2d
+	WORD         $0x4e63d5a2                         // fadd v2.2d, v13.2d, v3.2d
+	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
+	WORD         $0x4e62d400                         // fadd v0.2d, v0.2d, v2.2d
 	JMP          end13
 
 else10:
 	FMOVQ        0(R9), F1
 	WORD         $0x6e61dd61                         // fmul v1.2d, v11.2d, v1.2d
-	FMOVQ        16(R9), F3
-	WORD         $0x4e63cd81                         // fmla v1.2d, v12.2d, v3.2d
-	FMOVQ        32(R9), F3
-	WORD         $0x4e63cda1                         // fmla v1.2d, v13.2d, v3.2d
-	FMOVQ        48(R9), F3
-	WORD         $0x4e63cc41                         // fmla v1.2d, v2.2d, v3.2d
+	FMOVQ        16(R9), F2
+	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	FMOVQ        32(R9), F2
+	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	FMOVQ        48(R9), F2
+	WORD         $0x4e62cc61                         // fmla v1.2d, v3.2d, v2.2d
 	WORD         $0x4e61d400                         // fadd v0.2d, v0.2d, v1.2d
 
 end13:
@@ -19766,7 +19775,7 @@ done1:
 // pow64NEON computes pow(a, b).
 //
 // func pow64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·pow64NEON(SB), 0, $256-16
+TEXT ·pow64NEON(SB), 0, $368-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -19835,757 +19844,812 @@ panel6:
 	FMOVQ        0(R12), F0
 	FMOVQ        F0, 96(RSP)
 	FMOVQ        16(R12), F0
-	FMOVQ        32(R12), F1
-	FMOVQ        48(R12), F2
+	FMOVQ        F0, 112(RSP)
+	FMOVQ        32(R12), F0
+	FMOVQ        F0, 128(RSP)
+	FMOVQ        48(R12), F0
+	FMOVQ        F0, 144(RSP)
 	MOVD         40(R6), R14                         // to the next panel
 	ADD          R14<<3, R12, R12
-	FMOVQ        32(RSP), F3
+	FMOVQ        32(RSP), F0
+	WORD         $0x4ee0f800                         // fabs v0.2d, v0.2d
+	FMOVQ        48(RSP), F1
+	WORD         $0x4ee0f821                         // fabs v1.2d, v1.2d
+	FMOVQ        64(RSP), F2
+	WORD         $0x4ee0f842                         // fabs v2.2d, v2.2d
+	FMOVQ        80(RSP), F3
 	WORD         $0x4ee0f863                         // fabs v3.2d, v3.2d
-	FMOVQ        48(RSP), F4
+	FMOVQ        336(R16), F4                        // 0x95f619980c433
+	WORD         $0x4ee48405                         // add v5.2d, v0.2d, v4.2d
+	WORD         $0x4ee48426                         // add v6.2d, v1.2d, v4.2d
+	WORD         $0x4ee48447                         // add v7.2d, v2.2d, v4.2d
+	WORD         $0x4ee48464                         // add v4.2d, v3.2d, v4.2d
+	WORD         $0x6f4c04a8                         // ushr v8.2d, v5.2d, #52
+	WORD         $0x6f4c04c9                         // ushr v9.2d, v6.2d, #52
+	WORD         $0x6f4c04ea                         // ushr v10.2d, v7.2d, #52
+	WORD         $0x6f4c048b                         // ushr v11.2d, v4.2d, #52
+	FMOVQ        352(R16), F12                       // 4.503599627e+15
+	WORD         $0x4eac1d08                         // orr v8.16b, v8.16b, v12.16b
+	WORD         $0x4eac1d29                         // orr v9.16b, v9.16b, v12.16b
+	WORD         $0x4eac1d4a                         // orr v10.16b, v10.16b, v12.16b
+	WORD         $0x4eac1d6c                         // orr v12.16b, v11.16b, v12.16b
+	FMOVQ        368(R16), F11                       // 4.503599627e+15
+	WORD         $0x4eebd508                         // fsub v8.2d, v8.2d, v11.2d
+	FMOVQ        F8, 160(RSP)
+	WORD         $0x4eebd529                         // fsub v9.2d, v9.2d, v11.2d
+	FMOVQ        F9, 176(RSP)
+	WORD         $0x4eebd54a                         // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ        F10, 192(RSP)
+	WORD         $0x4eebd58b                         // fsub v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 208(RSP)
+	FMOVQ        384(R16), F8                        // 0xfffffffffffff
+	WORD         $0x4e281ca5                         // and v5.16b, v5.16b, v8.16b
+	WORD         $0x4e281cc6                         // and v6.16b, v6.16b, v8.16b
+	WORD         $0x4e281ce7                         // and v7.16b, v7.16b, v8.16b
+	WORD         $0x4e281c88                         // and v8.16b, v4.16b, v8.16b
+	FMOVQ        400(R16), F4                        // 0x3fe6a09e667f3bcd
+	WORD         $0x4ee484a5                         // add v5.2d, v5.2d, v4.2d
+	WORD         $0x4ee484c6                         // add v6.2d, v6.2d, v4.2d
+	WORD         $0x4ee484e7                         // add v7.2d, v7.2d, v4.2d
+	WORD         $0x4ee48504                         // add v4.2d, v8.2d, v4.2d
+	FMOVQ        0(R16), F8                          // 1
+	WORD         $0x4ee8d4a5                         // fsub v5.2d, v5.2d, v8.2d
+	WORD         $0x4ee8d4c6                         // fsub v6.2d, v6.2d, v8.2d
+	WORD         $0x4ee8d4e7                         // fsub v7.2d, v7.2d, v8.2d
+	WORD         $0x4ee8d488                         // fsub v8.2d, v4.2d, v8.2d
+	FMOVQ        160(RSP), F4
 	WORD         $0x4ee0f884                         // fabs v4.2d, v4.2d
-	FMOVQ        64(RSP), F5
-	WORD         $0x4ee0f8a5                         // fabs v5.2d, v5.2d
-	FMOVQ        80(RSP), F6
-	WORD         $0x4ee0f8c6                         // fabs v6.2d, v6.2d
-	FMOVQ        336(R16), F7                        // 0x95f619980c433
-	WORD         $0x4ee78468                         // add v8.2d, v3.2d, v7.2d
-	WORD         $0x4ee78489                         // add v9.2d, v4.2d, v7.2d
-	WORD         $0x4ee784aa                         // add v10.2d, v5.2d, v7.2d
-	WORD         $0x4ee784c7                         // add v7.2d, v6.2d, v7.2d
-	WORD         $0x6f4c050b                         // ushr v11.2d, v8.2d, #52
-	WORD         $0x6f4c052c                         // ushr v12.2d, v9.2d, #52
-	WORD         $0x6f4c054d                         // ushr v13.2d, v10.2d, #52
-	WORD         $0x6f4c04ee                         // ushr v14.2d, v7.2d, #52
-	FMOVQ        352(R16), F15                       // 4.503599627e+15
-	WORD         $0x4eaf1d6b                         // orr v11.16b, v11.16b, v15.16b
-	WORD         $0x4eaf1d8c                         // orr v12.16b, v12.16b, v15.16b
-	WORD         $0x4eaf1dad                         // orr v13.16b, v13.16b, v15.16b
-	WORD         $0x4eaf1dcf                         // orr v15.16b, v14.16b, v15.16b
-	FMOVQ        368(R16), F14                       // 4.503599627e+15
-	WORD         $0x4eeed56b                         // fsub v11.2d, v11.2d, v14.2d
-	WORD         $0x4eeed58c                         // fsub v12.2d, v12.2d, v14.2d
-	WORD         $0x4eeed5ad                         // fsub v13.2d, v13.2d, v14.2d
-	WORD         $0x4eeed5ee                         // fsub v14.2d, v15.2d, v14.2d
-	FMOVQ        384(R16), F15                       // 0xfffffffffffff
-	WORD         $0x4e2f1d08                         // and v8.16b, v8.16b, v15.16b
-	WORD         $0x4e2f1d29                         // and v9.16b, v9.16b, v15.16b
-	WORD         $0x4e2f1d4a                         // and v10.16b, v10.16b, v15.16b
-	WORD         $0x4e2f1cef                         // and v15.16b, v7.16b, v15.16b
-	FMOVQ        400(R16), F7                        // 0x3fe6a09e667f3bcd
-	WORD         $0x4ee78508                         // add v8.2d, v8.2d, v7.2d
-	WORD         $0x4ee78529                         // add v9.2d, v9.2d, v7.2d
-	WORD         $0x4ee7854a                         // add v10.2d, v10.2d, v7.2d
-	WORD         $0x4ee785e7                         // add v7.2d, v15.2d, v7.2d
-	FMOVQ        0(R16), F15                         // 1
-	WORD         $0x4eefd508                         // fsub v8.2d, v8.2d, v15.2d
-	WORD         $0x4eefd529                         // fsub v9.2d, v9.2d, v15.2d
-	WORD         $0x4eefd54a                         // fsub v10.2d, v10.2d, v15.2d
-	WORD         $0x4eefd4ef                         // fsub v15.2d, v7.2d, v15.2d
-	WORD         $0x4ee0f967                         // fabs v7.2d, v11.2d
-	WORD         $0x4ee0f990                         // fabs v16.2d, v12.2d
-	WORD         $0x4ee0f9b1                         // fabs v17.2d, v13.2d
-	WORD         $0x4ee0f9d2                         // fabs v18.2d, v14.2d
-	FMOVQ        416(R16), F19                       // 1021
-	WORD         $0x6ee7e667                         // fcmgt v7.2d, v19.2d, v7.2d
-	WORD         $0x6e2058e7                         // mvn v7.16b, v7.16b
-	WORD         $0x6ef0e670                         // fcmgt v16.2d, v19.2d, v16.2d
-	WORD         $0x6e205a10                         // mvn v16.16b, v16.16b
-	WORD         $0x6ef1e671                         // fcmgt v17.2d, v19.2d, v17.2d
-	WORD         $0x6e205a31                         // mvn v17.16b, v17.16b
-	WORD         $0x6ef2e673                         // fcmgt v19.2d, v19.2d, v18.2d
-	WORD         $0x6e205a73                         // mvn v19.16b, v19.16b
-	WORD         $0x4eb01cf0                         // orr v16.16b, v7.16b, v16.16b
-	WORD         $0x4eb11e11                         // orr v17.16b, v16.16b, v17.16b
-	WORD         $0x4eb31e33                         // orr v19.16b, v17.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	FMOVQ        176(RSP), F9
+	WORD         $0x4ee0f929                         // fabs v9.2d, v9.2d
+	FMOVQ        192(RSP), F10
+	WORD         $0x4ee0f94a                         // fabs v10.2d, v10.2d
+	FMOVQ        208(RSP), F11
+	WORD         $0x4ee0f96b                         // fabs v11.2d, v11.2d
+	FMOVQ        416(R16), F12                       // 1021
+	WORD         $0x6ee4e584                         // fcmgt v4.2d, v12.2d, v4.2d
+	WORD         $0x6e205884                         // mvn v4.16b, v4.16b
+	WORD         $0x6ee9e589                         // fcmgt v9.2d, v12.2d, v9.2d
+	WORD         $0x6e205929                         // mvn v9.16b, v9.16b
+	WORD         $0x6eeae58a                         // fcmgt v10.2d, v12.2d, v10.2d
+	WORD         $0x6e20594a                         // mvn v10.16b, v10.16b
+	WORD         $0x6eebe58c                         // fcmgt v12.2d, v12.2d, v11.2d
+	WORD         $0x6e20598c                         // mvn v12.16b, v12.16b
+	WORD         $0x4ea91c89                         // orr v9.16b, v4.16b, v9.16b
+	WORD         $0x4eaa1d2a                         // orr v10.16b, v9.16b, v10.16b
+	WORD         $0x4eac1d4c                         // orr v12.16b, v10.16b, v12.16b
+	WORD         $0x6eaca58c                         // umaxp v12.4s, v12.4s, v12.4s
+	FMOVD        F12, R17
 	CBZ          R17, usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	WORD         $0x4ee0f967                         // fabs v7.2d, v11.2d
-	WORD         $0x4ee0f990                         // fabs v16.2d, v12.2d
-	WORD         $0x4ee0f9b1                         // fabs v17.2d, v13.2d
-	WORD         $0x4ee0f9d2                         // fabs v18.2d, v14.2d
-	FMOVQ        416(R16), F19                       // 1021
-	WORD         $0x6ee7e667                         // fcmgt v7.2d, v19.2d, v7.2d
-	WORD         $0x6e2058e7                         // mvn v7.16b, v7.16b
-	FMOVQ        F7, 112(RSP)
-	WORD         $0x6ef0e670                         // fcmgt v16.2d, v19.2d, v16.2d
-	WORD         $0x6e205a10                         // mvn v16.16b, v16.16b
-	FMOVQ        F16, 128(RSP)
-	WORD         $0x6ef1e671                         // fcmgt v17.2d, v19.2d, v17.2d
-	WORD         $0x6e205a31                         // mvn v17.16b, v17.16b
-	FMOVQ        F17, 144(RSP)
-	WORD         $0x6ef2e673                         // fcmgt v19.2d, v19.2d, v18.2d
-	WORD         $0x6e205a73                         // mvn v19.16b, v19.16b
-	FMOVQ        F19, 160(RSP)
-	FMOVQ        0(R16), F7                          // 1
-	WORD         $0x6ee3e4f0                         // fcmgt v16.2d, v7.2d, v3.2d
-	FMOVQ        F16, 176(RSP)
-	WORD         $0x6ee4e4f0                         // fcmgt v16.2d, v7.2d, v4.2d
-	FMOVQ        F16, 192(RSP)
-	WORD         $0x6ee5e4f0                         // fcmgt v16.2d, v7.2d, v5.2d
-	WORD         $0x6ee6e4f1                         // fcmgt v17.2d, v7.2d, v6.2d
-	FMOVQ        432(R16), F18                       // 1.152921505e+18
-	FMOVQ        176(RSP), F19
-	WORD         $0x6e671e53                         // bsl v19.16b, v18.16b, v7.16b
-	FMOVQ        192(RSP), F20
-	WORD         $0x6e671e54                         // bsl v20.16b, v18.16b, v7.16b
-	VMOV         V16.B16, V21.B16
-	WORD         $0x6e671e55                         // bsl v21.16b, v18.16b, v7.16b
-	WORD         $0x6eb11e47                         // bit v7.16b, v18.16b, v17.16b
-	WORD         $0x6e73dc73                         // fmul v19.2d, v3.2d, v19.2d
-	WORD         $0x6e74dc94                         // fmul v20.2d, v4.2d, v20.2d
-	WORD         $0x6e75dcb5                         // fmul v21.2d, v5.2d, v21.2d
-	WORD         $0x6e67dcc7                         // fmul v7.2d, v6.2d, v7.2d
-	FMOVQ        336(R16), F18                       // 0x95f619980c433
-	WORD         $0x4ef28673                         // add v19.2d, v19.2d, v18.2d
-	WORD         $0x4ef28694                         // add v20.2d, v20.2d, v18.2d
-	WORD         $0x4ef286b5                         // add v21.2d, v21.2d, v18.2d
-	WORD         $0x4ef284f2                         // add v18.2d, v7.2d, v18.2d
-	WORD         $0x6f4c0667                         // ushr v7.2d, v19.2d, #52
-	WORD         $0x6f4c0696                         // ushr v22.2d, v20.2d, #52
-	WORD         $0x6f4c06b7                         // ushr v23.2d, v21.2d, #52
-	WORD         $0x6f4c0658                         // ushr v24.2d, v18.2d, #52
-	FMOVQ        352(R16), F25                       // 4.503599627e+15
-	WORD         $0x4eb91ce7                         // orr v7.16b, v7.16b, v25.16b
-	WORD         $0x4eb91ed6                         // orr v22.16b, v22.16b, v25.16b
-	WORD         $0x4eb91ef7                         // orr v23.16b, v23.16b, v25.16b
-	WORD         $0x4eb91f19                         // orr v25.16b, v24.16b, v25.16b
-	FMOVQ        368(R16), F24                       // 4.503599627e+15
-	WORD         $0x4ef8d4e7                         // fsub v7.2d, v7.2d, v24.2d
-	WORD         $0x4ef8d6d6                         // fsub v22.2d, v22.2d, v24.2d
-	WORD         $0x4ef8d6f7                         // fsub v23.2d, v23.2d, v24.2d
-	WORD         $0x4ef8d738                         // fsub v24.2d, v25.2d, v24.2d
-	FMOVQ        384(R16), F25                       // 0xfffffffffffff
-	WORD         $0x4e391e73                         // and v19.16b, v19.16b, v25.16b
-	WORD         $0x4e391e94                         // and v20.16b, v20.16b, v25.16b
-	WORD         $0x4e391eb5                         // and v21.16b, v21.16b, v25.16b
-	WORD         $0x4e391e59                         // and v25.16b, v18.16b, v25.16b
-	FMOVQ        400(R16), F18                       // 0x3fe6a09e667f3bcd
-	WORD         $0x4ef28673                         // add v19.2d, v19.2d, v18.2d
-	WORD         $0x4ef28694                         // add v20.2d, v20.2d, v18.2d
-	WORD         $0x4ef286b5                         // add v21.2d, v21.2d, v18.2d
-	WORD         $0x4ef28732                         // add v18.2d, v25.2d, v18.2d
-	FMOVQ        0(R16), F25                         // 1
-	WORD         $0x4ef9d673                         // fsub v19.2d, v19.2d, v25.2d
-	WORD         $0x4ef9d694                         // fsub v20.2d, v20.2d, v25.2d
-	FMOVQ        F20, 208(RSP)
-	WORD         $0x4ef9d6b5                         // fsub v21.2d, v21.2d, v25.2d
-	FMOVQ        F21, 224(RSP)
-	WORD         $0x4ef9d659                         // fsub v25.2d, v18.2d, v25.2d
-	FMOVQ        F25, 240(RSP)
-	FMOVQ        448(R16), F18                       // 60
-	FMOVQ        176(RSP), F20
-	WORD         $0x4e321e94                         // and v20.16b, v20.16b, v18.16b
-	FMOVQ        192(RSP), F21
-	WORD         $0x4e321eb5                         // and v21.16b, v21.16b, v18.16b
-	WORD         $0x4e321e10                         // and v16.16b, v16.16b, v18.16b
-	WORD         $0x4e321e32                         // and v18.16b, v17.16b, v18.16b
-	WORD         $0x4ef4d4f4                         // fsub v20.2d, v7.2d, v20.2d
-	WORD         $0x4ef5d6d5                         // fsub v21.2d, v22.2d, v21.2d
-	WORD         $0x4ef0d6f0                         // fsub v16.2d, v23.2d, v16.2d
-	WORD         $0x4ef2d712                         // fsub v18.2d, v24.2d, v18.2d
-	FMOVQ        464(R16), F7                        // +Inf
-	WORD         $0x6ee3e4f1                         // fcmgt v17.2d, v7.2d, v3.2d
-	WORD         $0x6ee4e4f6                         // fcmgt v22.2d, v7.2d, v4.2d
-	WORD         $0x6ee5e4f7                         // fcmgt v23.2d, v7.2d, v5.2d
-	WORD         $0x6ee6e4e7                         // fcmgt v7.2d, v7.2d, v6.2d
-	WORD         $0x6ef11c74                         // bif v20.16b, v3.16b, v17.16b
-	WORD         $0x6ef61c95                         // bif v21.16b, v4.16b, v22.16b
-	WORD         $0x6ef71cb0                         // bif v16.16b, v5.16b, v23.16b
-	WORD         $0x6ee71cd2                         // bif v18.16b, v6.16b, v7.16b
-	FMOVQ        16(R16), F7                         // 0
-	WORD         $0x6ee3e4f1                         // fcmgt v17.2d, v7.2d, v3.2d
-	WORD         $0x6ee4e4f6                         // fcmgt v22.2d, v7.2d, v4.2d
-	WORD         $0x6ee5e4f7                         // fcmgt v23.2d, v7.2d, v5.2d
-	WORD         $0x6ee6e4f8                         // fcmgt v24.2d, v7.2d, v6.2d
-	FMOVQ        480(R16), F25                       // NaN
-	WORD         $0x6eb11f34                         // bit v20.16b, v25.16b, v17.16b
-	WORD         $0x6eb61f35                         // bit v21.16b, v25.16b, v22.16b
-	WORD         $0x6eb71f30                         // bit v16.16b, v25.16b, v23.16b
-	WORD         $0x6eb81f32                         // bit v18.16b, v25.16b, v24.16b
-	WORD         $0x4e67e463                         // fcmeq v3.2d, v3.2d, v7.2d
-	WORD         $0x4e67e484                         // fcmeq v4.2d, v4.2d, v7.2d
-	WORD         $0x4e67e4a5                         // fcmeq v5.2d, v5.2d, v7.2d
-	WORD         $0x4e67e4c7                         // fcmeq v7.2d, v6.2d, v7.2d
-	FMOVQ        496(R16), F6                        // -Inf
-	WORD         $0x6ea31cd4                         // bit v20.16b, v6.16b, v3.16b
-	WORD         $0x6ea41cd5                         // bit v21.16b, v6.16b, v4.16b
-	WORD         $0x6ea51cd0                         // bit v16.16b, v6.16b, v5.16b
-	WORD         $0x6ea71cd2                         // bit v18.16b, v6.16b, v7.16b
-	FMOVQ        112(RSP), F3
-	WORD         $0x6ea31e68                         // bit v8.16b, v19.16b, v3.16b
-	FMOVQ        208(RSP), F3
-	FMOVQ        128(RSP), F4
-	WORD         $0x6ea41c69                         // bit v9.16b, v3.16b, v4.16b
-	FMOVQ        224(RSP), F3
-	FMOVQ        144(RSP), F4
-	WORD         $0x6ea41c6a                         // bit v10.16b, v3.16b, v4.16b
-	FMOVQ        240(RSP), F3
 	FMOVQ        160(RSP), F4
-	WORD         $0x6ea41c6f                         // bit v15.16b, v3.16b, v4.16b
-	FMOVQ        112(RSP), F3
-	WORD         $0x6ea31e8b                         // bit v11.16b, v20.16b, v3.16b
-	FMOVQ        128(RSP), F3
-	WORD         $0x6ea31eac                         // bit v12.16b, v21.16b, v3.16b
-	FMOVQ        144(RSP), F3
-	WORD         $0x6ea31e0d                         // bit v13.16b, v16.16b, v3.16b
-	FMOVQ        160(RSP), F3
-	WORD         $0x6ea31e4e                         // bit v14.16b, v18.16b, v3.16b
+	WORD         $0x4ee0f884                         // fabs v4.2d, v4.2d
+	FMOVQ        176(RSP), F9
+	WORD         $0x4ee0f929                         // fabs v9.2d, v9.2d
+	FMOVQ        192(RSP), F10
+	WORD         $0x4ee0f94a                         // fabs v10.2d, v10.2d
+	FMOVQ        208(RSP), F11
+	WORD         $0x4ee0f96b                         // fabs v11.2d, v11.2d
+	FMOVQ        416(R16), F12                       // 1021
+	WORD         $0x6ee4e584                         // fcmgt v4.2d, v12.2d, v4.2d
+	WORD         $0x6e205884                         // mvn v4.16b, v4.16b
+	FMOVQ        F4, 224(RSP)
+	WORD         $0x6ee9e589                         // fcmgt v9.2d, v12.2d, v9.2d
+	WORD         $0x6e205929                         // mvn v9.16b, v9.16b
+	FMOVQ        F9, 240(RSP)
+	WORD         $0x6eeae58a                         // fcmgt v10.2d, v12.2d, v10.2d
+	WORD         $0x6e20594a                         // mvn v10.16b, v10.16b
+	FMOVQ        F10, 256(RSP)
+	WORD         $0x6eebe58c                         // fcmgt v12.2d, v12.2d, v11.2d
+	WORD         $0x6e20598c                         // mvn v12.16b, v12.16b
+	FMOVQ        F12, 272(RSP)
+	FMOVQ        0(R16), F4                          // 1
+	WORD         $0x6ee0e489                         // fcmgt v9.2d, v4.2d, v0.2d
+	FMOVQ        F9, 288(RSP)
+	WORD         $0x6ee1e489                         // fcmgt v9.2d, v4.2d, v1.2d
+	FMOVQ        F9, 304(RSP)
+	WORD         $0x6ee2e489                         // fcmgt v9.2d, v4.2d, v2.2d
+	WORD         $0x6ee3e48a                         // fcmgt v10.2d, v4.2d, v3.2d
+	FMOVQ        432(R16), F11                       // 1.152921505e+18
+	FMOVQ        288(RSP), F12
+	WORD         $0x6e641d6c                         // bsl v12.16b, v11.16b, v4.16b
+	FMOVQ        304(RSP), F13
+	WORD         $0x6e641d6d                         // bsl v13.16b, v11.16b, v4.16b
+	VMOV         V9.B16, V14.B16
+	WORD         $0x6e641d6e                         // bsl v14.16b, v11.16b, v4.16b
+	WORD         $0x6eaa1d64                         // bit v4.16b, v11.16b, v10.16b
+	WORD         $0x6e6cdc0c                         // fmul v12.2d, v0.2d, v12.2d
+	WORD         $0x6e6ddc2d                         // fmul v13.2d, v1.2d, v13.2d
+	WORD         $0x6e6edc4e                         // fmul v14.2d, v2.2d, v14.2d
+	WORD         $0x6e64dc64                         // fmul v4.2d, v3.2d, v4.2d
+	FMOVQ        336(R16), F11                       // 0x95f619980c433
+	WORD         $0x4eeb858c                         // add v12.2d, v12.2d, v11.2d
+	WORD         $0x4eeb85ad                         // add v13.2d, v13.2d, v11.2d
+	WORD         $0x4eeb85ce                         // add v14.2d, v14.2d, v11.2d
+	WORD         $0x4eeb848b                         // add v11.2d, v4.2d, v11.2d
+	WORD         $0x6f4c0584                         // ushr v4.2d, v12.2d, #52
+	WORD         $0x6f4c05af                         // ushr v15.2d, v13.2d, #52
+	WORD         $0x6f4c05d0                         // ushr v16.2d, v14.2d, #52
+	WORD         $0x6f4c0571                         // ushr v17.2d, v11.2d, #52
+	FMOVQ        352(R16), F18                       // 4.503599627e+15
+	WORD         $0x4eb21c84                         // orr v4.16b, v4.16b, v18.16b
+	WORD         $0x4eb21def                         // orr v15.16b, v15.16b, v18.16b
+	WORD         $0x4eb21e10                         // orr v16.16b, v16.16b, v18.16b
+	WORD         $0x4eb21e32                         // orr v18.16b, v17.16b, v18.16b
+	FMOVQ        368(R16), F17                       // 4.503599627e+15
+	WORD         $0x4ef1d484                         // fsub v4.2d, v4.2d, v17.2d
+	WORD         $0x4ef1d5ef                         // fsub v15.2d, v15.2d, v17.2d
+	WORD         $0x4ef1d610                         // fsub v16.2d, v16.2d, v17.2d
+	WORD         $0x4ef1d651                         // fsub v17.2d, v18.2d, v17.2d
+	FMOVQ        384(R16), F18                       // 0xfffffffffffff
+	WORD         $0x4e321d8c                         // and v12.16b, v12.16b, v18.16b
+	WORD         $0x4e321dad                         // and v13.16b, v13.16b, v18.16b
+	WORD         $0x4e321dce                         // and v14.16b, v14.16b, v18.16b
+	WORD         $0x4e321d72                         // and v18.16b, v11.16b, v18.16b
+	FMOVQ        400(R16), F11                       // 0x3fe6a09e667f3bcd
+	WORD         $0x4eeb858c                         // add v12.2d, v12.2d, v11.2d
+	WORD         $0x4eeb85ad                         // add v13.2d, v13.2d, v11.2d
+	WORD         $0x4eeb85ce                         // add v14.2d, v14.2d, v11.2d
+	WORD         $0x4eeb864b                         // add v11.2d, v18.2d, v11.2d
+	FMOVQ        0(R16), F18                         // 1
+	WORD         $0x4ef2d58c                         // fsub v12.2d, v12.2d, v18.2d
+	WORD         $0x4ef2d5ad                         // fsub v13.2d, v13.2d, v18.2d
+	FMOVQ        F13, 320(RSP)
+	WORD         $0x4ef2d5ce                         // fsub v14.2d, v14.2d, v18.2d
+	FMOVQ        F14, 336(RSP)
+	WORD         $0x4ef2d572                         // fsub v18.2d, v11.2d, v18.2d
+	FMOVQ        F18, 352(RSP)
+	FMOVQ        448(R16), F11                       // 60
+	FMOVQ        288(RSP), F13
+	WORD         $0x4e2b1dad                         // and v13.16b, v13.16b, v11.16b
+	FMOVQ        304(RSP), F14
+	WORD         $0x4e2b1dce                         // and v14.16b, v14.16b, v11.16b
+	WORD         $0x4e2b1d29                         // and v9.16b, v9.16b, v11.16b
+	WORD         $0x4e2b1d4b                         // and v11.16b, v10.16b, v11.16b
+	WORD         $0x4eedd48d                         // fsub v13.2d, v4.2d, v13.2d
+	WORD         $0x4eeed5ee                         // fsub v14.2d, v15.2d, v14.2d
+	WORD         $0x4ee9d609                         // fsub v9.2d, v16.2d, v9.2d
+	WORD         $0x4eebd62b                         // fsub v11.2d, v17.2d, v11.2d
+	FMOVQ        464(R16), F4                        // +Inf
+	WORD         $0x6ee0e48a                         // fcmgt v10.2d, v4.2d, v0.2d
+	WORD         $0x6ee1e48f                         // fcmgt v15.2d, v4.2d, v1.2d
+	WORD         $0x6ee2e490                         // fcmgt v16.2d, v4.2d, v2.2d
+	WORD         $0x6ee3e484                         // fcmgt v4.2d, v4.2d, v3.2d
+	WORD         $0x6eea1c0d                         // bif v13.16b, v0.16b, v10.16b
+	WORD         $0x6eef1c2e                         // bif v14.16b, v1.16b, v15.16b
+	WORD         $0x6ef01c49                         // bif v9.16b, v2.16b, v16.16b
+	WORD         $0x6ee41c6b                         // bif v11.16b, v3.16b, v4.16b
+	FMOVQ        16(R16), F4                         // 0
+	WORD         $0x6ee0e48a                         // fcmgt v10.2d, v4.2d, v0.2d
+	WORD         $0x6ee1e48f                         // fcmgt v15.2d, v4.2d, v1.2d
+	WORD         $0x6ee2e490                         // fcmgt v16.2d, v4.2d, v2.2d
+	WORD         $0x6ee3e491                         // fcmgt v17.2d, v4.2d, v3.2d
+	FMOVQ        480(R16), F18                       // NaN
+	WORD         $0x6eaa1e4d                         // bit v13.16b, v18.16b, v10.16b
+	WORD         $0x6eaf1e4e                         // bit v14.16b, v18.16b, v15.16b
+	WORD         $0x6eb01e49                         // bit v9.16b, v18.16b, v16.16b
+	WORD         $0x6eb11e4b                         // bit v11.16b, v18.16b, v17.16b
+	WORD         $0x4e64e400                         // fcmeq v0.2d, v0.2d, v4.2d
+	WORD         $0x4e64e421                         // fcmeq v1.2d, v1.2d, v4.2d
+	WORD         $0x4e64e442                         // fcmeq v2.2d, v2.2d, v4.2d
+	WORD         $0x4e64e464                         // fcmeq v4.2d, v3.2d, v4.2d
+	FMOVQ        496(R16), F3                        // -Inf
+	WORD         $0x6ea01c6d                         // bit v13.16b, v3.16b, v0.16b
+	WORD         $0x6ea11c6e                         // bit v14.16b, v3.16b, v1.16b
+	WORD         $0x6ea21c69                         // bit v9.16b, v3.16b, v2.16b
+	WORD         $0x6ea41c6b                         // bit v11.16b, v3.16b, v4.16b
+	FMOVQ        224(RSP), F0
+	WORD         $0x6ea01d85                         // bit v5.16b, v12.16b, v0.16b
+	FMOVQ        320(RSP), F0
+	FMOVQ        240(RSP), F1
+	WORD         $0x6ea11c06                         // bit v6.16b, v0.16b, v1.16b
+	FMOVQ        336(RSP), F0
+	FMOVQ        256(RSP), F1
+	WORD         $0x6ea11c07                         // bit v7.16b, v0.16b, v1.16b
+	FMOVQ        352(RSP), F0
+	FMOVQ        272(RSP), F1
+	WORD         $0x6ea11c08                         // bit v8.16b, v0.16b, v1.16b
+	FMOVQ        160(RSP), F0
+	FMOVQ        224(RSP), F1
+	WORD         $0x6ea11da0                         // bit v0.16b, v13.16b, v1.16b
+	FMOVQ        F0, 160(RSP)
+	FMOVQ        176(RSP), F0
+	FMOVQ        240(RSP), F1
+	WORD         $0x6ea11dc0                         // bit v0.16b, v14.16b, v1.16b
+	FMOVQ        F0, 176(RSP)
+	FMOVQ        192(RSP), F0
+	FMOVQ        256(RSP), F1
+	WORD         $0x6ea11d20                         // bit v0.16b, v9.16b, v1.16b
+	FMOVQ        F0, 192(RSP)
+	FMOVQ        208(RSP), F0
+	FMOVQ        272(RSP), F1
+	WORD         $0x6ea11d60                         // bit v0.16b, v11.16b, v1.16b
+	FMOVQ        F0, 208(RSP)
 
 usual7:
-	FMOVQ        48(R16), F3                         // 2
-	WORD         $0x4e63d504                         // fadd v4.2d, v8.2d, v3.2d
-	WORD         $0x4e63d525                         // fadd v5.2d, v9.2d, v3.2d
-	WORD         $0x4e63d546                         // fadd v6.2d, v10.2d, v3.2d
-	WORD         $0x4e63d5e7                         // fadd v7.2d, v15.2d, v3.2d
+	FMOVQ        48(R16), F0                         // 2
+	WORD         $0x4e60d4a1                         // fadd v1.2d, v5.2d, v0.2d
+	WORD         $0x4e60d4c2                         // fadd v2.2d, v6.2d, v0.2d
+	WORD         $0x4e60d4e3                         // fadd v3.2d, v7.2d, v0.2d
+	WORD         $0x4e60d504                         // fadd v4.2d, v8.2d, v0.2d
+	WORD         $0x6e61fca1                         // fdiv v1.2d, v5.2d, v1.2d
+	WORD         $0x6e62fcc2                         // fdiv v2.2d, v6.2d, v2.2d
+	WORD         $0x6e63fce3                         // fdiv v3.2d, v7.2d, v3.2d
 	WORD         $0x6e64fd04                         // fdiv v4.2d, v8.2d, v4.2d
-	WORD         $0x6e65fd25                         // fdiv v5.2d, v9.2d, v5.2d
-	WORD         $0x6e66fd46                         // fdiv v6.2d, v10.2d, v6.2d
-	WORD         $0x6e67fde7                         // fdiv v7.2d, v15.2d, v7.2d
-	WORD         $0x6e64dc90                         // fmul v16.2d, v4.2d, v4.2d
-	WORD         $0x6e65dcb1                         // fmul v17.2d, v5.2d, v5.2d
-	WORD         $0x6e66dcd2                         // fmul v18.2d, v6.2d, v6.2d
-	WORD         $0x6e67dcf3                         // fmul v19.2d, v7.2d, v7.2d
-	VMOV         V8.B16, V20.B16
-	WORD         $0x4ee3cc94                         // fmls v20.2d, v4.2d, v3.2d
-	VMOV         V9.B16, V21.B16
-	WORD         $0x4ee3ccb5                         // fmls v21.2d, v5.2d, v3.2d
-	VMOV         V10.B16, V22.B16
-	WORD         $0x4ee3ccd6                         // fmls v22.2d, v6.2d, v3.2d
-	VMOV         V15.B16, V23.B16
-	WORD         $0x4ee3ccf7                         // fmls v23.2d, v7.2d, v3.2d
-	WORD         $0x4ee8cc94                         // fmls v20.2d, v4.2d, v8.2d
-	WORD         $0x4ee9ccb5                         // fmls v21.2d, v5.2d, v9.2d
-	WORD         $0x4eeaccd6                         // fmls v22.2d, v6.2d, v10.2d
-	WORD         $0x4eefccf7                         // fmls v23.2d, v7.2d, v15.2d
-	VMOV         V20.B16, V3.B16
-	WORD         $0x4ee4ce83                         // fmls v3.2d, v20.2d, v4.2d
-	VMOV         V21.B16, V8.B16
-	WORD         $0x4ee5cea8                         // fmls v8.2d, v21.2d, v5.2d
-	VMOV         V22.B16, V9.B16
-	WORD         $0x4ee6cec9                         // fmls v9.2d, v22.2d, v6.2d
-	VMOV         V23.B16, V10.B16
-	WORD         $0x4ee7ceea                         // fmls v10.2d, v23.2d, v7.2d
-	VMOV         V16.B16, V15.B16
-	WORD         $0x4e70ce0f                         // fmla v15.2d, v16.2d, v16.2d
-	VMOV         V17.B16, V20.B16
-	WORD         $0x4e71ce34                         // fmla v20.2d, v17.2d, v17.2d
-	VMOV         V18.B16, V21.B16
-	WORD         $0x4e72ce55                         // fmla v21.2d, v18.2d, v18.2d
-	VMOV         V19.B16, V22.B16
-	WORD         $0x4e73ce76                         // fmla v22.2d, v19.2d, v19.2d
-	VMOV         V3.B16, V23.B16
-	WORD         $0x4e6fcc77                         // fmla v23.2d, v3.2d, v15.2d
-	VMOV         V8.B16, V3.B16
-	WORD         $0x4e74cd03                         // fmla v3.2d, v8.2d, v20.2d
+	WORD         $0x6e61dc29                         // fmul v9.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc4a                         // fmul v10.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	VMOV         V5.B16, V13.B16
+	WORD         $0x4ee0cc2d                         // fmls v13.2d, v1.2d, v0.2d
+	VMOV         V6.B16, V14.B16
+	WORD         $0x4ee0cc4e                         // fmls v14.2d, v2.2d, v0.2d
+	VMOV         V7.B16, V15.B16
+	WORD         $0x4ee0cc6f                         // fmls v15.2d, v3.2d, v0.2d
+	VMOV         V8.B16, V16.B16
+	WORD         $0x4ee0cc90                         // fmls v16.2d, v4.2d, v0.2d
+	WORD         $0x4ee5cc2d                         // fmls v13.2d, v1.2d, v5.2d
+	WORD         $0x4ee6cc4e                         // fmls v14.2d, v2.2d, v6.2d
+	WORD         $0x4ee7cc6f                         // fmls v15.2d, v3.2d, v7.2d
+	WORD         $0x4ee8cc90                         // fmls v16.2d, v4.2d, v8.2d
+	VMOV         V13.B16, V0.B16
+	WORD         $0x4ee1cda0                         // fmls v0.2d, v13.2d, v1.2d
+	VMOV         V14.B16, V5.B16
+	WORD         $0x4ee2cdc5                         // fmls v5.2d, v14.2d, v2.2d
+	VMOV         V15.B16, V6.B16
+	WORD         $0x4ee3cde6                         // fmls v6.2d, v15.2d, v3.2d
+	VMOV         V16.B16, V7.B16
+	WORD         $0x4ee4ce07                         // fmls v7.2d, v16.2d, v4.2d
 	VMOV         V9.B16, V8.B16
-	WORD         $0x4e75cd28                         // fmla v8.2d, v9.2d, v21.2d
-	VMOV         V10.B16, V9.B16
-	WORD         $0x4e76cd49                         // fmla v9.2d, v10.2d, v22.2d
-	WORD         $0x6e64de0a                         // fmul v10.2d, v16.2d, v4.2d
-	WORD         $0x6e65de2f                         // fmul v15.2d, v17.2d, v5.2d
-	WORD         $0x6e66de54                         // fmul v20.2d, v18.2d, v6.2d
-	WORD         $0x6e67de75                         // fmul v21.2d, v19.2d, v7.2d
-	WORD         $0x6ee0fa16                         // fneg v22.2d, v16.2d
-	WORD         $0x6ee0fa38                         // fneg v24.2d, v17.2d
-	WORD         $0x6ee0fa59                         // fneg v25.2d, v18.2d
-	WORD         $0x6ee0fa7a                         // fneg v26.2d, v19.2d
-	WORD         $0x4e64cc96                         // fmla v22.2d, v4.2d, v4.2d
-	WORD         $0x4e65ccb8                         // fmla v24.2d, v5.2d, v5.2d
-	WORD         $0x4e66ccd9                         // fmla v25.2d, v6.2d, v6.2d
-	WORD         $0x4e67ccfa                         // fmla v26.2d, v7.2d, v7.2d
-	WORD         $0x6ee0f95b                         // fneg v27.2d, v10.2d
-	WORD         $0x6ee0f9fc                         // fneg v28.2d, v15.2d
-	WORD         $0x6ee0fa9d                         // fneg v29.2d, v20.2d
-	WORD         $0x6ee0fabe                         // fneg v30.2d, v21.2d
-	WORD         $0x4e64ce1b                         // fmla v27.2d, v16.2d, v4.2d
-	WORD         $0x4e65ce3c                         // fmla v28.2d, v17.2d, v5.2d
-	WORD         $0x4e66ce5d                         // fmla v29.2d, v18.2d, v6.2d
-	WORD         $0x4e67ce7e                         // fmla v30.2d, v19.2d, v7.2d
-	WORD         $0x4e64cedb                         // fmla v27.2d, v22.2d, v4.2d
-	WORD         $0x4e65cf1c                         // fmla v28.2d, v24.2d, v5.2d
-	WORD         $0x4e66cf3d                         // fmla v29.2d, v25.2d, v6.2d
-	WORD         $0x4e67cf5e                         // fmla v30.2d, v26.2d, v7.2d
-	FMOVQ        640(R16), F22                       // 0.1172371033
-	FMOVQ        656(R16), F24                       // 0.1170618152
-	WORD         $0x4e70ced8                         // fmla v24.2d, v22.2d, v16.2d
-	FMOVQ        656(R16), F25                       // 0.1170618152
-	WORD         $0x4e71ced9                         // fmla v25.2d, v22.2d, v17.2d
-	FMOVQ        656(R16), F26                       // 0.1170618152
-	WORD         $0x4e72ceda                         // fmla v26.2d, v22.2d, v18.2d
-	FMOVQ        656(R16), F31                       // 0.1170618152
-	WORD         $0x4e73cedf                         // fmla v31.2d, v22.2d, v19.2d
-	FMOVQ        672(R16), F22                       // 0.1333480691
-	WORD         $0x4e70cf16                         // fmla v22.2d, v24.2d, v16.2d
-	FMOVQ        672(R16), F24                       // 0.1333480691
-	WORD         $0x4e71cf38                         // fmla v24.2d, v25.2d, v17.2d
-	FMOVQ        672(R16), F25                       // 0.1333480691
-	WORD         $0x4e72cf59                         // fmla v25.2d, v26.2d, v18.2d
-	FMOVQ        672(R16), F26                       // 0.1333480691
-	WORD         $0x4e73cffa                         // fmla v26.2d, v31.2d, v19.2d
-	FMOVQ        688(R16), F31                       // 0.1538459492
-	WORD         $0x4e70cedf                         // fmla v31.2d, v22.2d, v16.2d
-	FMOVQ        688(R16), F22                       // 0.1538459492
-	WORD         $0x4e71cf16                         // fmla v22.2d, v24.2d, v17.2d
-	FMOVQ        688(R16), F24                       // 0.1538459492
-	WORD         $0x4e72cf38                         // fmla v24.2d, v25.2d, v18.2d
-	FMOVQ        688(R16), F25                       // 0.1538459492
-	WORD         $0x4e73cf59                         // fmla v25.2d, v26.2d, v19.2d
-	FMOVQ        704(R16), F26                       // 0.1818181834
-	WORD         $0x4e70cffa                         // fmla v26.2d, v31.2d, v16.2d
-	FMOVQ        704(R16), F31                       // 0.1818181834
-	WORD         $0x4e71cedf                         // fmla v31.2d, v22.2d, v17.2d
-	FMOVQ        704(R16), F22                       // 0.1818181834
-	WORD         $0x4e72cf16                         // fmla v22.2d, v24.2d, v18.2d
-	FMOVQ        704(R16), F24                       // 0.1818181834
-	WORD         $0x4e73cf38                         // fmla v24.2d, v25.2d, v19.2d
-	FMOVQ        720(R16), F25                       // 0.2222222222
-	WORD         $0x4e70cf59                         // fmla v25.2d, v26.2d, v16.2d
-	FMOVQ        720(R16), F26                       // 0.2222222222
-	WORD         $0x4e71cffa                         // fmla v26.2d, v31.2d, v17.2d
-	FMOVQ        720(R16), F31                       // 0.2222222222
-	WORD         $0x4e72cedf                         // fmla v31.2d, v22.2d, v18.2d
-	FMOVQ        720(R16), F22                       // 0.2222222222
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	FMOVQ        736(R16), F24                       // 0.2857142857
-	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
-	FMOVQ        736(R16), F25                       // 0.2857142857
+	WORD         $0x4e69cd28                         // fmla v8.2d, v9.2d, v9.2d
+	VMOV         V10.B16, V13.B16
+	WORD         $0x4e6acd4d                         // fmla v13.2d, v10.2d, v10.2d
+	VMOV         V11.B16, V14.B16
+	WORD         $0x4e6bcd6e                         // fmla v14.2d, v11.2d, v11.2d
+	VMOV         V12.B16, V15.B16
+	WORD         $0x4e6ccd8f                         // fmla v15.2d, v12.2d, v12.2d
+	VMOV         V0.B16, V16.B16
+	WORD         $0x4e68cc10                         // fmla v16.2d, v0.2d, v8.2d
+	VMOV         V5.B16, V0.B16
+	WORD         $0x4e6dcca0                         // fmla v0.2d, v5.2d, v13.2d
+	VMOV         V6.B16, V5.B16
+	WORD         $0x4e6eccc5                         // fmla v5.2d, v6.2d, v14.2d
+	VMOV         V7.B16, V6.B16
+	WORD         $0x4e6fcce6                         // fmla v6.2d, v7.2d, v15.2d
+	WORD         $0x6e61dd27                         // fmul v7.2d, v9.2d, v1.2d
+	WORD         $0x6e62dd48                         // fmul v8.2d, v10.2d, v2.2d
+	WORD         $0x6e63dd6d                         // fmul v13.2d, v11.2d, v3.2d
+	WORD         $0x6e64dd8e                         // fmul v14.2d, v12.2d, v4.2d
+	FMOVQ        F14, 224(RSP)
+	WORD         $0x6ee0f92e                         // fneg v14.2d, v9.2d
+	WORD         $0x6ee0f94f                         // fneg v15.2d, v10.2d
+	WORD         $0x6ee0f971                         // fneg v17.2d, v11.2d
+	WORD         $0x6ee0f992                         // fneg v18.2d, v12.2d
+	WORD         $0x4e61cc2e                         // fmla v14.2d, v1.2d, v1.2d
+	WORD         $0x4e62cc4f                         // fmla v15.2d, v2.2d, v2.2d
+	WORD         $0x4e63cc71                         // fmla v17.2d, v3.2d, v3.2d
+	WORD         $0x4e64cc92                         // fmla v18.2d, v4.2d, v4.2d
+	WORD         $0x6ee0f8f3                         // fneg v19.2d, v7.2d
+	WORD         $0x6ee0f914                         // fneg v20.2d, v8.2d
+	WORD         $0x6ee0f9b5                         // fneg v21.2d, v13.2d
+	FMOVQ        224(RSP), F22
+	WORD         $0x6ee0fad6                         // fneg v22.2d, v22.2d
+	WORD         $0x4e61cd33                         // fmla v19.2d, v9.2d, v1.2d
+	WORD         $0x4e62cd54                         // fmla v20.2d, v10.2d, v2.2d
+	WORD         $0x4e63cd75                         // fmla v21.2d, v11.2d, v3.2d
+	WORD         $0x4e64cd96                         // fmla v22.2d, v12.2d, v4.2d
+	WORD         $0x4e61cdd3                         // fmla v19.2d, v14.2d, v1.2d
+	WORD         $0x4e62cdf4                         // fmla v20.2d, v15.2d, v2.2d
+	WORD         $0x4e63ce35                         // fmla v21.2d, v17.2d, v3.2d
+	WORD         $0x4e64ce56                         // fmla v22.2d, v18.2d, v4.2d
+	WORD         $0x6e69dd2e                         // fmul v14.2d, v9.2d, v9.2d
+	WORD         $0x6e6add4f                         // fmul v15.2d, v10.2d, v10.2d
+	WORD         $0x6e6bdd71                         // fmul v17.2d, v11.2d, v11.2d
+	WORD         $0x6e6cdd92                         // fmul v18.2d, v12.2d, v12.2d
+	FMOVQ        640(R16), F23                       // 0.1172371033
+	FMOVQ        656(R16), F24                       // 0.1333480691
+	WORD         $0x4e6ecef8                         // fmla v24.2d, v23.2d, v14.2d
+	FMOVQ        656(R16), F25                       // 0.1333480691
+	WORD         $0x4e6fcef9                         // fmla v25.2d, v23.2d, v15.2d
+	FMOVQ        656(R16), F26                       // 0.1333480691
+	WORD         $0x4e71cefa                         // fmla v26.2d, v23.2d, v17.2d
+	FMOVQ        656(R16), F27                       // 0.1333480691
+	WORD         $0x4e72cefb                         // fmla v27.2d, v23.2d, v18.2d
+	FMOVQ        672(R16), F23                       // 0.1818181834
+	WORD         $0x4e6ecf17                         // fmla v23.2d, v24.2d, v14.2d
+	FMOVQ        672(R16), F24                       // 0.1818181834
+	WORD         $0x4e6fcf38                         // fmla v24.2d, v25.2d, v15.2d
+	FMOVQ        672(R16), F25                       // 0.1818181834
 	WORD         $0x4e71cf59                         // fmla v25.2d, v26.2d, v17.2d
-	FMOVQ        736(R16), F26                       // 0.2857142857
-	WORD         $0x4e72cffa                         // fmla v26.2d, v31.2d, v18.2d
-	FMOVQ        736(R16), F31                       // 0.2857142857
-	WORD         $0x4e73cedf                         // fmla v31.2d, v22.2d, v19.2d
-	FMOVQ        752(R16), F22                       // 0.4
-	WORD         $0x4e70cf16                         // fmla v22.2d, v24.2d, v16.2d
-	FMOVQ        752(R16), F24                       // 0.4
+	FMOVQ        672(R16), F26                       // 0.1818181834
+	WORD         $0x4e72cf7a                         // fmla v26.2d, v27.2d, v18.2d
+	FMOVQ        688(R16), F27                       // 0.2857142857
+	WORD         $0x4e6ecefb                         // fmla v27.2d, v23.2d, v14.2d
+	FMOVQ        688(R16), F23                       // 0.2857142857
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        688(R16), F24                       // 0.2857142857
 	WORD         $0x4e71cf38                         // fmla v24.2d, v25.2d, v17.2d
-	FMOVQ        752(R16), F25                       // 0.4
+	FMOVQ        688(R16), F25                       // 0.2857142857
 	WORD         $0x4e72cf59                         // fmla v25.2d, v26.2d, v18.2d
-	FMOVQ        752(R16), F26                       // 0.4
-	WORD         $0x4e73cffa                         // fmla v26.2d, v31.2d, v19.2d
-	FMOVQ        768(R16), F31                       // 3.700743415e-17
-	WORD         $0x4e70cedf                         // fmla v31.2d, v22.2d, v16.2d
-	FMOVQ        768(R16), F16                       // 3.700743415e-17
-	WORD         $0x4e71cf10                         // fmla v16.2d, v24.2d, v17.2d
-	FMOVQ        768(R16), F17                       // 3.700743415e-17
-	WORD         $0x4e72cf31                         // fmla v17.2d, v25.2d, v18.2d
+	FMOVQ        704(R16), F26                       // 0.1170618152
+	FMOVQ        720(R16), F28                       // 0.1538459492
+	WORD         $0x4e6ecf5c                         // fmla v28.2d, v26.2d, v14.2d
+	FMOVQ        720(R16), F29                       // 0.1538459492
+	WORD         $0x4e6fcf5d                         // fmla v29.2d, v26.2d, v15.2d
+	FMOVQ        720(R16), F30                       // 0.1538459492
+	WORD         $0x4e71cf5e                         // fmla v30.2d, v26.2d, v17.2d
+	FMOVQ        720(R16), F31                       // 0.1538459492
+	WORD         $0x4e72cf5f                         // fmla v31.2d, v26.2d, v18.2d
+	FMOVQ        736(R16), F26                       // 0.2222222222
+	WORD         $0x4e6ecf9a                         // fmla v26.2d, v28.2d, v14.2d
+	FMOVQ        736(R16), F28                       // 0.2222222222
+	WORD         $0x4e6fcfbc                         // fmla v28.2d, v29.2d, v15.2d
+	FMOVQ        736(R16), F29                       // 0.2222222222
+	WORD         $0x4e71cfdd                         // fmla v29.2d, v30.2d, v17.2d
+	FMOVQ        736(R16), F30                       // 0.2222222222
+	WORD         $0x4e72cffe                         // fmla v30.2d, v31.2d, v18.2d
+	FMOVQ        752(R16), F31                       // 0.4
+	WORD         $0x4e6ecf5f                         // fmla v31.2d, v26.2d, v14.2d
+	FMOVQ        752(R16), F14                       // 0.4
+	WORD         $0x4e6fcf8e                         // fmla v14.2d, v28.2d, v15.2d
+	FMOVQ        752(R16), F15                       // 0.4
+	WORD         $0x4e71cfaf                         // fmla v15.2d, v29.2d, v17.2d
+	FMOVQ        752(R16), F17                       // 0.4
+	WORD         $0x4e72cfd1                         // fmla v17.2d, v30.2d, v18.2d
+	WORD         $0x4e69cf7f                         // fmla v31.2d, v27.2d, v9.2d
+	WORD         $0x4e6aceee                         // fmla v14.2d, v23.2d, v10.2d
+	WORD         $0x4e6bcf0f                         // fmla v15.2d, v24.2d, v11.2d
+	WORD         $0x4e6ccf31                         // fmla v17.2d, v25.2d, v12.2d
 	FMOVQ        768(R16), F18                       // 3.700743415e-17
-	WORD         $0x4e73cf52                         // fmla v18.2d, v26.2d, v19.2d
-	FMOVQ        784(R16), F19                       // 0.6666666667
-	WORD         $0x4e73cf77                         // fmla v23.2d, v27.2d, v19.2d
-	WORD         $0x4e73cf83                         // fmla v3.2d, v28.2d, v19.2d
-	WORD         $0x4e73cfa8                         // fmla v8.2d, v29.2d, v19.2d
-	WORD         $0x4e73cfc9                         // fmla v9.2d, v30.2d, v19.2d
-	WORD         $0x4e7fcd57                         // fmla v23.2d, v10.2d, v31.2d
-	WORD         $0x4e70cde3                         // fmla v3.2d, v15.2d, v16.2d
-	WORD         $0x4e71ce88                         // fmla v8.2d, v20.2d, v17.2d
-	WORD         $0x4e72cea9                         // fmla v9.2d, v21.2d, v18.2d
-	FMOVQ        112(R16), F16                       // 0.6931471805
-	WORD         $0x6e70dd71                         // fmul v17.2d, v11.2d, v16.2d
-	WORD         $0x6e70dd92                         // fmul v18.2d, v12.2d, v16.2d
-	WORD         $0x6e70ddb3                         // fmul v19.2d, v13.2d, v16.2d
-	WORD         $0x6e70ddd0                         // fmul v16.2d, v14.2d, v16.2d
-	FMOVQ        128(R16), F22                       // 7.44061711e-11
-	WORD         $0x4e76cd77                         // fmla v23.2d, v11.2d, v22.2d
-	WORD         $0x4e76cd83                         // fmla v3.2d, v12.2d, v22.2d
-	WORD         $0x4e76cda8                         // fmla v8.2d, v13.2d, v22.2d
-	WORD         $0x4e76cdc9                         // fmla v9.2d, v14.2d, v22.2d
-	FMOVQ        48(R16), F11                        // 2
-	VMOV         V17.B16, V12.B16
-	WORD         $0x4e6bcc8c                         // fmla v12.2d, v4.2d, v11.2d
-	VMOV         V18.B16, V13.B16
-	WORD         $0x4e6bccad                         // fmla v13.2d, v5.2d, v11.2d
-	VMOV         V19.B16, V14.B16
-	WORD         $0x4e6bccce                         // fmla v14.2d, v6.2d, v11.2d
-	VMOV         V16.B16, V22.B16
-	WORD         $0x4e6bccf6                         // fmla v22.2d, v7.2d, v11.2d
-	WORD         $0x4eecd631                         // fsub v17.2d, v17.2d, v12.2d
-	WORD         $0x4eedd652                         // fsub v18.2d, v18.2d, v13.2d
-	WORD         $0x4eeed673                         // fsub v19.2d, v19.2d, v14.2d
-	WORD         $0x4ef6d610                         // fsub v16.2d, v16.2d, v22.2d
-	WORD         $0x4e6bcc91                         // fmla v17.2d, v4.2d, v11.2d
-	WORD         $0x4e6bccb2                         // fmla v18.2d, v5.2d, v11.2d
-	WORD         $0x4e6bccd3                         // fmla v19.2d, v6.2d, v11.2d
-	WORD         $0x4e6bccf0                         // fmla v16.2d, v7.2d, v11.2d
-	WORD         $0x4e71d6f1                         // fadd v17.2d, v23.2d, v17.2d
-	WORD         $0x4e72d472                         // fadd v18.2d, v3.2d, v18.2d
-	WORD         $0x4e73d513                         // fadd v19.2d, v8.2d, v19.2d
-	WORD         $0x4e70d530                         // fadd v16.2d, v9.2d, v16.2d
-	FMOVQ        784(R16), F3                        // 0.6666666667
-	VMOV         V12.B16, V4.B16
-	WORD         $0x4e63cd44                         // fmla v4.2d, v10.2d, v3.2d
-	VMOV         V13.B16, V5.B16
-	WORD         $0x4e63cde5                         // fmla v5.2d, v15.2d, v3.2d
-	VMOV         V14.B16, V6.B16
-	WORD         $0x4e63ce86                         // fmla v6.2d, v20.2d, v3.2d
-	VMOV         V22.B16, V7.B16
-	WORD         $0x4e63cea7                         // fmla v7.2d, v21.2d, v3.2d
-	WORD         $0x4ee4d58c                         // fsub v12.2d, v12.2d, v4.2d
-	WORD         $0x4ee5d5ad                         // fsub v13.2d, v13.2d, v5.2d
-	WORD         $0x4ee6d5ce                         // fsub v14.2d, v14.2d, v6.2d
-	WORD         $0x4ee7d6d6                         // fsub v22.2d, v22.2d, v7.2d
-	WORD         $0x4e63cd4c                         // fmla v12.2d, v10.2d, v3.2d
-	WORD         $0x4e63cded                         // fmla v13.2d, v15.2d, v3.2d
-	WORD         $0x4e63ce8e                         // fmla v14.2d, v20.2d, v3.2d
-	WORD         $0x4e63ceb6                         // fmla v22.2d, v21.2d, v3.2d
-	WORD         $0x4e6cd62c                         // fadd v12.2d, v17.2d, v12.2d
-	WORD         $0x4e6dd64d                         // fadd v13.2d, v18.2d, v13.2d
-	WORD         $0x4e6ed66e                         // fadd v14.2d, v19.2d, v14.2d
-	WORD         $0x4e76d616                         // fadd v22.2d, v16.2d, v22.2d
-	FMOVQ        96(RSP), F3
-	WORD         $0x6e6cdc6c                         // fmul v12.2d, v3.2d, v12.2d
-	WORD         $0x6e6ddc0d                         // fmul v13.2d, v0.2d, v13.2d
-	WORD         $0x6e6edc2e                         // fmul v14.2d, v1.2d, v14.2d
-	WORD         $0x6e76dc56                         // fmul v22.2d, v2.2d, v22.2d
-	VMOV         V12.B16, V3.B16
-	FMOVQ        96(RSP), F8
-	WORD         $0x4e64cd03                         // fmla v3.2d, v8.2d, v4.2d
-	VMOV         V13.B16, V8.B16
-	WORD         $0x4e65cc08                         // fmla v8.2d, v0.2d, v5.2d
-	VMOV         V14.B16, V9.B16
-	WORD         $0x4e66cc29                         // fmla v9.2d, v1.2d, v6.2d
-	VMOV         V22.B16, V10.B16
-	WORD         $0x4e67cc4a                         // fmla v10.2d, v2.2d, v7.2d
-	WORD         $0x6ee0f86b                         // fneg v11.2d, v3.2d
-	WORD         $0x6ee0f90f                         // fneg v15.2d, v8.2d
-	WORD         $0x6ee0f930                         // fneg v16.2d, v9.2d
-	WORD         $0x6ee0f951                         // fneg v17.2d, v10.2d
-	FMOVQ        96(RSP), F18
-	WORD         $0x4e64ce4b                         // fmla v11.2d, v18.2d, v4.2d
-	WORD         $0x4e65cc0f                         // fmla v15.2d, v0.2d, v5.2d
-	WORD         $0x4e66cc30                         // fmla v16.2d, v1.2d, v6.2d
-	WORD         $0x4e67cc51                         // fmla v17.2d, v2.2d, v7.2d
-	WORD         $0x4e6cd56c                         // fadd v12.2d, v11.2d, v12.2d
-	WORD         $0x4e6dd5ed                         // fadd v13.2d, v15.2d, v13.2d
-	WORD         $0x4e6ed60e                         // fadd v14.2d, v16.2d, v14.2d
-	WORD         $0x4e76d636                         // fadd v22.2d, v17.2d, v22.2d
-	FMOVQ        0(R16), F11                         // 1
-	VMOV         V11.B16, V15.B16
-	VMOV         V11.B16, V16.B16
+	WORD         $0x4e69cff2                         // fmla v18.2d, v31.2d, v9.2d
+	FMOVQ        768(R16), F9                        // 3.700743415e-17
+	WORD         $0x4e6acdc9                         // fmla v9.2d, v14.2d, v10.2d
+	FMOVQ        768(R16), F10                       // 3.700743415e-17
+	WORD         $0x4e6bcdea                         // fmla v10.2d, v15.2d, v11.2d
+	FMOVQ        768(R16), F11                       // 3.700743415e-17
+	WORD         $0x4e6cce2b                         // fmla v11.2d, v17.2d, v12.2d
+	FMOVQ        784(R16), F12                       // 0.6666666667
+	WORD         $0x4e6cce70                         // fmla v16.2d, v19.2d, v12.2d
+	WORD         $0x4e6cce80                         // fmla v0.2d, v20.2d, v12.2d
+	WORD         $0x4e6ccea5                         // fmla v5.2d, v21.2d, v12.2d
+	WORD         $0x4e6ccec6                         // fmla v6.2d, v22.2d, v12.2d
+	WORD         $0x4e72ccf0                         // fmla v16.2d, v7.2d, v18.2d
+	WORD         $0x4e69cd00                         // fmla v0.2d, v8.2d, v9.2d
+	WORD         $0x4e6acda5                         // fmla v5.2d, v13.2d, v10.2d
+	FMOVQ        224(RSP), F9
+	WORD         $0x4e6bcd26                         // fmla v6.2d, v9.2d, v11.2d
+	FMOVQ        112(R16), F9                        // 0.6931471805
+	FMOVQ        160(RSP), F10
+	WORD         $0x6e69dd4a                         // fmul v10.2d, v10.2d, v9.2d
+	FMOVQ        176(RSP), F11
+	WORD         $0x6e69dd6b                         // fmul v11.2d, v11.2d, v9.2d
+	FMOVQ        192(RSP), F12
+	WORD         $0x6e69dd8c                         // fmul v12.2d, v12.2d, v9.2d
+	FMOVQ        208(RSP), F14
+	WORD         $0x6e69ddc9                         // fmul v9.2d, v14.2d, v9.2d
+	FMOVQ        128(R16), F14                       // 7.44061711e-11
+	FMOVQ        160(RSP), F15
+	WORD         $0x4e6ecdf0                         // fmla v16.2d, v15.2d, v14.2d
+	FMOVQ        176(RSP), F15
+	WORD         $0x4e6ecde0                         // fmla v0.2d, v15.2d, v14.2d
+	FMOVQ        192(RSP), F15
+	WORD         $0x4e6ecde5                         // fmla v5.2d, v15.2d, v14.2d
+	FMOVQ        208(RSP), F15
+	WORD         $0x4e6ecde6                         // fmla v6.2d, v15.2d, v14.2d
+	FMOVQ        48(R16), F14                        // 2
+	VMOV         V10.B16, V15.B16
+	WORD         $0x4e6ecc2f                         // fmla v15.2d, v1.2d, v14.2d
 	VMOV         V11.B16, V17.B16
-	WORD         $0x4ee0f872                         // fabs v18.2d, v3.2d
-	WORD         $0x4ee0f913                         // fabs v19.2d, v8.2d
-	WORD         $0x4ee0f934                         // fabs v20.2d, v9.2d
-	WORD         $0x4ee0f955                         // fabs v21.2d, v10.2d
-	FMOVQ        624(R16), F23                       // 1000
-	WORD         $0x6ef2e6f2                         // fcmgt v18.2d, v23.2d, v18.2d
-	WORD         $0x6e205a52                         // mvn v18.16b, v18.16b
-	WORD         $0x6ef3e6f3                         // fcmgt v19.2d, v23.2d, v19.2d
-	WORD         $0x6e205a73                         // mvn v19.16b, v19.16b
-	WORD         $0x6ef4e6f4                         // fcmgt v20.2d, v23.2d, v20.2d
+	WORD         $0x4e6ecc51                         // fmla v17.2d, v2.2d, v14.2d
+	VMOV         V12.B16, V18.B16
+	WORD         $0x4e6ecc72                         // fmla v18.2d, v3.2d, v14.2d
+	VMOV         V9.B16, V19.B16
+	WORD         $0x4e6ecc93                         // fmla v19.2d, v4.2d, v14.2d
+	WORD         $0x4eefd54a                         // fsub v10.2d, v10.2d, v15.2d
+	WORD         $0x4ef1d56b                         // fsub v11.2d, v11.2d, v17.2d
+	WORD         $0x4ef2d58c                         // fsub v12.2d, v12.2d, v18.2d
+	WORD         $0x4ef3d529                         // fsub v9.2d, v9.2d, v19.2d
+	WORD         $0x4e6ecc2a                         // fmla v10.2d, v1.2d, v14.2d
+	WORD         $0x4e6ecc4b                         // fmla v11.2d, v2.2d, v14.2d
+	WORD         $0x4e6ecc6c                         // fmla v12.2d, v3.2d, v14.2d
+	WORD         $0x4e6ecc89                         // fmla v9.2d, v4.2d, v14.2d
+	WORD         $0x4e6ad60a                         // fadd v10.2d, v16.2d, v10.2d
+	WORD         $0x4e6bd40b                         // fadd v11.2d, v0.2d, v11.2d
+	WORD         $0x4e6cd4ac                         // fadd v12.2d, v5.2d, v12.2d
+	WORD         $0x4e69d4c9                         // fadd v9.2d, v6.2d, v9.2d
+	FMOVQ        784(R16), F0                        // 0.6666666667
+	VMOV         V15.B16, V1.B16
+	WORD         $0x4e60cce1                         // fmla v1.2d, v7.2d, v0.2d
+	VMOV         V17.B16, V2.B16
+	WORD         $0x4e60cd02                         // fmla v2.2d, v8.2d, v0.2d
+	VMOV         V18.B16, V3.B16
+	WORD         $0x4e60cda3                         // fmla v3.2d, v13.2d, v0.2d
+	VMOV         V19.B16, V4.B16
+	FMOVQ        224(RSP), F5
+	WORD         $0x4e60cca4                         // fmla v4.2d, v5.2d, v0.2d
+	WORD         $0x4ee1d5ef                         // fsub v15.2d, v15.2d, v1.2d
+	WORD         $0x4ee2d631                         // fsub v17.2d, v17.2d, v2.2d
+	WORD         $0x4ee3d652                         // fsub v18.2d, v18.2d, v3.2d
+	WORD         $0x4ee4d673                         // fsub v19.2d, v19.2d, v4.2d
+	WORD         $0x4e60ccef                         // fmla v15.2d, v7.2d, v0.2d
+	WORD         $0x4e60cd11                         // fmla v17.2d, v8.2d, v0.2d
+	WORD         $0x4e60cdb2                         // fmla v18.2d, v13.2d, v0.2d
+	FMOVQ        224(RSP), F5
+	WORD         $0x4e60ccb3                         // fmla v19.2d, v5.2d, v0.2d
+	WORD         $0x4e6fd54f                         // fadd v15.2d, v10.2d, v15.2d
+	WORD         $0x4e71d571                         // fadd v17.2d, v11.2d, v17.2d
+	WORD         $0x4e72d592                         // fadd v18.2d, v12.2d, v18.2d
+	WORD         $0x4e73d533                         // fadd v19.2d, v9.2d, v19.2d
+	FMOVQ        96(RSP), F0
+	WORD         $0x6e6fdc0f                         // fmul v15.2d, v0.2d, v15.2d
+	FMOVQ        112(RSP), F0
+	WORD         $0x6e71dc11                         // fmul v17.2d, v0.2d, v17.2d
+	FMOVQ        128(RSP), F0
+	WORD         $0x6e72dc12                         // fmul v18.2d, v0.2d, v18.2d
+	FMOVQ        144(RSP), F0
+	WORD         $0x6e73dc13                         // fmul v19.2d, v0.2d, v19.2d
+	VMOV         V15.B16, V0.B16
+	FMOVQ        96(RSP), F5
+	WORD         $0x4e61cca0                         // fmla v0.2d, v5.2d, v1.2d
+	VMOV         V17.B16, V5.B16
+	FMOVQ        112(RSP), F6
+	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
+	VMOV         V18.B16, V6.B16
+	FMOVQ        128(RSP), F7
+	WORD         $0x4e63cce6                         // fmla v6.2d, v7.2d, v3.2d
+	VMOV         V19.B16, V7.B16
+	FMOVQ        144(RSP), F8
+	WORD         $0x4e64cd07                         // fmla v7.2d, v8.2d, v4.2d
+	WORD         $0x6ee0f808                         // fneg v8.2d, v0.2d
+	WORD         $0x6ee0f8a9                         // fneg v9.2d, v5.2d
+	WORD         $0x6ee0f8ca                         // fneg v10.2d, v6.2d
+	WORD         $0x6ee0f8eb                         // fneg v11.2d, v7.2d
+	FMOVQ        96(RSP), F12
+	WORD         $0x4e61cd88                         // fmla v8.2d, v12.2d, v1.2d
+	FMOVQ        112(RSP), F12
+	WORD         $0x4e62cd89                         // fmla v9.2d, v12.2d, v2.2d
+	FMOVQ        128(RSP), F12
+	WORD         $0x4e63cd8a                         // fmla v10.2d, v12.2d, v3.2d
+	FMOVQ        144(RSP), F12
+	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
+	WORD         $0x4e6fd50f                         // fadd v15.2d, v8.2d, v15.2d
+	WORD         $0x4e71d531                         // fadd v17.2d, v9.2d, v17.2d
+	WORD         $0x4e72d552                         // fadd v18.2d, v10.2d, v18.2d
+	WORD         $0x4e73d573                         // fadd v19.2d, v11.2d, v19.2d
+	FMOVQ        0(R16), F8                          // 1
+	VMOV         V8.B16, V9.B16
+	VMOV         V8.B16, V10.B16
+	VMOV         V8.B16, V11.B16
+	WORD         $0x4ee0f80c                         // fabs v12.2d, v0.2d
+	WORD         $0x4ee0f8ad                         // fabs v13.2d, v5.2d
+	WORD         $0x4ee0f8ce                         // fabs v14.2d, v6.2d
+	WORD         $0x4ee0f8f0                         // fabs v16.2d, v7.2d
+	FMOVQ        624(R16), F20                       // 1000
+	WORD         $0x6eece68c                         // fcmgt v12.2d, v20.2d, v12.2d
+	WORD         $0x6e20598c                         // mvn v12.16b, v12.16b
+	WORD         $0x6eede68d                         // fcmgt v13.2d, v20.2d, v13.2d
+	WORD         $0x6e2059ad                         // mvn v13.16b, v13.16b
+	WORD         $0x6eeee68e                         // fcmgt v14.2d, v20.2d, v14.2d
+	WORD         $0x6e2059ce                         // mvn v14.16b, v14.16b
+	WORD         $0x6ef0e694                         // fcmgt v20.2d, v20.2d, v16.2d
 	WORD         $0x6e205a94                         // mvn v20.16b, v20.16b
-	WORD         $0x6ef5e6f7                         // fcmgt v23.2d, v23.2d, v21.2d
-	WORD         $0x6e205af7                         // mvn v23.16b, v23.16b
-	FMOVQ        16(R16), F21                        // 0
-	FMOVQ        32(RSP), F24
-	WORD         $0x6ef8e6b8                         // fcmgt v24.2d, v21.2d, v24.2d
-	FMOVQ        48(RSP), F25
-	WORD         $0x6ef9e6b9                         // fcmgt v25.2d, v21.2d, v25.2d
-	FMOVQ        64(RSP), F26
-	WORD         $0x6efae6ba                         // fcmgt v26.2d, v21.2d, v26.2d
-	FMOVQ        80(RSP), F27
-	WORD         $0x6efbe6b5                         // fcmgt v21.2d, v21.2d, v27.2d
-	WORD         $0x4eb81e58                         // orr v24.16b, v18.16b, v24.16b
-	WORD         $0x4eb91e79                         // orr v25.16b, v19.16b, v25.16b
-	WORD         $0x4eba1e9a                         // orr v26.16b, v20.16b, v26.16b
-	WORD         $0x4eb51ef5                         // orr v21.16b, v23.16b, v21.16b
-	WORD         $0x4eb91f19                         // orr v25.16b, v24.16b, v25.16b
-	WORD         $0x4eba1f3a                         // orr v26.16b, v25.16b, v26.16b
-	WORD         $0x4eb51f55                         // orr v21.16b, v26.16b, v21.16b
-	WORD         $0x6eb5a6b5                         // umaxp v21.4s, v21.4s, v21.4s
-	FMOVD        F21, R17
+	FMOVQ        16(R16), F16                        // 0
+	FMOVQ        32(RSP), F21
+	WORD         $0x6ef5e615                         // fcmgt v21.2d, v16.2d, v21.2d
+	FMOVQ        48(RSP), F22
+	WORD         $0x6ef6e616                         // fcmgt v22.2d, v16.2d, v22.2d
+	FMOVQ        64(RSP), F23
+	WORD         $0x6ef7e617                         // fcmgt v23.2d, v16.2d, v23.2d
+	FMOVQ        80(RSP), F24
+	WORD         $0x6ef8e610                         // fcmgt v16.2d, v16.2d, v24.2d
+	WORD         $0x4eb51d95                         // orr v21.16b, v12.16b, v21.16b
+	WORD         $0x4eb61db6                         // orr v22.16b, v13.16b, v22.16b
+	WORD         $0x4eb71dd7                         // orr v23.16b, v14.16b, v23.16b
+	WORD         $0x4eb01e90                         // orr v16.16b, v20.16b, v16.16b
+	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
+	WORD         $0x4eb71ed7                         // orr v23.16b, v22.16b, v23.16b
+	WORD         $0x4eb01ef0                         // orr v16.16b, v23.16b, v16.16b
+	WORD         $0x6eb0a610                         // umaxp v16.4s, v16.4s, v16.4s
+	FMOVD        F16, R17
 	CBZ          R17, usual8
 
 	// A power of a negative number, or one that is out of range.
-	FMOVQ        16(R16), F18                        // 0
-	WORD         $0x4ee0f873                         // fabs v19.2d, v3.2d
-	WORD         $0x4ee0f914                         // fabs v20.2d, v8.2d
-	WORD         $0x4ee0f935                         // fabs v21.2d, v9.2d
-	WORD         $0x4ee0f957                         // fabs v23.2d, v10.2d
-	FMOVQ        624(R16), F24                       // 1000
-	WORD         $0x6ef3e713                         // fcmgt v19.2d, v24.2d, v19.2d
-	WORD         $0x6ef4e714                         // fcmgt v20.2d, v24.2d, v20.2d
-	WORD         $0x6ef5e715                         // fcmgt v21.2d, v24.2d, v21.2d
-	WORD         $0x6ef7e718                         // fcmgt v24.2d, v24.2d, v23.2d
-	WORD         $0x4e2c1e6c                         // and v12.16b, v19.16b, v12.16b
-	WORD         $0x4e2d1e8d                         // and v13.16b, v20.16b, v13.16b
-	WORD         $0x4e2e1eae                         // and v14.16b, v21.16b, v14.16b
-	WORD         $0x4e361f16                         // and v22.16b, v24.16b, v22.16b
-	FMOVQ        96(RSP), F23
-	WORD         $0x6e64dee4                         // fmul v4.2d, v23.2d, v4.2d
-	WORD         $0x6e65dc05                         // fmul v5.2d, v0.2d, v5.2d
-	WORD         $0x6e66dc26                         // fmul v6.2d, v1.2d, v6.2d
-	WORD         $0x6e67dc47                         // fmul v7.2d, v2.2d, v7.2d
-	WORD         $0x6ef31c83                         // bif v3.16b, v4.16b, v19.16b
-	WORD         $0x6ef41ca8                         // bif v8.16b, v5.16b, v20.16b
-	WORD         $0x6ef51cc9                         // bif v9.16b, v6.16b, v21.16b
-	WORD         $0x6ef81cea                         // bif v10.16b, v7.16b, v24.16b
-	WORD         $0x4e63e464                         // fcmeq v4.2d, v3.2d, v3.2d
-	WORD         $0x4e68e505                         // fcmeq v5.2d, v8.2d, v8.2d
-	WORD         $0x4e69e526                         // fcmeq v6.2d, v9.2d, v9.2d
-	WORD         $0x4e6ae547                         // fcmeq v7.2d, v10.2d, v10.2d
-	WORD         $0x4e231c83                         // and v3.16b, v4.16b, v3.16b
-	WORD         $0x4e281ca8                         // and v8.16b, v5.16b, v8.16b
-	WORD         $0x4e291cc9                         // and v9.16b, v6.16b, v9.16b
-	WORD         $0x4e2a1cea                         // and v10.16b, v7.16b, v10.16b
-	FMOVQ        800(R16), F4                        // 0.5
-	FMOVQ        96(RSP), F5
-	WORD         $0x6e64dca5                         // fmul v5.2d, v5.2d, v4.2d
-	WORD         $0x6e64dc06                         // fmul v6.2d, v0.2d, v4.2d
-	WORD         $0x6e64dc27                         // fmul v7.2d, v1.2d, v4.2d
-	WORD         $0x6e64dc44                         // fmul v4.2d, v2.2d, v4.2d
-	FMOVQ        0(R16), F19                         // 1
-	WORD         $0x4e6188b4                         // frintn v20.2d, v5.2d
-	WORD         $0x4e6188d5                         // frintn v21.2d, v6.2d
-	WORD         $0x4e6188f7                         // frintn v23.2d, v7.2d
-	WORD         $0x4e618898                         // frintn v24.2d, v4.2d
-	WORD         $0x4e65e685                         // fcmeq v5.2d, v20.2d, v5.2d
-	WORD         $0x6e2058a5                         // mvn v5.16b, v5.16b
-	WORD         $0x4e66e6a6                         // fcmeq v6.2d, v21.2d, v6.2d
-	WORD         $0x6e2058c6                         // mvn v6.16b, v6.16b
-	WORD         $0x4e67e6e7                         // fcmeq v7.2d, v23.2d, v7.2d
-	WORD         $0x6e2058e7                         // mvn v7.16b, v7.16b
-	WORD         $0x4e64e704                         // fcmeq v4.2d, v24.2d, v4.2d
-	WORD         $0x6e205884                         // mvn v4.16b, v4.16b
-	FMOVQ        32(RSP), F20
-	WORD         $0x4e341cb4                         // and v20.16b, v5.16b, v20.16b
-	FMOVQ        48(RSP), F5
-	WORD         $0x4e251cc5                         // and v5.16b, v6.16b, v5.16b
-	FMOVQ        64(RSP), F6
-	WORD         $0x4e261ce6                         // and v6.16b, v7.16b, v6.16b
-	FMOVQ        80(RSP), F7
+	FMOVQ        16(R16), F12                        // 0
+	FMOVQ        480(R16), F13                       // NaN
+	WORD         $0x4ee0f80e                         // fabs v14.2d, v0.2d
+	WORD         $0x4ee0f8b0                         // fabs v16.2d, v5.2d
+	WORD         $0x4ee0f8d4                         // fabs v20.2d, v6.2d
+	WORD         $0x4ee0f8f5                         // fabs v21.2d, v7.2d
+	FMOVQ        624(R16), F22                       // 1000
+	WORD         $0x6eeee6ce                         // fcmgt v14.2d, v22.2d, v14.2d
+	WORD         $0x6ef0e6d0                         // fcmgt v16.2d, v22.2d, v16.2d
+	WORD         $0x6ef4e6d4                         // fcmgt v20.2d, v22.2d, v20.2d
+	WORD         $0x6ef5e6d6                         // fcmgt v22.2d, v22.2d, v21.2d
+	WORD         $0x4e2f1dcf                         // and v15.16b, v14.16b, v15.16b
+	WORD         $0x4e311e11                         // and v17.16b, v16.16b, v17.16b
+	WORD         $0x4e321e92                         // and v18.16b, v20.16b, v18.16b
+	WORD         $0x4e331ed3                         // and v19.16b, v22.16b, v19.16b
+	FMOVQ        96(RSP), F21
+	WORD         $0x6e61dea1                         // fmul v1.2d, v21.2d, v1.2d
+	FMOVQ        112(RSP), F21
+	WORD         $0x6e62dea2                         // fmul v2.2d, v21.2d, v2.2d
+	FMOVQ        128(RSP), F21
+	WORD         $0x6e63dea3                         // fmul v3.2d, v21.2d, v3.2d
+	FMOVQ        144(RSP), F21
+	WORD         $0x6e64dea4                         // fmul v4.2d, v21.2d, v4.2d
+	WORD         $0x6eee1c20                         // bif v0.16b, v1.16b, v14.16b
+	WORD         $0x6ef01c45                         // bif v5.16b, v2.16b, v16.16b
+	WORD         $0x6ef41c66                         // bif v6.16b, v3.16b, v20.16b
+	WORD         $0x6ef61c87                         // bif v7.16b, v4.16b, v22.16b
+	WORD         $0x4e60e401                         // fcmeq v1.2d, v0.2d, v0.2d
+	WORD         $0x4e65e4a2                         // fcmeq v2.2d, v5.2d, v5.2d
+	WORD         $0x4e66e4c3                         // fcmeq v3.2d, v6.2d, v6.2d
+	WORD         $0x4e67e4e4                         // fcmeq v4.2d, v7.2d, v7.2d
+	WORD         $0x4e201c20                         // and v0.16b, v1.16b, v0.16b
+	WORD         $0x4e251c45                         // and v5.16b, v2.16b, v5.16b
+	WORD         $0x4e261c66                         // and v6.16b, v3.16b, v6.16b
 	WORD         $0x4e271c87                         // and v7.16b, v4.16b, v7.16b
-	FMOVQ        816(R16), F4                        // the sign bit
-	WORD         $0x4e241e94                         // and v20.16b, v20.16b, v4.16b
-	WORD         $0x4e241ca5                         // and v5.16b, v5.16b, v4.16b
-	WORD         $0x4e241cc6                         // and v6.16b, v6.16b, v4.16b
-	WORD         $0x4e241ce4                         // and v4.16b, v7.16b, v4.16b
-	WORD         $0x6e341e74                         // eor v20.16b, v19.16b, v20.16b
-	WORD         $0x6e251e65                         // eor v5.16b, v19.16b, v5.16b
-	WORD         $0x6e261e66                         // eor v6.16b, v19.16b, v6.16b
-	WORD         $0x6e241e64                         // eor v4.16b, v19.16b, v4.16b
-	FMOVQ        32(RSP), F7
-	WORD         $0x6ee7e647                         // fcmgt v7.2d, v18.2d, v7.2d
-	FMOVQ        48(RSP), F19
-	WORD         $0x6ef3e653                         // fcmgt v19.2d, v18.2d, v19.2d
-	FMOVQ        64(RSP), F21
-	WORD         $0x6ef5e655                         // fcmgt v21.2d, v18.2d, v21.2d
-	FMOVQ        80(RSP), F23
-	WORD         $0x6ef7e652                         // fcmgt v18.2d, v18.2d, v23.2d
-	FMOVQ        0(R16), F23                         // 1
-	FMOVQ        480(R16), F24                       // NaN
-	WORD         $0x6ee71ef8                         // bif v24.16b, v23.16b, v7.16b
-	FMOVQ        480(R16), F7                        // NaN
-	WORD         $0x6ef31ee7                         // bif v7.16b, v23.16b, v19.16b
-	FMOVQ        480(R16), F19                       // NaN
-	WORD         $0x6ef51ef3                         // bif v19.16b, v23.16b, v21.16b
-	FMOVQ        480(R16), F21                       // NaN
-	WORD         $0x6eb21eb7                         // bit v23.16b, v21.16b, v18.16b
-	FMOVQ        96(RSP), F18
-	FMOVQ        32(RSP), F21
-	WORD         $0x4e72f6b2                         // fmax v18.2d, v21.2d, v18.2d
-	WORD         $0x4e72e652                         // fcmeq v18.2d, v18.2d, v18.2d
-	WORD         $0x6e205a52                         // mvn v18.16b, v18.16b
-	FMOVQ        48(RSP), F21
-	WORD         $0x4e60f6b5                         // fmax v21.2d, v21.2d, v0.2d
-	WORD         $0x4e75e6b5                         // fcmeq v21.2d, v21.2d, v21.2d
-	WORD         $0x6e205ab5                         // mvn v21.16b, v21.16b
-	FMOVQ        64(RSP), F25
-	WORD         $0x4e61f739                         // fmax v25.2d, v25.2d, v1.2d
-	WORD         $0x4e79e739                         // fcmeq v25.2d, v25.2d, v25.2d
-	WORD         $0x6e205b39                         // mvn v25.16b, v25.16b
-	FMOVQ        80(RSP), F26
-	WORD         $0x4e62f75a                         // fmax v26.2d, v26.2d, v2.2d
-	WORD         $0x4e7ae75a                         // fcmeq v26.2d, v26.2d, v26.2d
-	WORD         $0x6e205b5a                         // mvn v26.16b, v26.16b
-	FMOVQ        96(RSP), F27
+	FMOVQ        800(R16), F1                        // 0.5
+	FMOVQ        96(RSP), F2
+	WORD         $0x6e61dc42                         // fmul v2.2d, v2.2d, v1.2d
+	FMOVQ        112(RSP), F3
+	WORD         $0x6e61dc63                         // fmul v3.2d, v3.2d, v1.2d
+	FMOVQ        128(RSP), F4
+	WORD         $0x6e61dc84                         // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ        144(RSP), F14
+	WORD         $0x6e61ddc1                         // fmul v1.2d, v14.2d, v1.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e618850                         // frintn v16.2d, v2.2d
+	WORD         $0x4e618874                         // frintn v20.2d, v3.2d
+	WORD         $0x4e618895                         // frintn v21.2d, v4.2d
+	WORD         $0x4e618836                         // frintn v22.2d, v1.2d
+	WORD         $0x4e62e602                         // fcmeq v2.2d, v16.2d, v2.2d
+	WORD         $0x6e205842                         // mvn v2.16b, v2.16b
+	WORD         $0x4e63e683                         // fcmeq v3.2d, v20.2d, v3.2d
+	WORD         $0x6e205863                         // mvn v3.16b, v3.16b
+	WORD         $0x4e64e6a4                         // fcmeq v4.2d, v21.2d, v4.2d
+	WORD         $0x6e205884                         // mvn v4.16b, v4.16b
+	WORD         $0x4e61e6c1                         // fcmeq v1.2d, v22.2d, v1.2d
+	WORD         $0x6e205821                         // mvn v1.16b, v1.16b
+	FMOVQ        32(RSP), F16
+	WORD         $0x4e301c50                         // and v16.16b, v2.16b, v16.16b
+	FMOVQ        48(RSP), F2
+	WORD         $0x4e221c62                         // and v2.16b, v3.16b, v2.16b
+	FMOVQ        64(RSP), F3
+	WORD         $0x4e231c83                         // and v3.16b, v4.16b, v3.16b
+	FMOVQ        80(RSP), F4
+	WORD         $0x4e241c24                         // and v4.16b, v1.16b, v4.16b
+	FMOVQ        816(R16), F1                        // the sign bit
+	WORD         $0x4e211e10                         // and v16.16b, v16.16b, v1.16b
+	WORD         $0x4e211c42                         // and v2.16b, v2.16b, v1.16b
+	WORD         $0x4e211c63                         // and v3.16b, v3.16b, v1.16b
+	WORD         $0x4e211c81                         // and v1.16b, v4.16b, v1.16b
+	WORD         $0x6e301dd0                         // eor v16.16b, v14.16b, v16.16b
+	WORD         $0x6e221dc2                         // eor v2.16b, v14.16b, v2.16b
+	WORD         $0x6e231dc3                         // eor v3.16b, v14.16b, v3.16b
+	WORD         $0x6e211dc1                         // eor v1.16b, v14.16b, v1.16b
+	FMOVQ        32(RSP), F4
+	WORD         $0x6ee4e584                         // fcmgt v4.2d, v12.2d, v4.2d
+	FMOVQ        48(RSP), F14
+	WORD         $0x6eeee58e                         // fcmgt v14.2d, v12.2d, v14.2d
+	FMOVQ        64(RSP), F20
+	WORD         $0x6ef4e594                         // fcmgt v20.2d, v12.2d, v20.2d
+	FMOVQ        80(RSP), F21
+	WORD         $0x6ef5e58c                         // fcmgt v12.2d, v12.2d, v21.2d
+	FMOVQ        0(R16), F21                         // 1
+	WORD         $0x6e751da4                         // bsl v4.16b, v13.16b, v21.16b
+	WORD         $0x6e751dae                         // bsl v14.16b, v13.16b, v21.16b
+	WORD         $0x6e751db4                         // bsl v20.16b, v13.16b, v21.16b
+	WORD         $0x6eac1db5                         // bit v21.16b, v13.16b, v12.16b
+	FMOVQ        96(RSP), F12
+	FMOVQ        32(RSP), F22
+	WORD         $0x4e6cf6cc                         // fmax v12.2d, v22.2d, v12.2d
+	WORD         $0x4e6ce58c                         // fcmeq v12.2d, v12.2d, v12.2d
+	WORD         $0x6e20598c                         // mvn v12.16b, v12.16b
+	FMOVQ        112(RSP), F22
+	FMOVQ        48(RSP), F23
+	WORD         $0x4e76f6f6                         // fmax v22.2d, v23.2d, v22.2d
+	WORD         $0x4e76e6d6                         // fcmeq v22.2d, v22.2d, v22.2d
+	WORD         $0x6e205ad6                         // mvn v22.16b, v22.16b
+	FMOVQ        128(RSP), F23
+	FMOVQ        64(RSP), F24
+	WORD         $0x4e77f717                         // fmax v23.2d, v24.2d, v23.2d
+	WORD         $0x4e77e6f7                         // fcmeq v23.2d, v23.2d, v23.2d
+	WORD         $0x6e205af7                         // mvn v23.16b, v23.16b
+	FMOVQ        144(RSP), F24
+	FMOVQ        80(RSP), F25
+	WORD         $0x4e78f738                         // fmax v24.2d, v25.2d, v24.2d
+	WORD         $0x4e78e718                         // fcmeq v24.2d, v24.2d, v24.2d
+	WORD         $0x6e205b18                         // mvn v24.16b, v24.16b
+	FMOVQ        96(RSP), F25
+	WORD         $0x4e618b39                         // frintn v25.2d, v25.2d
+	FMOVQ        112(RSP), F26
+	WORD         $0x4e618b5a                         // frintn v26.2d, v26.2d
+	FMOVQ        128(RSP), F27
 	WORD         $0x4e618b7b                         // frintn v27.2d, v27.2d
-	WORD         $0x4e61881c                         // frintn v28.2d, v0.2d
-	WORD         $0x4e61883d                         // frintn v29.2d, v1.2d
-	WORD         $0x4e61885e                         // frintn v30.2d, v2.2d
-	FMOVQ        96(RSP), F31
-	WORD         $0x4e7fe77f                         // fcmeq v31.2d, v27.2d, v31.2d
-	WORD         $0x4e60e780                         // fcmeq v0.2d, v28.2d, v0.2d
-	WORD         $0x4e61e7a1                         // fcmeq v1.2d, v29.2d, v1.2d
-	WORD         $0x4e62e7c2                         // fcmeq v2.2d, v30.2d, v2.2d
-	WORD         $0x6ebf1e98                         // bit v24.16b, v20.16b, v31.16b
-	WORD         $0x6ea01ca7                         // bit v7.16b, v5.16b, v0.16b
-	WORD         $0x6ea11cd3                         // bit v19.16b, v6.16b, v1.16b
-	WORD         $0x6ea21c97                         // bit v23.16b, v4.16b, v2.16b
-	FMOVQ        480(R16), F0                        // NaN
-	VMOV         V18.B16, V15.B16
-	WORD         $0x6e781c0f                         // bsl v15.16b, v0.16b, v24.16b
-	FMOVQ        480(R16), F0                        // NaN
-	VMOV         V21.B16, V16.B16
-	WORD         $0x6e671c10                         // bsl v16.16b, v0.16b, v7.16b
-	FMOVQ        480(R16), F0                        // NaN
-	VMOV         V25.B16, V17.B16
-	WORD         $0x6e731c11                         // bsl v17.16b, v0.16b, v19.16b
-	FMOVQ        480(R16), F0                        // NaN
-	VMOV         V26.B16, V11.B16
-	WORD         $0x6e771c0b                         // bsl v11.16b, v0.16b, v23.16b
+	FMOVQ        144(RSP), F28
+	WORD         $0x4e618b9c                         // frintn v28.2d, v28.2d
+	FMOVQ        96(RSP), F29
+	WORD         $0x4e7de73d                         // fcmeq v29.2d, v25.2d, v29.2d
+	FMOVQ        112(RSP), F25
+	WORD         $0x4e79e759                         // fcmeq v25.2d, v26.2d, v25.2d
+	FMOVQ        128(RSP), F26
+	WORD         $0x4e7ae77a                         // fcmeq v26.2d, v27.2d, v26.2d
+	FMOVQ        144(RSP), F27
+	WORD         $0x4e7be79b                         // fcmeq v27.2d, v28.2d, v27.2d
+	WORD         $0x6ebd1e04                         // bit v4.16b, v16.16b, v29.16b
+	WORD         $0x6eb91c4e                         // bit v14.16b, v2.16b, v25.16b
+	WORD         $0x6eba1c74                         // bit v20.16b, v3.16b, v26.16b
+	WORD         $0x6ebb1c35                         // bit v21.16b, v1.16b, v27.16b
+	VMOV         V12.B16, V9.B16
+	WORD         $0x6e641da9                         // bsl v9.16b, v13.16b, v4.16b
+	VMOV         V22.B16, V10.B16
+	WORD         $0x6e6e1daa                         // bsl v10.16b, v13.16b, v14.16b
+	VMOV         V23.B16, V11.B16
+	WORD         $0x6e741dab                         // bsl v11.16b, v13.16b, v20.16b
+	VMOV         V24.B16, V8.B16
+	WORD         $0x6e751da8                         // bsl v8.16b, v13.16b, v21.16b
 
 usual8:
-	FMOVQ        304(R16), F0                        // 709.9213423
-	WORD         $0x4ee3f403                         // fmin v3.2d, v0.2d, v3.2d
-	WORD         $0x4ee8f408                         // fmin v8.2d, v0.2d, v8.2d
-	WORD         $0x4ee9f409                         // fmin v9.2d, v0.2d, v9.2d
-	WORD         $0x4eeaf40a                         // fmin v10.2d, v0.2d, v10.2d
-	FMOVQ        64(R16), F0                         // -709.0895657
-	WORD         $0x4e63f403                         // fmax v3.2d, v0.2d, v3.2d
-	WORD         $0x4e68f408                         // fmax v8.2d, v0.2d, v8.2d
-	WORD         $0x4e69f409                         // fmax v9.2d, v0.2d, v9.2d
-	WORD         $0x4e6af40a                         // fmax v10.2d, v0.2d, v10.2d
-	FMOVQ        80(R16), F0                         // 1.442695041
-	FMOVQ        96(R16), F1                         // 6.755399441e+15
+	FMOVQ        304(R16), F1                        // 709.9213423
+	WORD         $0x4ee0f420                         // fmin v0.2d, v1.2d, v0.2d
+	WORD         $0x4ee5f425                         // fmin v5.2d, v1.2d, v5.2d
+	WORD         $0x4ee6f426                         // fmin v6.2d, v1.2d, v6.2d
+	WORD         $0x4ee7f427                         // fmin v7.2d, v1.2d, v7.2d
+	FMOVQ        64(R16), F1                         // -709.0895657
+	WORD         $0x4e60f420                         // fmax v0.2d, v1.2d, v0.2d
+	WORD         $0x4e65f425                         // fmax v5.2d, v1.2d, v5.2d
+	WORD         $0x4e66f426                         // fmax v6.2d, v1.2d, v6.2d
+	WORD         $0x4e67f427                         // fmax v7.2d, v1.2d, v7.2d
+	FMOVQ        80(R16), F1                         // 1.442695041
 	FMOVQ        96(R16), F2                         // 6.755399441e+15
-	WORD         $0x4e60cc62                         // fmla v2.2d, v3.2d, v0.2d
+	FMOVQ        96(R16), F3                         // 6.755399441e+15
+	WORD         $0x4e61cc03                         // fmla v3.2d, v0.2d, v1.2d
 	FMOVQ        96(R16), F4                         // 6.755399441e+15
-	WORD         $0x4e60cd04                         // fmla v4.2d, v8.2d, v0.2d
-	FMOVQ        96(R16), F5                         // 6.755399441e+15
-	WORD         $0x4e60cd25                         // fmla v5.2d, v9.2d, v0.2d
-	FMOVQ        96(R16), F6                         // 6.755399441e+15
-	WORD         $0x4e60cd46                         // fmla v6.2d, v10.2d, v0.2d
-	WORD         $0x4ee1d440                         // fsub v0.2d, v2.2d, v1.2d
-	WORD         $0x4ee1d487                         // fsub v7.2d, v4.2d, v1.2d
-	WORD         $0x4ee1d4b2                         // fsub v18.2d, v5.2d, v1.2d
-	WORD         $0x4ee1d4c1                         // fsub v1.2d, v6.2d, v1.2d
-	FMOVQ        112(R16), F19                       // 0.6931471805
-	WORD         $0x4ef3cc03                         // fmls v3.2d, v0.2d, v19.2d
-	WORD         $0x4ef3cce8                         // fmls v8.2d, v7.2d, v19.2d
-	WORD         $0x4ef3ce49                         // fmls v9.2d, v18.2d, v19.2d
-	WORD         $0x4ef3cc2a                         // fmls v10.2d, v1.2d, v19.2d
-	FMOVQ        128(R16), F19                       // 7.44061711e-11
-	WORD         $0x4ef3cc03                         // fmls v3.2d, v0.2d, v19.2d
-	WORD         $0x4ef3cce8                         // fmls v8.2d, v7.2d, v19.2d
-	WORD         $0x4ef3ce49                         // fmls v9.2d, v18.2d, v19.2d
-	WORD         $0x4ef3cc2a                         // fmls v10.2d, v1.2d, v19.2d
-	WORD         $0x4e6cd46c                         // fadd v12.2d, v3.2d, v12.2d
-	WORD         $0x4e6dd50d                         // fadd v13.2d, v8.2d, v13.2d
-	WORD         $0x4e6ed52e                         // fadd v14.2d, v9.2d, v14.2d
-	WORD         $0x4e76d556                         // fadd v22.2d, v10.2d, v22.2d
-	FMOVQ        144(R16), F0                        // 2.763264068e-07
-	FMOVQ        160(R16), F1                        // 2.764018225e-06
-	WORD         $0x4e6ccc01                         // fmla v1.2d, v0.2d, v12.2d
-	FMOVQ        160(R16), F3                        // 2.764018225e-06
-	WORD         $0x4e6dcc03                         // fmla v3.2d, v0.2d, v13.2d
-	FMOVQ        160(R16), F7                        // 2.764018225e-06
-	WORD         $0x4e6ecc07                         // fmla v7.2d, v0.2d, v14.2d
-	FMOVQ        160(R16), F8                        // 2.764018225e-06
-	WORD         $0x4e76cc08                         // fmla v8.2d, v0.2d, v22.2d
-	FMOVQ        176(R16), F0                        // 2.480148548e-05
-	WORD         $0x4e6ccc20                         // fmla v0.2d, v1.2d, v12.2d
-	FMOVQ        176(R16), F1                        // 2.480148548e-05
-	WORD         $0x4e6dcc61                         // fmla v1.2d, v3.2d, v13.2d
-	FMOVQ        176(R16), F3                        // 2.480148548e-05
-	WORD         $0x4e6ecce3                         // fmla v3.2d, v7.2d, v14.2d
-	FMOVQ        176(R16), F7                        // 2.480148548e-05
-	WORD         $0x4e76cd07                         // fmla v7.2d, v8.2d, v22.2d
-	FMOVQ        192(R16), F8                        // 0.0001984117027
-	WORD         $0x4e6ccc08                         // fmla v8.2d, v0.2d, v12.2d
-	FMOVQ        192(R16), F0                        // 0.0001984117027
-	WORD         $0x4e6dcc20                         // fmla v0.2d, v1.2d, v13.2d
-	FMOVQ        192(R16), F1                        // 0.0001984117027
-	WORD         $0x4e6ecc61                         // fmla v1.2d, v3.2d, v14.2d
-	FMOVQ        192(R16), F3                        // 0.0001984117027
-	WORD         $0x4e76cce3                         // fmla v3.2d, v7.2d, v22.2d
-	FMOVQ        208(R16), F7                        // 0.001388888895
-	WORD         $0x4e6ccd07                         // fmla v7.2d, v8.2d, v12.2d
-	FMOVQ        208(R16), F8                        // 0.001388888895
-	WORD         $0x4e6dcc08                         // fmla v8.2d, v0.2d, v13.2d
-	FMOVQ        208(R16), F0                        // 0.001388888895
-	WORD         $0x4e6ecc20                         // fmla v0.2d, v1.2d, v14.2d
-	FMOVQ        208(R16), F1                        // 0.001388888895
-	WORD         $0x4e76cc61                         // fmla v1.2d, v3.2d, v22.2d
-	FMOVQ        224(R16), F3                        // 0.008333333386
-	WORD         $0x4e6ccce3                         // fmla v3.2d, v7.2d, v12.2d
-	FMOVQ        224(R16), F7                        // 0.008333333386
-	WORD         $0x4e6dcd07                         // fmla v7.2d, v8.2d, v13.2d
-	FMOVQ        224(R16), F8                        // 0.008333333386
-	WORD         $0x4e6ecc08                         // fmla v8.2d, v0.2d, v14.2d
-	FMOVQ        224(R16), F0                        // 0.008333333386
-	WORD         $0x4e76cc20                         // fmla v0.2d, v1.2d, v22.2d
-	FMOVQ        240(R16), F1                        // 0.04166666667
-	WORD         $0x4e6ccc61                         // fmla v1.2d, v3.2d, v12.2d
-	FMOVQ        240(R16), F3                        // 0.04166666667
-	WORD         $0x4e6dcce3                         // fmla v3.2d, v7.2d, v13.2d
-	FMOVQ        240(R16), F7                        // 0.04166666667
-	WORD         $0x4e6ecd07                         // fmla v7.2d, v8.2d, v14.2d
-	FMOVQ        240(R16), F8                        // 0.04166666667
-	WORD         $0x4e76cc08                         // fmla v8.2d, v0.2d, v22.2d
-	FMOVQ        256(R16), F0                        // 0.1666666667
-	WORD         $0x4e6ccc20                         // fmla v0.2d, v1.2d, v12.2d
-	FMOVQ        256(R16), F1                        // 0.1666666667
-	WORD         $0x4e6dcc61                         // fmla v1.2d, v3.2d, v13.2d
-	FMOVQ        256(R16), F3                        // 0.1666666667
-	WORD         $0x4e6ecce3                         // fmla v3.2d, v7.2d, v14.2d
-	FMOVQ        256(R16), F7                        // 0.1666666667
-	WORD         $0x4e76cd07                         // fmla v7.2d, v8.2d, v22.2d
-	FMOVQ        272(R16), F8                        // 0.5
-	WORD         $0x4e6ccc08                         // fmla v8.2d, v0.2d, v12.2d
-	FMOVQ        272(R16), F0                        // 0.5
-	WORD         $0x4e6dcc20                         // fmla v0.2d, v1.2d, v13.2d
-	FMOVQ        272(R16), F1                        // 0.5
-	WORD         $0x4e6ecc61                         // fmla v1.2d, v3.2d, v14.2d
-	FMOVQ        272(R16), F3                        // 0.5
-	WORD         $0x4e76cce3                         // fmla v3.2d, v7.2d, v22.2d
-	FMOVQ        288(R16), F7                        // 1
-	WORD         $0x4e6ccd07                         // fmla v7.2d, v8.2d, v12.2d
-	FMOVQ        288(R16), F8                        // 1
-	WORD         $0x4e6dcc08                         // fmla v8.2d, v0.2d, v13.2d
+	WORD         $0x4e61cca4                         // fmla v4.2d, v5.2d, v1.2d
+	FMOVQ        96(R16), F12                        // 6.755399441e+15
+	WORD         $0x4e61cccc                         // fmla v12.2d, v6.2d, v1.2d
+	FMOVQ        96(R16), F13                        // 6.755399441e+15
+	WORD         $0x4e61cced                         // fmla v13.2d, v7.2d, v1.2d
+	WORD         $0x4ee2d461                         // fsub v1.2d, v3.2d, v2.2d
+	WORD         $0x4ee2d48e                         // fsub v14.2d, v4.2d, v2.2d
+	WORD         $0x4ee2d590                         // fsub v16.2d, v12.2d, v2.2d
+	WORD         $0x4ee2d5a2                         // fsub v2.2d, v13.2d, v2.2d
+	FMOVQ        112(R16), F20                       // 0.6931471805
+	WORD         $0x4ef4cc20                         // fmls v0.2d, v1.2d, v20.2d
+	WORD         $0x4ef4cdc5                         // fmls v5.2d, v14.2d, v20.2d
+	WORD         $0x4ef4ce06                         // fmls v6.2d, v16.2d, v20.2d
+	WORD         $0x4ef4cc47                         // fmls v7.2d, v2.2d, v20.2d
+	FMOVQ        128(R16), F20                       // 7.44061711e-11
+	WORD         $0x4ef4cc20                         // fmls v0.2d, v1.2d, v20.2d
+	WORD         $0x4ef4cdc5                         // fmls v5.2d, v14.2d, v20.2d
+	WORD         $0x4ef4ce06                         // fmls v6.2d, v16.2d, v20.2d
+	WORD         $0x4ef4cc47                         // fmls v7.2d, v2.2d, v20.2d
+	WORD         $0x4e6fd40f                         // fadd v15.2d, v0.2d, v15.2d
+	WORD         $0x4e71d4b1                         // fadd v17.2d, v5.2d, v17.2d
+	WORD         $0x4e72d4d2                         // fadd v18.2d, v6.2d, v18.2d
+	WORD         $0x4e73d4f3                         // fadd v19.2d, v7.2d, v19.2d
+	WORD         $0x6e6fdde0                         // fmul v0.2d, v15.2d, v15.2d
+	WORD         $0x6e71de21                         // fmul v1.2d, v17.2d, v17.2d
+	WORD         $0x6e72de42                         // fmul v2.2d, v18.2d, v18.2d
+	WORD         $0x6e73de65                         // fmul v5.2d, v19.2d, v19.2d
+	FMOVQ        144(R16), F6                        // 2.763264068e-07
+	FMOVQ        160(R16), F7                        // 2.480148548e-05
+	WORD         $0x4e60ccc7                         // fmla v7.2d, v6.2d, v0.2d
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e61ccce                         // fmla v14.2d, v6.2d, v1.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e62ccd0                         // fmla v16.2d, v6.2d, v2.2d
+	FMOVQ        160(R16), F20                       // 2.480148548e-05
+	WORD         $0x4e65ccd4                         // fmla v20.2d, v6.2d, v5.2d
+	FMOVQ        176(R16), F6                        // 0.001388888895
+	WORD         $0x4e60cce6                         // fmla v6.2d, v7.2d, v0.2d
+	FMOVQ        176(R16), F7                        // 0.001388888895
+	WORD         $0x4e61cdc7                         // fmla v7.2d, v14.2d, v1.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e62ce0e                         // fmla v14.2d, v16.2d, v2.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e65ce90                         // fmla v16.2d, v20.2d, v5.2d
+	FMOVQ        192(R16), F20                       // 0.04166666667
+	WORD         $0x4e60ccd4                         // fmla v20.2d, v6.2d, v0.2d
+	FMOVQ        192(R16), F6                        // 0.04166666667
+	WORD         $0x4e61cce6                         // fmla v6.2d, v7.2d, v1.2d
+	FMOVQ        192(R16), F7                        // 0.04166666667
+	WORD         $0x4e62cdc7                         // fmla v7.2d, v14.2d, v2.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e65ce0e                         // fmla v14.2d, v16.2d, v5.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e60ce90                         // fmla v16.2d, v20.2d, v0.2d
+	FMOVQ        208(R16), F20                       // 0.5
+	WORD         $0x4e61ccd4                         // fmla v20.2d, v6.2d, v1.2d
+	FMOVQ        208(R16), F6                        // 0.5
+	WORD         $0x4e62cce6                         // fmla v6.2d, v7.2d, v2.2d
+	FMOVQ        208(R16), F7                        // 0.5
+	WORD         $0x4e65cdc7                         // fmla v7.2d, v14.2d, v5.2d
+	FMOVQ        224(R16), F14                       // 2.764018225e-06
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e60cdd5                         // fmla v21.2d, v14.2d, v0.2d
+	FMOVQ        240(R16), F22                       // 0.0001984117027
+	WORD         $0x4e61cdd6                         // fmla v22.2d, v14.2d, v1.2d
+	FMOVQ        240(R16), F23                       // 0.0001984117027
+	WORD         $0x4e62cdd7                         // fmla v23.2d, v14.2d, v2.2d
+	FMOVQ        240(R16), F24                       // 0.0001984117027
+	WORD         $0x4e65cdd8                         // fmla v24.2d, v14.2d, v5.2d
+	FMOVQ        256(R16), F14                       // 0.008333333386
+	WORD         $0x4e60ceae                         // fmla v14.2d, v21.2d, v0.2d
+	FMOVQ        256(R16), F21                       // 0.008333333386
+	WORD         $0x4e61ced5                         // fmla v21.2d, v22.2d, v1.2d
+	FMOVQ        256(R16), F22                       // 0.008333333386
+	WORD         $0x4e62cef6                         // fmla v22.2d, v23.2d, v2.2d
+	FMOVQ        256(R16), F23                       // 0.008333333386
+	WORD         $0x4e65cf17                         // fmla v23.2d, v24.2d, v5.2d
+	FMOVQ        272(R16), F24                       // 0.1666666667
+	WORD         $0x4e60cdd8                         // fmla v24.2d, v14.2d, v0.2d
+	FMOVQ        272(R16), F14                       // 0.1666666667
+	WORD         $0x4e61ceae                         // fmla v14.2d, v21.2d, v1.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e62ced5                         // fmla v21.2d, v22.2d, v2.2d
+	FMOVQ        272(R16), F22                       // 0.1666666667
+	WORD         $0x4e65cef6                         // fmla v22.2d, v23.2d, v5.2d
+	FMOVQ        288(R16), F23                       // 1
+	WORD         $0x4e60cf17                         // fmla v23.2d, v24.2d, v0.2d
 	FMOVQ        288(R16), F0                        // 1
-	WORD         $0x4e6ecc20                         // fmla v0.2d, v1.2d, v14.2d
+	WORD         $0x4e61cdc0                         // fmla v0.2d, v14.2d, v1.2d
 	FMOVQ        288(R16), F1                        // 1
-	WORD         $0x4e76cc61                         // fmla v1.2d, v3.2d, v22.2d
-	FMOVQ        0(R16), F3                          // 1
-	FMOVQ        0(R16), F9                          // 1
-	WORD         $0x4e6ccce9                         // fmla v9.2d, v7.2d, v12.2d
+	WORD         $0x4e62cea1                         // fmla v1.2d, v21.2d, v2.2d
+	FMOVQ        288(R16), F2                        // 1
+	WORD         $0x4e65cec2                         // fmla v2.2d, v22.2d, v5.2d
+	WORD         $0x4e6fce17                         // fmla v23.2d, v16.2d, v15.2d
+	WORD         $0x4e71ce80                         // fmla v0.2d, v20.2d, v17.2d
+	WORD         $0x4e72ccc1                         // fmla v1.2d, v6.2d, v18.2d
+	WORD         $0x4e73cce2                         // fmla v2.2d, v7.2d, v19.2d
+	FMOVQ        0(R16), F5                          // 1
+	FMOVQ        0(R16), F6                          // 1
+	WORD         $0x4e6fcee6                         // fmla v6.2d, v23.2d, v15.2d
 	FMOVQ        0(R16), F7                          // 1
-	WORD         $0x4e6dcd07                         // fmla v7.2d, v8.2d, v13.2d
-	FMOVQ        0(R16), F8                          // 1
-	WORD         $0x4e6ecc08                         // fmla v8.2d, v0.2d, v14.2d
+	WORD         $0x4e71cc07                         // fmla v7.2d, v0.2d, v17.2d
 	FMOVQ        0(R16), F0                          // 1
-	WORD         $0x4e76cc20                         // fmla v0.2d, v1.2d, v22.2d
-	WORD         $0x4f745442                         // shl v2.2d, v2.2d, #52
+	WORD         $0x4e72cc20                         // fmla v0.2d, v1.2d, v18.2d
+	FMOVQ        0(R16), F1                          // 1
+	WORD         $0x4e73cc41                         // fmla v1.2d, v2.2d, v19.2d
+	WORD         $0x4f745463                         // shl v3.2d, v3.2d, #52
 	WORD         $0x4f745484                         // shl v4.2d, v4.2d, #52
-	WORD         $0x4f7454a5                         // shl v5.2d, v5.2d, #52
-	WORD         $0x4f7454c6                         // shl v6.2d, v6.2d, #52
-	FMOVQ        320(R16), F1                        // 8.988465674e+307
-	WORD         $0x4ee1f44a                         // fmin v10.2d, v2.2d, v1.2d
-	WORD         $0x4ee1f48c                         // fmin v12.2d, v4.2d, v1.2d
-	WORD         $0x4ee1f4ad                         // fmin v13.2d, v5.2d, v1.2d
-	WORD         $0x4ee1f4c1                         // fmin v1.2d, v6.2d, v1.2d
-	WORD         $0x6eeae442                         // fcmgt v2.2d, v2.2d, v10.2d
-	WORD         $0x6eece484                         // fcmgt v4.2d, v4.2d, v12.2d
-	WORD         $0x6eede4a5                         // fcmgt v5.2d, v5.2d, v13.2d
-	WORD         $0x6ee1e4c6                         // fcmgt v6.2d, v6.2d, v1.2d
-	WORD         $0x4e231c42                         // and v2.16b, v2.16b, v3.16b
-	WORD         $0x4e231c84                         // and v4.16b, v4.16b, v3.16b
-	WORD         $0x4e231ca5                         // and v5.16b, v5.16b, v3.16b
-	WORD         $0x4e231cc3                         // and v3.16b, v6.16b, v3.16b
-	VMOV         V9.B16, V6.B16
-	WORD         $0x4e62cd26                         // fmla v6.2d, v9.2d, v2.2d
-	VMOV         V7.B16, V2.B16
-	WORD         $0x4e64cce2                         // fmla v2.2d, v7.2d, v4.2d
-	VMOV         V8.B16, V4.B16
-	WORD         $0x4e65cd04                         // fmla v4.2d, v8.2d, v5.2d
-	VMOV         V0.B16, V5.B16
-	WORD         $0x4e63cc05                         // fmla v5.2d, v0.2d, v3.2d
-	WORD         $0x6e6adcca                         // fmul v10.2d, v6.2d, v10.2d
-	WORD         $0x6e6cdc4c                         // fmul v12.2d, v2.2d, v12.2d
-	WORD         $0x6e6ddc8d                         // fmul v13.2d, v4.2d, v13.2d
-	WORD         $0x6e61dca1                         // fmul v1.2d, v5.2d, v1.2d
-	WORD         $0x6e6fdd4f                         // fmul v15.2d, v10.2d, v15.2d
-	WORD         $0x6e70dd90                         // fmul v16.2d, v12.2d, v16.2d
-	WORD         $0x6e71ddb1                         // fmul v17.2d, v13.2d, v17.2d
-	WORD         $0x6e6bdc2b                         // fmul v11.2d, v1.2d, v11.2d
+	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
+	WORD         $0x4f7455ad                         // shl v13.2d, v13.2d, #52
+	FMOVQ        320(R16), F2                        // 8.988465674e+307
+	WORD         $0x4ee2f46e                         // fmin v14.2d, v3.2d, v2.2d
+	WORD         $0x4ee2f48f                         // fmin v15.2d, v4.2d, v2.2d
+	WORD         $0x4ee2f590                         // fmin v16.2d, v12.2d, v2.2d
+	WORD         $0x4ee2f5a2                         // fmin v2.2d, v13.2d, v2.2d
+	WORD         $0x6eeee463                         // fcmgt v3.2d, v3.2d, v14.2d
+	WORD         $0x6eefe484                         // fcmgt v4.2d, v4.2d, v15.2d
+	WORD         $0x6ef0e58c                         // fcmgt v12.2d, v12.2d, v16.2d
+	WORD         $0x6ee2e5ad                         // fcmgt v13.2d, v13.2d, v2.2d
+	WORD         $0x4e251c63                         // and v3.16b, v3.16b, v5.16b
+	WORD         $0x4e251c84                         // and v4.16b, v4.16b, v5.16b
+	WORD         $0x4e251d8c                         // and v12.16b, v12.16b, v5.16b
+	WORD         $0x4e251da5                         // and v5.16b, v13.16b, v5.16b
+	VMOV         V6.B16, V13.B16
+	WORD         $0x4e63cccd                         // fmla v13.2d, v6.2d, v3.2d
+	VMOV         V7.B16, V3.B16
+	WORD         $0x4e64cce3                         // fmla v3.2d, v7.2d, v4.2d
+	VMOV         V0.B16, V4.B16
+	WORD         $0x4e6ccc04                         // fmla v4.2d, v0.2d, v12.2d
+	VMOV         V1.B16, V0.B16
+	WORD         $0x4e65cc20                         // fmla v0.2d, v1.2d, v5.2d
+	WORD         $0x6e6eddae                         // fmul v14.2d, v13.2d, v14.2d
+	WORD         $0x6e6fdc6f                         // fmul v15.2d, v3.2d, v15.2d
+	WORD         $0x6e70dc90                         // fmul v16.2d, v4.2d, v16.2d
+	WORD         $0x6e62dc02                         // fmul v2.2d, v0.2d, v2.2d
+	WORD         $0x6e69ddc9                         // fmul v9.2d, v14.2d, v9.2d
+	WORD         $0x6e6addea                         // fmul v10.2d, v15.2d, v10.2d
+	WORD         $0x6e6bde0b                         // fmul v11.2d, v16.2d, v11.2d
+	WORD         $0x6e68dc48                         // fmul v8.2d, v2.2d, v8.2d
 	CBZ          R0, else9
-	FMOVQ        F15, 0(R10)
-	FMOVQ        F16, 16(R10)
-	FMOVQ        F17, 32(R10)
-	FMOVQ        F11, 48(R10)
+	FMOVQ        F9, 0(R10)
+	FMOVQ        F10, 16(R10)
+	FMOVQ        F11, 32(R10)
+	FMOVQ        F8, 48(R10)
 	JMP          end10
 
 else9:
@@ -20594,21 +20658,21 @@ else9:
 	BEQ          else11
 	CMP          $1, R14
 	BEQ          else12
-	FMOVQ        F15, 0(R10)
-	FMOVQ        F16, 16(R10)
-	FMOVQ        F17, 32(R10)
-	FMOVQ        F11, 48(R10)
+	FMOVQ        F9, 0(R10)
+	FMOVQ        F10, 16(R10)
+	FMOVQ        F11, 32(R10)
+	FMOVQ        F8, 48(R10)
 	JMP          end13
 
 else12:
-	FMOVQ        F15, 0(R10)
-	FMOVQ        F16, 16(R10)
-	FMOVQ        F17, 32(R10)
-	FMOVQ        F11, 48(R10)
+	FMOVQ        F9, 0(R10)
+	FMOVQ        F10, 16(R10)
+	FMOVQ        F11, 32(R10)
+	FMOVQ        F8, 48(R10)
 
 end13:
-	WORD         $0x4e70d5e0                         // fadd v0.2d, v15.2d, v16.2d
-	WORD         $0x4e6bd621                         // fadd v1.2d, v17.2d, v11.2d
+	WORD         $0x4e6ad520                         // fadd v0.2d, v9.2d, v10.2d
+	WORD         $0x4e68d561                         // fadd v1.2d, v11.2d, v8.2d
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
 	FMOVQ        16(RSP), F0
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
@@ -20617,13 +20681,13 @@ end13:
 
 else11:
 	FMOVQ        0(R10), F0
-	WORD         $0x6e60dde0                         // fmul v0.2d, v15.2d, v0.2d
+	WORD         $0x6e60dd20                         // fmul v0.2d, v9.2d, v0.2d
 	FMOVQ        16(R10), F1
-	WORD         $0x4e61ce00                         // fmla v0.2d, v16.2d, v1.2d
+	WORD         $0x4e61cd40                         // fmla v0.2d, v10.2d, v1.2d
 	FMOVQ        32(R10), F1
-	WORD         $0x4e61ce20                         // fmla v0.2d, v17.2d, v1.2d
-	FMOVQ        48(R10), F1
 	WORD         $0x4e61cd60                         // fmla v0.2d, v11.2d, v1.2d
+	FMOVQ        48(R10), F1
+	WORD         $0x4e61cd00                         // fmla v0.2d, v8.2d, v1.2d
 	FMOVQ        16(RSP), F1
 	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
 	FMOVQ        F0, 16(RSP)
@@ -21718,88 +21782,89 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc4                         // fmls v4.2d, v6.2d, v13.2d
-	FMOVQ        144(R16), F5                        // 2.763264068e-07
-	FMOVQ        160(R16), F6                        // 2.764018225e-06
-	WORD         $0x4e61cca6                         // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ        160(R16), F11                       // 2.764018225e-06
-	WORD         $0x4e62ccab                         // fmla v11.2d, v5.2d, v2.2d
-	FMOVQ        160(R16), F12                       // 2.764018225e-06
-	WORD         $0x4e63ccac                         // fmla v12.2d, v5.2d, v3.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        176(R16), F5                        // 2.480148548e-05
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        176(R16), F6                        // 2.480148548e-05
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        176(R16), F11                       // 2.480148548e-05
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        176(R16), F12                       // 2.480148548e-05
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        192(R16), F5                        // 0.0001984117027
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        192(R16), F6                        // 0.0001984117027
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        192(R16), F11                       // 0.0001984117027
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        208(R16), F12                       // 0.001388888895
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        208(R16), F13                       // 0.001388888895
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ        208(R16), F5                        // 0.001388888895
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ        208(R16), F6                        // 0.001388888895
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        224(R16), F11                       // 0.008333333386
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        224(R16), F12                       // 0.008333333386
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
-	FMOVQ        224(R16), F5                        // 0.008333333386
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ        240(R16), F6                        // 0.04166666667
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        240(R16), F11                       // 0.04166666667
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        240(R16), F12                       // 0.04166666667
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        256(R16), F5                        // 0.1666666667
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        256(R16), F6                        // 0.1666666667
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        256(R16), F11                       // 0.1666666667
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        256(R16), F12                       // 0.1666666667
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        272(R16), F5                        // 0.5
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        272(R16), F6                        // 0.5
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        272(R16), F11                       // 0.5
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        288(R16), F12                       // 1
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        288(R16), F13                       // 1
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
+	WORD         $0x6e61dc25                         // fmul v5.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ        144(R16), F13                       // 2.763264068e-07
+	FMOVQ        160(R16), F14                       // 2.480148548e-05
+	WORD         $0x4e65cdae                         // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ        160(R16), F15                       // 2.480148548e-05
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        176(R16), F13                       // 0.001388888895
+	WORD         $0x4e65cdcd                         // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ        176(R16), F14                       // 0.001388888895
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e65cdb1                         // fmla v17.2d, v13.2d, v5.2d
+	FMOVQ        192(R16), F13                       // 0.04166666667
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        192(R16), F14                       // 0.04166666667
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
+	FMOVQ        208(R16), F17                       // 0.5
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        208(R16), F13                       // 0.5
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        208(R16), F14                       // 0.5
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        224(R16), F15                       // 2.764018225e-06
+	FMOVQ        240(R16), F18                       // 0.0001984117027
+	WORD         $0x4e65cdf2                         // fmla v18.2d, v15.2d, v5.2d
+	FMOVQ        240(R16), F19                       // 0.0001984117027
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        256(R16), F15                       // 0.008333333386
+	WORD         $0x4e65ce4f                         // fmla v15.2d, v18.2d, v5.2d
+	FMOVQ        256(R16), F18                       // 0.008333333386
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        256(R16), F19                       // 0.008333333386
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e65cdf5                         // fmla v21.2d, v15.2d, v5.2d
+	FMOVQ        272(R16), F15                       // 0.1666666667
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        272(R16), F18                       // 0.1666666667
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        272(R16), F19                       // 0.1666666667
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        288(R16), F20                       // 1
+	WORD         $0x4e65ceb4                         // fmla v20.2d, v21.2d, v5.2d
 	FMOVQ        288(R16), F5                        // 1
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde5                         // fmla v5.2d, v15.2d, v6.2d
 	FMOVQ        288(R16), F6                        // 1
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        0(R16), F11                         // 1
-	FMOVQ        0(R16), F14                         // 1
-	WORD         $0x4e61cd8e                         // fmla v14.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce25                         // fmla v5.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e64cdcb                         // fmla v11.2d, v14.2d, v4.2d
+	FMOVQ        0(R16), F12                         // 1
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e61ce8d                         // fmla v13.2d, v20.2d, v1.2d
 	FMOVQ        0(R16), F1                          // 1
-	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
+	WORD         $0x4e62cca1                         // fmla v1.2d, v5.2d, v2.2d
 	FMOVQ        0(R16), F2                          // 1
-	WORD         $0x4e63cca2                         // fmla v2.2d, v5.2d, v3.2d
+	WORD         $0x4e63ccc2                         // fmla v2.2d, v6.2d, v3.2d
 	FMOVQ        0(R16), F3                          // 1
-	WORD         $0x4e64ccc3                         // fmla v3.2d, v6.2d, v4.2d
+	WORD         $0x4e64cd63                         // fmla v3.2d, v11.2d, v4.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
@@ -21807,32 +21872,32 @@ panel6:
 	FMOVQ        320(R16), F4                        // 8.988465674e+307
 	WORD         $0x4ee4f4e5                         // fmin v5.2d, v7.2d, v4.2d
 	WORD         $0x4ee4f506                         // fmin v6.2d, v8.2d, v4.2d
-	WORD         $0x4ee4f52c                         // fmin v12.2d, v9.2d, v4.2d
+	WORD         $0x4ee4f52b                         // fmin v11.2d, v9.2d, v4.2d
 	WORD         $0x4ee4f544                         // fmin v4.2d, v10.2d, v4.2d
 	WORD         $0x6ee5e4e7                         // fcmgt v7.2d, v7.2d, v5.2d
 	WORD         $0x6ee6e508                         // fcmgt v8.2d, v8.2d, v6.2d
-	WORD         $0x6eece529                         // fcmgt v9.2d, v9.2d, v12.2d
+	WORD         $0x6eebe529                         // fcmgt v9.2d, v9.2d, v11.2d
 	WORD         $0x6ee4e54a                         // fcmgt v10.2d, v10.2d, v4.2d
-	WORD         $0x4e2b1ce7                         // and v7.16b, v7.16b, v11.16b
-	WORD         $0x4e2b1d08                         // and v8.16b, v8.16b, v11.16b
-	WORD         $0x4e2b1d29                         // and v9.16b, v9.16b, v11.16b
-	WORD         $0x4e2b1d4b                         // and v11.16b, v10.16b, v11.16b
-	VMOV         V14.B16, V10.B16
-	WORD         $0x4e67cdca                         // fmla v10.2d, v14.2d, v7.2d
+	WORD         $0x4e2c1ce7                         // and v7.16b, v7.16b, v12.16b
+	WORD         $0x4e2c1d08                         // and v8.16b, v8.16b, v12.16b
+	WORD         $0x4e2c1d29                         // and v9.16b, v9.16b, v12.16b
+	WORD         $0x4e2c1d4c                         // and v12.16b, v10.16b, v12.16b
+	VMOV         V13.B16, V10.B16
+	WORD         $0x4e67cdaa                         // fmla v10.2d, v13.2d, v7.2d
 	VMOV         V1.B16, V7.B16
 	WORD         $0x4e68cc27                         // fmla v7.2d, v1.2d, v8.2d
 	VMOV         V2.B16, V1.B16
 	WORD         $0x4e69cc41                         // fmla v1.2d, v2.2d, v9.2d
 	VMOV         V3.B16, V2.B16
-	WORD         $0x4e6bcc62                         // fmla v2.2d, v3.2d, v11.2d
+	WORD         $0x4e6ccc62                         // fmla v2.2d, v3.2d, v12.2d
 	WORD         $0x6e65dd45                         // fmul v5.2d, v10.2d, v5.2d
 	WORD         $0x6e66dce6                         // fmul v6.2d, v7.2d, v6.2d
-	WORD         $0x6e6cdc2c                         // fmul v12.2d, v1.2d, v12.2d
+	WORD         $0x6e6bdc2b                         // fmul v11.2d, v1.2d, v11.2d
 	WORD         $0x6e64dc44                         // fmul v4.2d, v2.2d, v4.2d
 	CBZ          R0, else7
 	FMOVQ        F5, 0(R8)
 	FMOVQ        F6, 16(R8)
-	FMOVQ        F12, 32(R8)
+	FMOVQ        F11, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end8
 
@@ -21844,19 +21909,19 @@ else7:
 	BEQ          else10
 	FMOVQ        F5, 0(R8)
 	FMOVQ        F6, 16(R8)
-	FMOVQ        F12, 32(R8)
+	FMOVQ        F11, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end11
 
 else10:
 	FMOVQ        F5, 0(R8)
 	FMOVQ        F6, 16(R8)
-	FMOVQ        F12, 32(R8)
+	FMOVQ        F11, 32(R8)
 	FMOVQ        F4, 48(R8)
 
 end11:
 	WORD         $0x4e66d4a1                         // fadd v1.2d, v5.2d, v6.2d
-	WORD         $0x4e64d582                         // fadd v2.2d, v12.2d, v4.2d
+	WORD         $0x4e64d562                         // fadd v2.2d, v11.2d, v4.2d
 	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
 	WORD         $0x4e62d400                         // fadd v0.2d, v0.2d, v2.2d
 	JMP          end12
@@ -21867,7 +21932,7 @@ else9:
 	FMOVQ        16(R8), F2
 	WORD         $0x4e62ccc1                         // fmla v1.2d, v6.2d, v2.2d
 	FMOVQ        32(R8), F2
-	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
 	FMOVQ        48(R8), F2
 	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	WORD         $0x4e61d400                         // fadd v0.2d, v0.2d, v1.2d
@@ -21987,123 +22052,124 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc4                         // fmls v4.2d, v6.2d, v13.2d
-	FMOVQ        880(R16), F5                        // 2.091812989e-09
-	FMOVQ        896(R16), F6                        // 2.510520706e-08
-	WORD         $0x4e61cca6                         // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ        896(R16), F11                       // 2.510520706e-08
-	WORD         $0x4e62ccab                         // fmla v11.2d, v5.2d, v2.2d
-	FMOVQ        896(R16), F12                       // 2.510520706e-08
-	WORD         $0x4e63ccac                         // fmla v12.2d, v5.2d, v3.2d
-	FMOVQ        896(R16), F13                       // 2.510520706e-08
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        912(R16), F5                        // 2.75572633e-07
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        912(R16), F6                        // 2.75572633e-07
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        912(R16), F11                       // 2.75572633e-07
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        912(R16), F12                       // 2.75572633e-07
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        928(R16), F13                       // 2.755725542e-06
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        928(R16), F5                        // 2.755725542e-06
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        928(R16), F6                        // 2.755725542e-06
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        928(R16), F11                       // 2.755725542e-06
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        944(R16), F12                       // 2.480158734e-05
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        944(R16), F13                       // 2.480158734e-05
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ        944(R16), F5                        // 2.480158734e-05
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ        944(R16), F6                        // 2.480158734e-05
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        960(R16), F11                       // 0.0001984126987
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        960(R16), F12                       // 0.0001984126987
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        960(R16), F13                       // 0.0001984126987
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
-	FMOVQ        960(R16), F5                        // 0.0001984126987
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ        976(R16), F6                        // 0.001388888889
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        976(R16), F11                       // 0.001388888889
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        976(R16), F12                       // 0.001388888889
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        976(R16), F13                       // 0.001388888889
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        992(R16), F5                        // 0.008333333333
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        992(R16), F6                        // 0.008333333333
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        992(R16), F11                       // 0.008333333333
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        992(R16), F12                       // 0.008333333333
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        1008(R16), F13                      // 0.04166666667
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        1008(R16), F5                       // 0.04166666667
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        1008(R16), F6                       // 0.04166666667
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        1008(R16), F11                      // 0.04166666667
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        1024(R16), F12                      // 0.1666666667
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        1024(R16), F13                      // 0.1666666667
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
+	WORD         $0x6e61dc25                         // fmul v5.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ        880(R16), F13                       // 2.091812989e-09
+	FMOVQ        896(R16), F14                       // 2.75572633e-07
+	WORD         $0x4e65cdae                         // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ        896(R16), F15                       // 2.75572633e-07
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        896(R16), F16                       // 2.75572633e-07
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        896(R16), F17                       // 2.75572633e-07
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        912(R16), F13                       // 2.480158734e-05
+	WORD         $0x4e65cdcd                         // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ        912(R16), F14                       // 2.480158734e-05
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        912(R16), F15                       // 2.480158734e-05
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        912(R16), F16                       // 2.480158734e-05
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        928(R16), F17                       // 0.001388888889
+	WORD         $0x4e65cdb1                         // fmla v17.2d, v13.2d, v5.2d
+	FMOVQ        928(R16), F13                       // 0.001388888889
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        928(R16), F14                       // 0.001388888889
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        928(R16), F15                       // 0.001388888889
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        944(R16), F16                       // 0.04166666667
+	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
+	FMOVQ        944(R16), F17                       // 0.04166666667
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        944(R16), F13                       // 0.04166666667
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        944(R16), F14                       // 0.04166666667
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        960(R16), F15                       // 2.510520706e-08
+	FMOVQ        976(R16), F18                       // 2.755725542e-06
+	WORD         $0x4e65cdf2                         // fmla v18.2d, v15.2d, v5.2d
+	FMOVQ        976(R16), F19                       // 2.755725542e-06
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        976(R16), F20                       // 2.755725542e-06
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        976(R16), F21                       // 2.755725542e-06
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        992(R16), F15                       // 0.0001984126987
+	WORD         $0x4e65ce4f                         // fmla v15.2d, v18.2d, v5.2d
+	FMOVQ        992(R16), F18                       // 0.0001984126987
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        992(R16), F19                       // 0.0001984126987
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        992(R16), F20                       // 0.0001984126987
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        1008(R16), F21                      // 0.008333333333
+	WORD         $0x4e65cdf5                         // fmla v21.2d, v15.2d, v5.2d
+	FMOVQ        1008(R16), F15                      // 0.008333333333
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        1008(R16), F18                      // 0.008333333333
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        1008(R16), F19                      // 0.008333333333
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        1024(R16), F20                      // 0.1666666667
+	WORD         $0x4e65ceb4                         // fmla v20.2d, v21.2d, v5.2d
 	FMOVQ        1024(R16), F5                       // 0.1666666667
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde5                         // fmla v5.2d, v15.2d, v6.2d
 	FMOVQ        1024(R16), F6                       // 0.1666666667
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        800(R16), F11                       // 0.5
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        1024(R16), F11                      // 0.1666666667
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce25                         // fmla v5.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e64cdcb                         // fmla v11.2d, v14.2d, v4.2d
 	FMOVQ        800(R16), F12                       // 0.5
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        800(R16), F13                       // 0.5
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
+	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
 	FMOVQ        800(R16), F5                        // 0.5
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	WORD         $0x6e61dd6b                         // fmul v11.2d, v11.2d, v1.2d
-	WORD         $0x6e62dd8c                         // fmul v12.2d, v12.2d, v2.2d
-	WORD         $0x6e63ddad                         // fmul v13.2d, v13.2d, v3.2d
-	WORD         $0x6e64dca5                         // fmul v5.2d, v5.2d, v4.2d
-	VMOV         V1.B16, V6.B16
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
+	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ        800(R16), F6                        // 0.5
+	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
+	WORD         $0x6e61dd8c                         // fmul v12.2d, v12.2d, v1.2d
+	WORD         $0x6e62ddad                         // fmul v13.2d, v13.2d, v2.2d
+	WORD         $0x6e63dca5                         // fmul v5.2d, v5.2d, v3.2d
+	WORD         $0x6e64dcc6                         // fmul v6.2d, v6.2d, v4.2d
+	VMOV         V1.B16, V11.B16
+	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
 	VMOV         V2.B16, V1.B16
-	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
 	VMOV         V3.B16, V2.B16
-	WORD         $0x4e63cda2                         // fmla v2.2d, v13.2d, v3.2d
+	WORD         $0x4e63cca2                         // fmla v2.2d, v5.2d, v3.2d
 	VMOV         V4.B16, V3.B16
-	WORD         $0x4e64cca3                         // fmla v3.2d, v5.2d, v4.2d
+	WORD         $0x4e64ccc3                         // fmla v3.2d, v6.2d, v4.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
 	FMOVQ        1040(R16), F4                       // 0.25
 	WORD         $0x4ee4d4e5                         // fsub v5.2d, v7.2d, v4.2d
-	WORD         $0x4ee4d50b                         // fsub v11.2d, v8.2d, v4.2d
+	WORD         $0x4ee4d506                         // fsub v6.2d, v8.2d, v4.2d
 	WORD         $0x4ee4d52c                         // fsub v12.2d, v9.2d, v4.2d
 	WORD         $0x4ee4d544                         // fsub v4.2d, v10.2d, v4.2d
-	WORD         $0x4e67ccc5                         // fmla v5.2d, v6.2d, v7.2d
-	WORD         $0x4e68cc2b                         // fmla v11.2d, v1.2d, v8.2d
+	WORD         $0x4e67cd65                         // fmla v5.2d, v11.2d, v7.2d
+	WORD         $0x4e68cc26                         // fmla v6.2d, v1.2d, v8.2d
 	WORD         $0x4e69cc4c                         // fmla v12.2d, v2.2d, v9.2d
 	WORD         $0x4e6acc64                         // fmla v4.2d, v3.2d, v10.2d
 	WORD         $0x4e65d4a5                         // fadd v5.2d, v5.2d, v5.2d
-	WORD         $0x4e6bd56b                         // fadd v11.2d, v11.2d, v11.2d
+	WORD         $0x4e66d4c6                         // fadd v6.2d, v6.2d, v6.2d
 	WORD         $0x4e6cd58c                         // fadd v12.2d, v12.2d, v12.2d
 	WORD         $0x4e64d484                         // fadd v4.2d, v4.2d, v4.2d
 	WORD         $0x4e65d4a5                         // fadd v5.2d, v5.2d, v5.2d
-	WORD         $0x4e6bd56b                         // fadd v11.2d, v11.2d, v11.2d
+	WORD         $0x4e66d4c6                         // fadd v6.2d, v6.2d, v6.2d
 	WORD         $0x4e6cd58c                         // fadd v12.2d, v12.2d, v12.2d
 	WORD         $0x4e64d484                         // fadd v4.2d, v4.2d, v4.2d
 	CBZ          R0, else7
 	FMOVQ        F5, 0(R8)
-	FMOVQ        F11, 16(R8)
+	FMOVQ        F6, 16(R8)
 	FMOVQ        F12, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end8
@@ -22115,19 +22181,19 @@ else7:
 	CMP          $1, R11
 	BEQ          else10
 	FMOVQ        F5, 0(R8)
-	FMOVQ        F11, 16(R8)
+	FMOVQ        F6, 16(R8)
 	FMOVQ        F12, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end11
 
 else10:
 	FMOVQ        F5, 0(R8)
-	FMOVQ        F11, 16(R8)
+	FMOVQ        F6, 16(R8)
 	FMOVQ        F12, 32(R8)
 	FMOVQ        F4, 48(R8)
 
 end11:
-	WORD         $0x4e6bd4a1                         // fadd v1.2d, v5.2d, v11.2d
+	WORD         $0x4e66d4a1                         // fadd v1.2d, v5.2d, v6.2d
 	WORD         $0x4e64d582                         // fadd v2.2d, v12.2d, v4.2d
 	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
 	WORD         $0x4e62d400                         // fadd v0.2d, v0.2d, v2.2d
@@ -22137,7 +22203,7 @@ else9:
 	FMOVQ        0(R8), F1
 	WORD         $0x6e61dca1                         // fmul v1.2d, v5.2d, v1.2d
 	FMOVQ        16(R8), F2
-	WORD         $0x4e62cd61                         // fmla v1.2d, v11.2d, v2.2d
+	WORD         $0x4e62ccc1                         // fmla v1.2d, v6.2d, v2.2d
 	FMOVQ        32(R8), F2
 	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
 	FMOVQ        48(R8), F2
@@ -24692,124 +24758,125 @@ panel6:
 	WORD         $0x4ef1cde6                         // fmls v6.2d, v15.2d, v17.2d
 	WORD         $0x4ef1ce07                         // fmls v7.2d, v16.2d, v17.2d
 	WORD         $0x4ef1cd48                         // fmls v8.2d, v10.2d, v17.2d
-	FMOVQ        880(R16), F9                        // 2.091812989e-09
-	FMOVQ        896(R16), F10                       // 2.510520706e-08
-	WORD         $0x4e65cd2a                         // fmla v10.2d, v9.2d, v5.2d
-	FMOVQ        896(R16), F15                       // 2.510520706e-08
-	WORD         $0x4e66cd2f                         // fmla v15.2d, v9.2d, v6.2d
-	FMOVQ        896(R16), F16                       // 2.510520706e-08
-	WORD         $0x4e67cd30                         // fmla v16.2d, v9.2d, v7.2d
-	FMOVQ        896(R16), F17                       // 2.510520706e-08
-	WORD         $0x4e68cd31                         // fmla v17.2d, v9.2d, v8.2d
-	FMOVQ        912(R16), F9                        // 2.75572633e-07
-	WORD         $0x4e65cd49                         // fmla v9.2d, v10.2d, v5.2d
-	FMOVQ        912(R16), F10                       // 2.75572633e-07
-	WORD         $0x4e66cdea                         // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ        912(R16), F15                       // 2.75572633e-07
-	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
-	FMOVQ        912(R16), F16                       // 2.75572633e-07
-	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
-	FMOVQ        928(R16), F17                       // 2.755725542e-06
-	WORD         $0x4e65cd31                         // fmla v17.2d, v9.2d, v5.2d
-	FMOVQ        928(R16), F9                        // 2.755725542e-06
-	WORD         $0x4e66cd49                         // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ        928(R16), F10                       // 2.755725542e-06
-	WORD         $0x4e67cdea                         // fmla v10.2d, v15.2d, v7.2d
-	FMOVQ        928(R16), F15                       // 2.755725542e-06
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        944(R16), F16                       // 2.480158734e-05
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        944(R16), F17                       // 2.480158734e-05
-	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
-	FMOVQ        944(R16), F9                        // 2.480158734e-05
-	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
-	FMOVQ        944(R16), F10                       // 2.480158734e-05
-	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
-	FMOVQ        960(R16), F15                       // 0.0001984126987
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
-	FMOVQ        960(R16), F16                       // 0.0001984126987
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
-	FMOVQ        960(R16), F17                       // 0.0001984126987
-	WORD         $0x4e67cd31                         // fmla v17.2d, v9.2d, v7.2d
-	FMOVQ        960(R16), F9                        // 0.0001984126987
-	WORD         $0x4e68cd49                         // fmla v9.2d, v10.2d, v8.2d
-	FMOVQ        976(R16), F10                       // 0.001388888889
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
-	FMOVQ        976(R16), F15                       // 0.001388888889
-	WORD         $0x4e66ce0f                         // fmla v15.2d, v16.2d, v6.2d
-	FMOVQ        976(R16), F16                       // 0.001388888889
-	WORD         $0x4e67ce30                         // fmla v16.2d, v17.2d, v7.2d
-	FMOVQ        976(R16), F17                       // 0.001388888889
-	WORD         $0x4e68cd31                         // fmla v17.2d, v9.2d, v8.2d
-	FMOVQ        992(R16), F9                        // 0.008333333333
-	WORD         $0x4e65cd49                         // fmla v9.2d, v10.2d, v5.2d
-	FMOVQ        992(R16), F10                       // 0.008333333333
-	WORD         $0x4e66cdea                         // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ        992(R16), F15                       // 0.008333333333
-	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
-	FMOVQ        992(R16), F16                       // 0.008333333333
-	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
-	FMOVQ        1008(R16), F17                      // 0.04166666667
-	WORD         $0x4e65cd31                         // fmla v17.2d, v9.2d, v5.2d
-	FMOVQ        1008(R16), F9                       // 0.04166666667
-	WORD         $0x4e66cd49                         // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ        1008(R16), F10                      // 0.04166666667
-	WORD         $0x4e67cdea                         // fmla v10.2d, v15.2d, v7.2d
-	FMOVQ        1008(R16), F15                      // 0.04166666667
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        1024(R16), F16                      // 0.1666666667
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        1024(R16), F17                      // 0.1666666667
-	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
+	WORD         $0x6e65dca9                         // fmul v9.2d, v5.2d, v5.2d
+	WORD         $0x6e66dcca                         // fmul v10.2d, v6.2d, v6.2d
+	WORD         $0x6e67dcef                         // fmul v15.2d, v7.2d, v7.2d
+	WORD         $0x6e68dd10                         // fmul v16.2d, v8.2d, v8.2d
+	FMOVQ        880(R16), F17                       // 2.091812989e-09
+	FMOVQ        896(R16), F18                       // 2.75572633e-07
+	WORD         $0x4e69ce32                         // fmla v18.2d, v17.2d, v9.2d
+	FMOVQ        896(R16), F19                       // 2.75572633e-07
+	WORD         $0x4e6ace33                         // fmla v19.2d, v17.2d, v10.2d
+	FMOVQ        896(R16), F20                       // 2.75572633e-07
+	WORD         $0x4e6fce34                         // fmla v20.2d, v17.2d, v15.2d
+	FMOVQ        896(R16), F21                       // 2.75572633e-07
+	WORD         $0x4e70ce35                         // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ        912(R16), F17                       // 2.480158734e-05
+	WORD         $0x4e69ce51                         // fmla v17.2d, v18.2d, v9.2d
+	FMOVQ        912(R16), F18                       // 2.480158734e-05
+	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
+	FMOVQ        912(R16), F19                       // 2.480158734e-05
+	WORD         $0x4e6fce93                         // fmla v19.2d, v20.2d, v15.2d
+	FMOVQ        912(R16), F20                       // 2.480158734e-05
+	WORD         $0x4e70ceb4                         // fmla v20.2d, v21.2d, v16.2d
+	FMOVQ        928(R16), F21                       // 0.001388888889
+	WORD         $0x4e69ce35                         // fmla v21.2d, v17.2d, v9.2d
+	FMOVQ        928(R16), F17                       // 0.001388888889
+	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
+	FMOVQ        928(R16), F18                       // 0.001388888889
+	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
+	FMOVQ        928(R16), F19                       // 0.001388888889
+	WORD         $0x4e70ce93                         // fmla v19.2d, v20.2d, v16.2d
+	FMOVQ        944(R16), F20                       // 0.04166666667
+	WORD         $0x4e69ceb4                         // fmla v20.2d, v21.2d, v9.2d
+	FMOVQ        944(R16), F21                       // 0.04166666667
+	WORD         $0x4e6ace35                         // fmla v21.2d, v17.2d, v10.2d
+	FMOVQ        944(R16), F17                       // 0.04166666667
+	WORD         $0x4e6fce51                         // fmla v17.2d, v18.2d, v15.2d
+	FMOVQ        944(R16), F18                       // 0.04166666667
+	WORD         $0x4e70ce72                         // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ        960(R16), F19                       // 2.510520706e-08
+	FMOVQ        976(R16), F22                       // 2.755725542e-06
+	WORD         $0x4e69ce76                         // fmla v22.2d, v19.2d, v9.2d
+	FMOVQ        976(R16), F23                       // 2.755725542e-06
+	WORD         $0x4e6ace77                         // fmla v23.2d, v19.2d, v10.2d
+	FMOVQ        976(R16), F24                       // 2.755725542e-06
+	WORD         $0x4e6fce78                         // fmla v24.2d, v19.2d, v15.2d
+	FMOVQ        976(R16), F25                       // 2.755725542e-06
+	WORD         $0x4e70ce79                         // fmla v25.2d, v19.2d, v16.2d
+	FMOVQ        992(R16), F19                       // 0.0001984126987
+	WORD         $0x4e69ced3                         // fmla v19.2d, v22.2d, v9.2d
+	FMOVQ        992(R16), F22                       // 0.0001984126987
+	WORD         $0x4e6acef6                         // fmla v22.2d, v23.2d, v10.2d
+	FMOVQ        992(R16), F23                       // 0.0001984126987
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        992(R16), F24                       // 0.0001984126987
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        1008(R16), F25                      // 0.008333333333
+	WORD         $0x4e69ce79                         // fmla v25.2d, v19.2d, v9.2d
+	FMOVQ        1008(R16), F19                      // 0.008333333333
+	WORD         $0x4e6aced3                         // fmla v19.2d, v22.2d, v10.2d
+	FMOVQ        1008(R16), F22                      // 0.008333333333
+	WORD         $0x4e6fcef6                         // fmla v22.2d, v23.2d, v15.2d
+	FMOVQ        1008(R16), F23                      // 0.008333333333
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        1024(R16), F24                      // 0.1666666667
+	WORD         $0x4e69cf38                         // fmla v24.2d, v25.2d, v9.2d
 	FMOVQ        1024(R16), F9                       // 0.1666666667
-	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
+	WORD         $0x4e6ace69                         // fmla v9.2d, v19.2d, v10.2d
 	FMOVQ        1024(R16), F10                      // 0.1666666667
-	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
-	FMOVQ        800(R16), F15                       // 0.5
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
+	WORD         $0x4e6fceca                         // fmla v10.2d, v22.2d, v15.2d
+	FMOVQ        1024(R16), F15                      // 0.1666666667
+	WORD         $0x4e70ceef                         // fmla v15.2d, v23.2d, v16.2d
+	WORD         $0x4e65ce98                         // fmla v24.2d, v20.2d, v5.2d
+	WORD         $0x4e66cea9                         // fmla v9.2d, v21.2d, v6.2d
+	WORD         $0x4e67ce2a                         // fmla v10.2d, v17.2d, v7.2d
+	WORD         $0x4e68ce4f                         // fmla v15.2d, v18.2d, v8.2d
 	FMOVQ        800(R16), F16                       // 0.5
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
+	WORD         $0x4e65cf10                         // fmla v16.2d, v24.2d, v5.2d
 	FMOVQ        800(R16), F17                       // 0.5
-	WORD         $0x4e67cd31                         // fmla v17.2d, v9.2d, v7.2d
+	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
 	FMOVQ        800(R16), F9                        // 0.5
-	WORD         $0x4e68cd49                         // fmla v9.2d, v10.2d, v8.2d
-	WORD         $0x6e65ddef                         // fmul v15.2d, v15.2d, v5.2d
-	WORD         $0x6e66de10                         // fmul v16.2d, v16.2d, v6.2d
-	WORD         $0x6e67de31                         // fmul v17.2d, v17.2d, v7.2d
-	WORD         $0x6e68dd29                         // fmul v9.2d, v9.2d, v8.2d
-	VMOV         V5.B16, V10.B16
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
+	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ        800(R16), F10                       // 0.5
+	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
+	WORD         $0x6e65de10                         // fmul v16.2d, v16.2d, v5.2d
+	WORD         $0x6e66de31                         // fmul v17.2d, v17.2d, v6.2d
+	WORD         $0x6e67dd29                         // fmul v9.2d, v9.2d, v7.2d
+	WORD         $0x6e68dd4a                         // fmul v10.2d, v10.2d, v8.2d
+	VMOV         V5.B16, V15.B16
+	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
 	VMOV         V6.B16, V5.B16
-	WORD         $0x4e66ce05                         // fmla v5.2d, v16.2d, v6.2d
+	WORD         $0x4e66ce25                         // fmla v5.2d, v17.2d, v6.2d
 	VMOV         V7.B16, V6.B16
-	WORD         $0x4e67ce26                         // fmla v6.2d, v17.2d, v7.2d
+	WORD         $0x4e67cd26                         // fmla v6.2d, v9.2d, v7.2d
 	VMOV         V8.B16, V7.B16
-	WORD         $0x4e68cd27                         // fmla v7.2d, v9.2d, v8.2d
+	WORD         $0x4e68cd47                         // fmla v7.2d, v10.2d, v8.2d
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
 	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
 	WORD         $0x4f7455ad                         // shl v13.2d, v13.2d, #52
 	WORD         $0x4f7455ce                         // shl v14.2d, v14.2d, #52
 	FMOVQ        1040(R16), F8                       // 0.25
 	WORD         $0x4ee8d569                         // fsub v9.2d, v11.2d, v8.2d
-	WORD         $0x4ee8d58f                         // fsub v15.2d, v12.2d, v8.2d
+	WORD         $0x4ee8d58a                         // fsub v10.2d, v12.2d, v8.2d
 	WORD         $0x4ee8d5b0                         // fsub v16.2d, v13.2d, v8.2d
 	WORD         $0x4ee8d5c8                         // fsub v8.2d, v14.2d, v8.2d
-	WORD         $0x4e6bcd49                         // fmla v9.2d, v10.2d, v11.2d
-	WORD         $0x4e6cccaf                         // fmla v15.2d, v5.2d, v12.2d
+	WORD         $0x4e6bcde9                         // fmla v9.2d, v15.2d, v11.2d
+	WORD         $0x4e6cccaa                         // fmla v10.2d, v5.2d, v12.2d
 	WORD         $0x4e6dccd0                         // fmla v16.2d, v6.2d, v13.2d
 	WORD         $0x4e6ecce8                         // fmla v8.2d, v7.2d, v14.2d
 	WORD         $0x4e69d529                         // fadd v9.2d, v9.2d, v9.2d
-	WORD         $0x4e6fd5ef                         // fadd v15.2d, v15.2d, v15.2d
+	WORD         $0x4e6ad54a                         // fadd v10.2d, v10.2d, v10.2d
 	WORD         $0x4e70d610                         // fadd v16.2d, v16.2d, v16.2d
 	WORD         $0x4e68d508                         // fadd v8.2d, v8.2d, v8.2d
 	FMOVQ        0(R16), F5                          // 1
 	WORD         $0x4e65d526                         // fadd v6.2d, v9.2d, v5.2d
-	WORD         $0x4e65d5e7                         // fadd v7.2d, v15.2d, v5.2d
-	WORD         $0x4e65d60a                         // fadd v10.2d, v16.2d, v5.2d
+	WORD         $0x4e65d547                         // fadd v7.2d, v10.2d, v5.2d
+	WORD         $0x4e65d60b                         // fadd v11.2d, v16.2d, v5.2d
 	WORD         $0x4e65d505                         // fadd v5.2d, v8.2d, v5.2d
 	WORD         $0x6e66fd26                         // fdiv v6.2d, v9.2d, v6.2d
-	WORD         $0x6e67fde7                         // fdiv v7.2d, v15.2d, v7.2d
-	WORD         $0x6e6afe0a                         // fdiv v10.2d, v16.2d, v10.2d
+	WORD         $0x6e67fd47                         // fdiv v7.2d, v10.2d, v7.2d
+	WORD         $0x6e6bfe0b                         // fdiv v11.2d, v16.2d, v11.2d
 	WORD         $0x6e65fd05                         // fdiv v5.2d, v8.2d, v5.2d
 	FMOVQ        816(R16), F8                        // the sign bit
 	WORD         $0x4e281c21                         // and v1.16b, v1.16b, v8.16b
@@ -24818,7 +24885,7 @@ panel6:
 	WORD         $0x4e281c88                         // and v8.16b, v4.16b, v8.16b
 	WORD         $0x6e211cc1                         // eor v1.16b, v6.16b, v1.16b
 	WORD         $0x6e221ce2                         // eor v2.16b, v7.16b, v2.16b
-	WORD         $0x6e231d43                         // eor v3.16b, v10.16b, v3.16b
+	WORD         $0x6e231d63                         // eor v3.16b, v11.16b, v3.16b
 	WORD         $0x6e281ca8                         // eor v8.16b, v5.16b, v8.16b
 	CBZ          R0, else7
 	FMOVQ        F1, 0(R8)
@@ -24977,146 +25044,147 @@ panel6:
 	WORD         $0x4ef1cde6                         // fmls v6.2d, v15.2d, v17.2d
 	WORD         $0x4ef1ce07                         // fmls v7.2d, v16.2d, v17.2d
 	WORD         $0x4ef1cd48                         // fmls v8.2d, v10.2d, v17.2d
-	FMOVQ        880(R16), F9                        // 2.091812989e-09
-	FMOVQ        896(R16), F10                       // 2.510520706e-08
-	WORD         $0x4e65cd2a                         // fmla v10.2d, v9.2d, v5.2d
-	FMOVQ        896(R16), F15                       // 2.510520706e-08
-	WORD         $0x4e66cd2f                         // fmla v15.2d, v9.2d, v6.2d
-	FMOVQ        896(R16), F16                       // 2.510520706e-08
-	WORD         $0x4e67cd30                         // fmla v16.2d, v9.2d, v7.2d
-	FMOVQ        896(R16), F17                       // 2.510520706e-08
-	WORD         $0x4e68cd31                         // fmla v17.2d, v9.2d, v8.2d
-	FMOVQ        912(R16), F9                        // 2.75572633e-07
-	WORD         $0x4e65cd49                         // fmla v9.2d, v10.2d, v5.2d
-	FMOVQ        912(R16), F10                       // 2.75572633e-07
-	WORD         $0x4e66cdea                         // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ        912(R16), F15                       // 2.75572633e-07
-	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
-	FMOVQ        912(R16), F16                       // 2.75572633e-07
-	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
-	FMOVQ        928(R16), F17                       // 2.755725542e-06
-	WORD         $0x4e65cd31                         // fmla v17.2d, v9.2d, v5.2d
-	FMOVQ        928(R16), F9                        // 2.755725542e-06
-	WORD         $0x4e66cd49                         // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ        928(R16), F10                       // 2.755725542e-06
-	WORD         $0x4e67cdea                         // fmla v10.2d, v15.2d, v7.2d
-	FMOVQ        928(R16), F15                       // 2.755725542e-06
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        944(R16), F16                       // 2.480158734e-05
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        944(R16), F17                       // 2.480158734e-05
-	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
-	FMOVQ        944(R16), F9                        // 2.480158734e-05
-	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
-	FMOVQ        944(R16), F10                       // 2.480158734e-05
-	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
-	FMOVQ        960(R16), F15                       // 0.0001984126987
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
-	FMOVQ        960(R16), F16                       // 0.0001984126987
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
-	FMOVQ        960(R16), F17                       // 0.0001984126987
-	WORD         $0x4e67cd31                         // fmla v17.2d, v9.2d, v7.2d
-	FMOVQ        960(R16), F9                        // 0.0001984126987
-	WORD         $0x4e68cd49                         // fmla v9.2d, v10.2d, v8.2d
-	FMOVQ        976(R16), F10                       // 0.001388888889
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
-	FMOVQ        976(R16), F15                       // 0.001388888889
-	WORD         $0x4e66ce0f                         // fmla v15.2d, v16.2d, v6.2d
-	FMOVQ        976(R16), F16                       // 0.001388888889
-	WORD         $0x4e67ce30                         // fmla v16.2d, v17.2d, v7.2d
-	FMOVQ        976(R16), F17                       // 0.001388888889
-	WORD         $0x4e68cd31                         // fmla v17.2d, v9.2d, v8.2d
-	FMOVQ        992(R16), F9                        // 0.008333333333
-	WORD         $0x4e65cd49                         // fmla v9.2d, v10.2d, v5.2d
-	FMOVQ        992(R16), F10                       // 0.008333333333
-	WORD         $0x4e66cdea                         // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ        992(R16), F15                       // 0.008333333333
-	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
-	FMOVQ        992(R16), F16                       // 0.008333333333
-	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
-	FMOVQ        1008(R16), F17                      // 0.04166666667
-	WORD         $0x4e65cd31                         // fmla v17.2d, v9.2d, v5.2d
-	FMOVQ        1008(R16), F9                       // 0.04166666667
-	WORD         $0x4e66cd49                         // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ        1008(R16), F10                      // 0.04166666667
-	WORD         $0x4e67cdea                         // fmla v10.2d, v15.2d, v7.2d
-	FMOVQ        1008(R16), F15                      // 0.04166666667
-	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
-	FMOVQ        1024(R16), F16                      // 0.1666666667
-	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
-	FMOVQ        1024(R16), F17                      // 0.1666666667
-	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
+	WORD         $0x6e65dca9                         // fmul v9.2d, v5.2d, v5.2d
+	WORD         $0x6e66dcca                         // fmul v10.2d, v6.2d, v6.2d
+	WORD         $0x6e67dcef                         // fmul v15.2d, v7.2d, v7.2d
+	WORD         $0x6e68dd10                         // fmul v16.2d, v8.2d, v8.2d
+	FMOVQ        880(R16), F17                       // 2.091812989e-09
+	FMOVQ        896(R16), F18                       // 2.75572633e-07
+	WORD         $0x4e69ce32                         // fmla v18.2d, v17.2d, v9.2d
+	FMOVQ        896(R16), F19                       // 2.75572633e-07
+	WORD         $0x4e6ace33                         // fmla v19.2d, v17.2d, v10.2d
+	FMOVQ        896(R16), F20                       // 2.75572633e-07
+	WORD         $0x4e6fce34                         // fmla v20.2d, v17.2d, v15.2d
+	FMOVQ        896(R16), F21                       // 2.75572633e-07
+	WORD         $0x4e70ce35                         // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ        912(R16), F17                       // 2.480158734e-05
+	WORD         $0x4e69ce51                         // fmla v17.2d, v18.2d, v9.2d
+	FMOVQ        912(R16), F18                       // 2.480158734e-05
+	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
+	FMOVQ        912(R16), F19                       // 2.480158734e-05
+	WORD         $0x4e6fce93                         // fmla v19.2d, v20.2d, v15.2d
+	FMOVQ        912(R16), F20                       // 2.480158734e-05
+	WORD         $0x4e70ceb4                         // fmla v20.2d, v21.2d, v16.2d
+	FMOVQ        928(R16), F21                       // 0.001388888889
+	WORD         $0x4e69ce35                         // fmla v21.2d, v17.2d, v9.2d
+	FMOVQ        928(R16), F17                       // 0.001388888889
+	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
+	FMOVQ        928(R16), F18                       // 0.001388888889
+	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
+	FMOVQ        928(R16), F19                       // 0.001388888889
+	WORD         $0x4e70ce93                         // fmla v19.2d, v20.2d, v16.2d
+	FMOVQ        944(R16), F20                       // 0.04166666667
+	WORD         $0x4e69ceb4                         // fmla v20.2d, v21.2d, v9.2d
+	FMOVQ        944(R16), F21                       // 0.04166666667
+	WORD         $0x4e6ace35                         // fmla v21.2d, v17.2d, v10.2d
+	FMOVQ        944(R16), F17                       // 0.04166666667
+	WORD         $0x4e6fce51                         // fmla v17.2d, v18.2d, v15.2d
+	FMOVQ        944(R16), F18                       // 0.04166666667
+	WORD         $0x4e70ce72                         // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ        960(R16), F19                       // 2.510520706e-08
+	FMOVQ        976(R16), F22                       // 2.755725542e-06
+	WORD         $0x4e69ce76                         // fmla v22.2d, v19.2d, v9.2d
+	FMOVQ        976(R16), F23                       // 2.755725542e-06
+	WORD         $0x4e6ace77                         // fmla v23.2d, v19.2d, v10.2d
+	FMOVQ        976(R16), F24                       // 2.755725542e-06
+	WORD         $0x4e6fce78                         // fmla v24.2d, v19.2d, v15.2d
+	FMOVQ        976(R16), F25                       // 2.755725542e-06
+	WORD         $0x4e70ce79                         // fmla v25.2d, v19.2d, v16.2d
+	FMOVQ        992(R16), F19                       // 0.0001984126987
+	WORD         $0x4e69ced3                         // fmla v19.2d, v22.2d, v9.2d
+	FMOVQ        992(R16), F22                       // 0.0001984126987
+	WORD         $0x4e6acef6                         // fmla v22.2d, v23.2d, v10.2d
+	FMOVQ        992(R16), F23                       // 0.0001984126987
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        992(R16), F24                       // 0.0001984126987
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        1008(R16), F25                      // 0.008333333333
+	WORD         $0x4e69ce79                         // fmla v25.2d, v19.2d, v9.2d
+	FMOVQ        1008(R16), F19                      // 0.008333333333
+	WORD         $0x4e6aced3                         // fmla v19.2d, v22.2d, v10.2d
+	FMOVQ        1008(R16), F22                      // 0.008333333333
+	WORD         $0x4e6fcef6                         // fmla v22.2d, v23.2d, v15.2d
+	FMOVQ        1008(R16), F23                      // 0.008333333333
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        1024(R16), F24                      // 0.1666666667
+	WORD         $0x4e69cf38                         // fmla v24.2d, v25.2d, v9.2d
 	FMOVQ        1024(R16), F9                       // 0.1666666667
-	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
+	WORD         $0x4e6ace69                         // fmla v9.2d, v19.2d, v10.2d
 	FMOVQ        1024(R16), F10                      // 0.1666666667
-	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
-	FMOVQ        800(R16), F15                       // 0.5
-	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
+	WORD         $0x4e6fceca                         // fmla v10.2d, v22.2d, v15.2d
+	FMOVQ        1024(R16), F15                      // 0.1666666667
+	WORD         $0x4e70ceef                         // fmla v15.2d, v23.2d, v16.2d
+	WORD         $0x4e65ce98                         // fmla v24.2d, v20.2d, v5.2d
+	WORD         $0x4e66cea9                         // fmla v9.2d, v21.2d, v6.2d
+	WORD         $0x4e67ce2a                         // fmla v10.2d, v17.2d, v7.2d
+	WORD         $0x4e68ce4f                         // fmla v15.2d, v18.2d, v8.2d
 	FMOVQ        800(R16), F16                       // 0.5
-	WORD         $0x4e66ce30                         // fmla v16.2d, v17.2d, v6.2d
+	WORD         $0x4e65cf10                         // fmla v16.2d, v24.2d, v5.2d
 	FMOVQ        800(R16), F17                       // 0.5
-	WORD         $0x4e67cd31                         // fmla v17.2d, v9.2d, v7.2d
+	WORD         $0x4e66cd31                         // fmla v17.2d, v9.2d, v6.2d
 	FMOVQ        800(R16), F9                        // 0.5
-	WORD         $0x4e68cd49                         // fmla v9.2d, v10.2d, v8.2d
-	WORD         $0x6e65ddef                         // fmul v15.2d, v15.2d, v5.2d
-	WORD         $0x6e66de10                         // fmul v16.2d, v16.2d, v6.2d
-	WORD         $0x6e67de31                         // fmul v17.2d, v17.2d, v7.2d
-	WORD         $0x6e68dd29                         // fmul v9.2d, v9.2d, v8.2d
-	VMOV         V5.B16, V10.B16
-	WORD         $0x4e65cdea                         // fmla v10.2d, v15.2d, v5.2d
+	WORD         $0x4e67cd49                         // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ        800(R16), F10                       // 0.5
+	WORD         $0x4e68cdea                         // fmla v10.2d, v15.2d, v8.2d
+	WORD         $0x6e65de10                         // fmul v16.2d, v16.2d, v5.2d
+	WORD         $0x6e66de31                         // fmul v17.2d, v17.2d, v6.2d
+	WORD         $0x6e67dd29                         // fmul v9.2d, v9.2d, v7.2d
+	WORD         $0x6e68dd4a                         // fmul v10.2d, v10.2d, v8.2d
+	VMOV         V5.B16, V15.B16
+	WORD         $0x4e65ce0f                         // fmla v15.2d, v16.2d, v5.2d
 	VMOV         V6.B16, V5.B16
-	WORD         $0x4e66ce05                         // fmla v5.2d, v16.2d, v6.2d
+	WORD         $0x4e66ce25                         // fmla v5.2d, v17.2d, v6.2d
 	VMOV         V7.B16, V6.B16
-	WORD         $0x4e67ce26                         // fmla v6.2d, v17.2d, v7.2d
+	WORD         $0x4e67cd26                         // fmla v6.2d, v9.2d, v7.2d
 	VMOV         V8.B16, V7.B16
-	WORD         $0x4e68cd27                         // fmla v7.2d, v9.2d, v8.2d
+	WORD         $0x4e68cd47                         // fmla v7.2d, v10.2d, v8.2d
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
 	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
 	WORD         $0x4f7455ad                         // shl v13.2d, v13.2d, #52
 	WORD         $0x4f7455ce                         // shl v14.2d, v14.2d, #52
 	FMOVQ        1040(R16), F8                       // 0.25
 	WORD         $0x4ee8d569                         // fsub v9.2d, v11.2d, v8.2d
-	WORD         $0x4ee8d58f                         // fsub v15.2d, v12.2d, v8.2d
+	WORD         $0x4ee8d58a                         // fsub v10.2d, v12.2d, v8.2d
 	WORD         $0x4ee8d5b0                         // fsub v16.2d, v13.2d, v8.2d
 	WORD         $0x4ee8d5c8                         // fsub v8.2d, v14.2d, v8.2d
-	WORD         $0x4e6bcd49                         // fmla v9.2d, v10.2d, v11.2d
-	WORD         $0x4e6cccaf                         // fmla v15.2d, v5.2d, v12.2d
+	WORD         $0x4e6bcde9                         // fmla v9.2d, v15.2d, v11.2d
+	WORD         $0x4e6cccaa                         // fmla v10.2d, v5.2d, v12.2d
 	WORD         $0x4e6dccd0                         // fmla v16.2d, v6.2d, v13.2d
 	WORD         $0x4e6ecce8                         // fmla v8.2d, v7.2d, v14.2d
 	WORD         $0x4e69d529                         // fadd v9.2d, v9.2d, v9.2d
-	WORD         $0x4e6fd5ef                         // fadd v15.2d, v15.2d, v15.2d
+	WORD         $0x4e6ad54a                         // fadd v10.2d, v10.2d, v10.2d
 	WORD         $0x4e70d610                         // fadd v16.2d, v16.2d, v16.2d
 	WORD         $0x4e68d508                         // fadd v8.2d, v8.2d, v8.2d
 	FMOVQ        1456(R16), F5                       // 1e+20
 	WORD         $0x4ee9f4a6                         // fmin v6.2d, v5.2d, v9.2d
-	WORD         $0x4eeff4a7                         // fmin v7.2d, v5.2d, v15.2d
-	WORD         $0x4ef0f4aa                         // fmin v10.2d, v5.2d, v16.2d
+	WORD         $0x4eeaf4a7                         // fmin v7.2d, v5.2d, v10.2d
+	WORD         $0x4ef0f4ab                         // fmin v11.2d, v5.2d, v16.2d
 	WORD         $0x4ee8f4a5                         // fmin v5.2d, v5.2d, v8.2d
-	FMOVQ        48(R16), F11                        // 2
-	FMOVQ        0(R16), F12                         // 1
-	WORD         $0x4e6bcccc                         // fmla v12.2d, v6.2d, v11.2d
+	FMOVQ        48(R16), F12                        // 2
 	FMOVQ        0(R16), F13                         // 1
-	WORD         $0x4e6bcced                         // fmla v13.2d, v7.2d, v11.2d
+	WORD         $0x4e6ccccd                         // fmla v13.2d, v6.2d, v12.2d
 	FMOVQ        0(R16), F14                         // 1
-	WORD         $0x4e6bcd4e                         // fmla v14.2d, v10.2d, v11.2d
+	WORD         $0x4e6cccee                         // fmla v14.2d, v7.2d, v12.2d
+	FMOVQ        0(R16), F15                         // 1
+	WORD         $0x4e6ccd6f                         // fmla v15.2d, v11.2d, v12.2d
 	FMOVQ        0(R16), F17                         // 1
-	WORD         $0x4e6bccb1                         // fmla v17.2d, v5.2d, v11.2d
-	WORD         $0x6e6cfccc                         // fdiv v12.2d, v6.2d, v12.2d
-	WORD         $0x6e6dfced                         // fdiv v13.2d, v7.2d, v13.2d
-	WORD         $0x6e6efd4e                         // fdiv v14.2d, v10.2d, v14.2d
+	WORD         $0x4e6cccb1                         // fmla v17.2d, v5.2d, v12.2d
+	WORD         $0x6e6dfccd                         // fdiv v13.2d, v6.2d, v13.2d
+	WORD         $0x6e6efcee                         // fdiv v14.2d, v7.2d, v14.2d
+	WORD         $0x6e6ffd6f                         // fdiv v15.2d, v11.2d, v15.2d
 	WORD         $0x6e71fcb1                         // fdiv v17.2d, v5.2d, v17.2d
-	WORD         $0x4e6cd52c                         // fadd v12.2d, v9.2d, v12.2d
-	WORD         $0x4e6dd5ed                         // fadd v13.2d, v15.2d, v13.2d
-	WORD         $0x4e6ed60e                         // fadd v14.2d, v16.2d, v14.2d
+	WORD         $0x4e6dd52d                         // fadd v13.2d, v9.2d, v13.2d
+	WORD         $0x4e6ed54e                         // fadd v14.2d, v10.2d, v14.2d
+	WORD         $0x4e6fd60f                         // fadd v15.2d, v16.2d, v15.2d
 	WORD         $0x4e71d511                         // fadd v17.2d, v8.2d, v17.2d
 	FMOVQ        816(R16), F5                        // the sign bit
 	WORD         $0x4e251c21                         // and v1.16b, v1.16b, v5.16b
 	WORD         $0x4e251c42                         // and v2.16b, v2.16b, v5.16b
 	WORD         $0x4e251c63                         // and v3.16b, v3.16b, v5.16b
 	WORD         $0x4e251c85                         // and v5.16b, v4.16b, v5.16b
-	WORD         $0x6e211d81                         // eor v1.16b, v12.16b, v1.16b
-	WORD         $0x6e221da2                         // eor v2.16b, v13.16b, v2.16b
-	WORD         $0x6e231dc3                         // eor v3.16b, v14.16b, v3.16b
+	WORD         $0x6e211da1                         // eor v1.16b, v13.16b, v1.16b
+	WORD         $0x6e221dc2                         // eor v2.16b, v14.16b, v2.16b
+	WORD         $0x6e231de3                         // eor v3.16b, v15.16b, v3.16b
 	WORD         $0x6e251e25                         // eor v5.16b, v17.16b, v5.16b
 	CBZ          R0, else7
 	FMOVQ        F1, 0(R8)
@@ -25275,133 +25343,134 @@ panel6:
 	WORD         $0x4eedcd62                         // fmls v2.2d, v11.2d, v13.2d
 	WORD         $0x4eedcd83                         // fmls v3.2d, v12.2d, v13.2d
 	WORD         $0x4eedccc4                         // fmls v4.2d, v6.2d, v13.2d
-	FMOVQ        880(R16), F5                        // 2.091812989e-09
-	FMOVQ        896(R16), F6                        // 2.510520706e-08
-	WORD         $0x4e61cca6                         // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ        896(R16), F11                       // 2.510520706e-08
-	WORD         $0x4e62ccab                         // fmla v11.2d, v5.2d, v2.2d
-	FMOVQ        896(R16), F12                       // 2.510520706e-08
-	WORD         $0x4e63ccac                         // fmla v12.2d, v5.2d, v3.2d
-	FMOVQ        896(R16), F13                       // 2.510520706e-08
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        912(R16), F5                        // 2.75572633e-07
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        912(R16), F6                        // 2.75572633e-07
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        912(R16), F11                       // 2.75572633e-07
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        912(R16), F12                       // 2.75572633e-07
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        928(R16), F13                       // 2.755725542e-06
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        928(R16), F5                        // 2.755725542e-06
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        928(R16), F6                        // 2.755725542e-06
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        928(R16), F11                       // 2.755725542e-06
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        944(R16), F12                       // 2.480158734e-05
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        944(R16), F13                       // 2.480158734e-05
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ        944(R16), F5                        // 2.480158734e-05
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ        944(R16), F6                        // 2.480158734e-05
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        960(R16), F11                       // 0.0001984126987
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
-	FMOVQ        960(R16), F12                       // 0.0001984126987
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ        960(R16), F13                       // 0.0001984126987
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
-	FMOVQ        960(R16), F5                        // 0.0001984126987
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ        976(R16), F6                        // 0.001388888889
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
-	FMOVQ        976(R16), F11                       // 0.001388888889
-	WORD         $0x4e62cd8b                         // fmla v11.2d, v12.2d, v2.2d
-	FMOVQ        976(R16), F12                       // 0.001388888889
-	WORD         $0x4e63cdac                         // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ        976(R16), F13                       // 0.001388888889
-	WORD         $0x4e64ccad                         // fmla v13.2d, v5.2d, v4.2d
-	FMOVQ        992(R16), F5                        // 0.008333333333
-	WORD         $0x4e61ccc5                         // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ        992(R16), F6                        // 0.008333333333
-	WORD         $0x4e62cd66                         // fmla v6.2d, v11.2d, v2.2d
-	FMOVQ        992(R16), F11                       // 0.008333333333
-	WORD         $0x4e63cd8b                         // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ        992(R16), F12                       // 0.008333333333
-	WORD         $0x4e64cdac                         // fmla v12.2d, v13.2d, v4.2d
-	FMOVQ        1008(R16), F13                      // 0.04166666667
-	WORD         $0x4e61ccad                         // fmla v13.2d, v5.2d, v1.2d
-	FMOVQ        1008(R16), F5                       // 0.04166666667
-	WORD         $0x4e62ccc5                         // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ        1008(R16), F6                       // 0.04166666667
-	WORD         $0x4e63cd66                         // fmla v6.2d, v11.2d, v3.2d
-	FMOVQ        1008(R16), F11                      // 0.04166666667
-	WORD         $0x4e64cd8b                         // fmla v11.2d, v12.2d, v4.2d
-	FMOVQ        1024(R16), F12                      // 0.1666666667
-	WORD         $0x4e61cdac                         // fmla v12.2d, v13.2d, v1.2d
-	FMOVQ        1024(R16), F13                      // 0.1666666667
-	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
+	WORD         $0x6e61dc25                         // fmul v5.2d, v1.2d, v1.2d
+	WORD         $0x6e62dc46                         // fmul v6.2d, v2.2d, v2.2d
+	WORD         $0x6e63dc6b                         // fmul v11.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc8c                         // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ        880(R16), F13                       // 2.091812989e-09
+	FMOVQ        896(R16), F14                       // 2.75572633e-07
+	WORD         $0x4e65cdae                         // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ        896(R16), F15                       // 2.75572633e-07
+	WORD         $0x4e66cdaf                         // fmla v15.2d, v13.2d, v6.2d
+	FMOVQ        896(R16), F16                       // 2.75572633e-07
+	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
+	FMOVQ        896(R16), F17                       // 2.75572633e-07
+	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ        912(R16), F13                       // 2.480158734e-05
+	WORD         $0x4e65cdcd                         // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ        912(R16), F14                       // 2.480158734e-05
+	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
+	FMOVQ        912(R16), F15                       // 2.480158734e-05
+	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
+	FMOVQ        912(R16), F16                       // 2.480158734e-05
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        928(R16), F17                       // 0.001388888889
+	WORD         $0x4e65cdb1                         // fmla v17.2d, v13.2d, v5.2d
+	FMOVQ        928(R16), F13                       // 0.001388888889
+	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
+	FMOVQ        928(R16), F14                       // 0.001388888889
+	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ        928(R16), F15                       // 0.001388888889
+	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ        944(R16), F16                       // 0.04166666667
+	WORD         $0x4e65ce30                         // fmla v16.2d, v17.2d, v5.2d
+	FMOVQ        944(R16), F17                       // 0.04166666667
+	WORD         $0x4e66cdb1                         // fmla v17.2d, v13.2d, v6.2d
+	FMOVQ        944(R16), F13                       // 0.04166666667
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	FMOVQ        944(R16), F14                       // 0.04166666667
+	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
+	FMOVQ        960(R16), F15                       // 2.510520706e-08
+	FMOVQ        976(R16), F18                       // 2.755725542e-06
+	WORD         $0x4e65cdf2                         // fmla v18.2d, v15.2d, v5.2d
+	FMOVQ        976(R16), F19                       // 2.755725542e-06
+	WORD         $0x4e66cdf3                         // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ        976(R16), F20                       // 2.755725542e-06
+	WORD         $0x4e6bcdf4                         // fmla v20.2d, v15.2d, v11.2d
+	FMOVQ        976(R16), F21                       // 2.755725542e-06
+	WORD         $0x4e6ccdf5                         // fmla v21.2d, v15.2d, v12.2d
+	FMOVQ        992(R16), F15                       // 0.0001984126987
+	WORD         $0x4e65ce4f                         // fmla v15.2d, v18.2d, v5.2d
+	FMOVQ        992(R16), F18                       // 0.0001984126987
+	WORD         $0x4e66ce72                         // fmla v18.2d, v19.2d, v6.2d
+	FMOVQ        992(R16), F19                       // 0.0001984126987
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        992(R16), F20                       // 0.0001984126987
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        1008(R16), F21                      // 0.008333333333
+	WORD         $0x4e65cdf5                         // fmla v21.2d, v15.2d, v5.2d
+	FMOVQ        1008(R16), F15                      // 0.008333333333
+	WORD         $0x4e66ce4f                         // fmla v15.2d, v18.2d, v6.2d
+	FMOVQ        1008(R16), F18                      // 0.008333333333
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        1008(R16), F19                      // 0.008333333333
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        1024(R16), F20                      // 0.1666666667
+	WORD         $0x4e65ceb4                         // fmla v20.2d, v21.2d, v5.2d
 	FMOVQ        1024(R16), F5                       // 0.1666666667
-	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	WORD         $0x4e66cde5                         // fmla v5.2d, v15.2d, v6.2d
 	FMOVQ        1024(R16), F6                       // 0.1666666667
-	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ        800(R16), F11                       // 0.5
-	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
+	WORD         $0x4e6bce46                         // fmla v6.2d, v18.2d, v11.2d
+	FMOVQ        1024(R16), F11                      // 0.1666666667
+	WORD         $0x4e6cce6b                         // fmla v11.2d, v19.2d, v12.2d
+	WORD         $0x4e61ce14                         // fmla v20.2d, v16.2d, v1.2d
+	WORD         $0x4e62ce25                         // fmla v5.2d, v17.2d, v2.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
+	WORD         $0x4e64cdcb                         // fmla v11.2d, v14.2d, v4.2d
 	FMOVQ        800(R16), F12                       // 0.5
-	WORD         $0x4e62cdac                         // fmla v12.2d, v13.2d, v2.2d
+	WORD         $0x4e61ce8c                         // fmla v12.2d, v20.2d, v1.2d
 	FMOVQ        800(R16), F13                       // 0.5
-	WORD         $0x4e63ccad                         // fmla v13.2d, v5.2d, v3.2d
+	WORD         $0x4e62ccad                         // fmla v13.2d, v5.2d, v2.2d
 	FMOVQ        800(R16), F5                        // 0.5
-	WORD         $0x4e64ccc5                         // fmla v5.2d, v6.2d, v4.2d
-	WORD         $0x6e61dd6b                         // fmul v11.2d, v11.2d, v1.2d
-	WORD         $0x6e62dd8c                         // fmul v12.2d, v12.2d, v2.2d
-	WORD         $0x6e63ddad                         // fmul v13.2d, v13.2d, v3.2d
-	WORD         $0x6e64dca5                         // fmul v5.2d, v5.2d, v4.2d
-	VMOV         V1.B16, V6.B16
-	WORD         $0x4e61cd66                         // fmla v6.2d, v11.2d, v1.2d
+	WORD         $0x4e63ccc5                         // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ        800(R16), F6                        // 0.5
+	WORD         $0x4e64cd66                         // fmla v6.2d, v11.2d, v4.2d
+	WORD         $0x6e61dd8c                         // fmul v12.2d, v12.2d, v1.2d
+	WORD         $0x6e62ddad                         // fmul v13.2d, v13.2d, v2.2d
+	WORD         $0x6e63dca5                         // fmul v5.2d, v5.2d, v3.2d
+	WORD         $0x6e64dcc6                         // fmul v6.2d, v6.2d, v4.2d
+	VMOV         V1.B16, V11.B16
+	WORD         $0x4e61cd8b                         // fmla v11.2d, v12.2d, v1.2d
 	VMOV         V2.B16, V1.B16
-	WORD         $0x4e62cd81                         // fmla v1.2d, v12.2d, v2.2d
+	WORD         $0x4e62cda1                         // fmla v1.2d, v13.2d, v2.2d
 	VMOV         V3.B16, V2.B16
-	WORD         $0x4e63cda2                         // fmla v2.2d, v13.2d, v3.2d
+	WORD         $0x4e63cca2                         // fmla v2.2d, v5.2d, v3.2d
 	VMOV         V4.B16, V3.B16
-	WORD         $0x4e64cca3                         // fmla v3.2d, v5.2d, v4.2d
+	WORD         $0x4e64ccc3                         // fmla v3.2d, v6.2d, v4.2d
 	WORD         $0x4f7454e7                         // shl v7.2d, v7.2d, #52
 	WORD         $0x4f745508                         // shl v8.2d, v8.2d, #52
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
 	FMOVQ        1040(R16), F4                       // 0.25
 	WORD         $0x4ee4d4e5                         // fsub v5.2d, v7.2d, v4.2d
-	WORD         $0x4ee4d50b                         // fsub v11.2d, v8.2d, v4.2d
+	WORD         $0x4ee4d506                         // fsub v6.2d, v8.2d, v4.2d
 	WORD         $0x4ee4d52c                         // fsub v12.2d, v9.2d, v4.2d
 	WORD         $0x4ee4d54d                         // fsub v13.2d, v10.2d, v4.2d
-	WORD         $0x4e67ccc5                         // fmla v5.2d, v6.2d, v7.2d
-	WORD         $0x4e68cc2b                         // fmla v11.2d, v1.2d, v8.2d
+	WORD         $0x4e67cd65                         // fmla v5.2d, v11.2d, v7.2d
+	WORD         $0x4e68cc26                         // fmla v6.2d, v1.2d, v8.2d
 	WORD         $0x4e69cc4c                         // fmla v12.2d, v2.2d, v9.2d
 	WORD         $0x4e6acc6d                         // fmla v13.2d, v3.2d, v10.2d
 	WORD         $0x4e65d4a5                         // fadd v5.2d, v5.2d, v5.2d
-	WORD         $0x4e6bd56b                         // fadd v11.2d, v11.2d, v11.2d
+	WORD         $0x4e66d4c6                         // fadd v6.2d, v6.2d, v6.2d
 	WORD         $0x4e6cd58c                         // fadd v12.2d, v12.2d, v12.2d
 	WORD         $0x4e6dd5ad                         // fadd v13.2d, v13.2d, v13.2d
 	FMOVQ        800(R16), F1                        // 0.5
 	WORD         $0x4e61d4a5                         // fadd v5.2d, v5.2d, v1.2d
-	WORD         $0x4e61d56b                         // fadd v11.2d, v11.2d, v1.2d
+	WORD         $0x4e61d4c6                         // fadd v6.2d, v6.2d, v1.2d
 	WORD         $0x4e61d58c                         // fadd v12.2d, v12.2d, v1.2d
 	WORD         $0x4e61d5a1                         // fadd v1.2d, v13.2d, v1.2d
 	WORD         $0x6e65fc82                         // fdiv v2.2d, v4.2d, v5.2d
-	WORD         $0x6e6bfc83                         // fdiv v3.2d, v4.2d, v11.2d
-	WORD         $0x6e6cfc86                         // fdiv v6.2d, v4.2d, v12.2d
+	WORD         $0x6e66fc83                         // fdiv v3.2d, v4.2d, v6.2d
+	WORD         $0x6e6cfc87                         // fdiv v7.2d, v4.2d, v12.2d
 	WORD         $0x6e61fc84                         // fdiv v4.2d, v4.2d, v1.2d
 	WORD         $0x4e62d4a2                         // fadd v2.2d, v5.2d, v2.2d
-	WORD         $0x4e63d563                         // fadd v3.2d, v11.2d, v3.2d
-	WORD         $0x4e66d586                         // fadd v6.2d, v12.2d, v6.2d
+	WORD         $0x4e63d4c3                         // fadd v3.2d, v6.2d, v3.2d
+	WORD         $0x4e67d587                         // fadd v7.2d, v12.2d, v7.2d
 	WORD         $0x4e64d424                         // fadd v4.2d, v1.2d, v4.2d
 	CBZ          R0, else7
 	FMOVQ        F2, 0(R8)
 	FMOVQ        F3, 16(R8)
-	FMOVQ        F6, 32(R8)
+	FMOVQ        F7, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end8
 
@@ -25413,19 +25482,19 @@ else7:
 	BEQ          else10
 	FMOVQ        F2, 0(R8)
 	FMOVQ        F3, 16(R8)
-	FMOVQ        F6, 32(R8)
+	FMOVQ        F7, 32(R8)
 	FMOVQ        F4, 48(R8)
 	JMP          end11
 
 else10:
 	FMOVQ        F2, 0(R8)
 	FMOVQ        F3, 16(R8)
-	FMOVQ        F6, 32(R8)
+	FMOVQ        F7, 32(R8)
 	FMOVQ        F4, 48(R8)
 
 end11:
 	WORD         $0x4e63d441                         // fadd v1.2d, v2.2d, v3.2d
-	WORD         $0x4e64d4c5                         // fadd v5.2d, v6.2d, v4.2d
+	WORD         $0x4e64d4e5                         // fadd v5.2d, v7.2d, v4.2d
 	WORD         $0x4e65d425                         // fadd v5.2d, v1.2d, v5.2d
 	WORD         $0x4e65d400                         // fadd v0.2d, v0.2d, v5.2d
 	JMP          end12
@@ -25436,7 +25505,7 @@ else9:
 	FMOVQ        16(R8), F2
 	WORD         $0x4e62cc61                         // fmla v1.2d, v3.2d, v2.2d
 	FMOVQ        32(R8), F2
-	WORD         $0x4e62ccc1                         // fmla v1.2d, v6.2d, v2.2d
+	WORD         $0x4e62cce1                         // fmla v1.2d, v7.2d, v2.2d
 	FMOVQ        48(R8), F2
 	WORD         $0x4e62cc81                         // fmla v1.2d, v4.2d, v2.2d
 	WORD         $0x4e61d400                         // fadd v0.2d, v0.2d, v1.2d
@@ -25552,116 +25621,117 @@ panel6:
 	WORD         $0x4eebf64b                         // fmin v11.2d, v18.2d, v11.2d
 	WORD         $0x4eecf66c                         // fmin v12.2d, v19.2d, v12.2d
 	WORD         $0x4ef5f695                         // fmin v21.2d, v20.2d, v21.2d
-	FMOVQ        1472(R16), F13                      // 0.02828538152
-	FMOVQ        1488(R16), F17                      // -0.01090830434
-	WORD         $0x4e6acdb1                         // fmla v17.2d, v13.2d, v10.2d
-	FMOVQ        1488(R16), F18                      // -0.01090830434
-	WORD         $0x4e6bcdb2                         // fmla v18.2d, v13.2d, v11.2d
-	FMOVQ        1488(R16), F19                      // -0.01090830434
-	WORD         $0x4e6ccdb3                         // fmla v19.2d, v13.2d, v12.2d
-	FMOVQ        1488(R16), F20                      // -0.01090830434
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	FMOVQ        1504(R16), F13                      // 0.01612976441
-	WORD         $0x4e6ace2d                         // fmla v13.2d, v17.2d, v10.2d
-	FMOVQ        1504(R16), F17                      // 0.01612976441
-	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
-	FMOVQ        1504(R16), F18                      // 0.01612976441
-	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
-	FMOVQ        1504(R16), F19                      // 0.01612976441
-	WORD         $0x4e75ce93                         // fmla v19.2d, v20.2d, v21.2d
-	FMOVQ        1520(R16), F20                      // 0.007771439765
-	WORD         $0x4e6acdb4                         // fmla v20.2d, v13.2d, v10.2d
-	FMOVQ        1520(R16), F13                      // 0.007771439765
-	WORD         $0x4e6bce2d                         // fmla v13.2d, v17.2d, v11.2d
-	FMOVQ        1520(R16), F17                      // 0.007771439765
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        1520(R16), F18                      // 0.007771439765
-	WORD         $0x4e75ce72                         // fmla v18.2d, v19.2d, v21.2d
-	FMOVQ        1536(R16), F19                      // 0.01188203265
-	WORD         $0x4e6ace93                         // fmla v19.2d, v20.2d, v10.2d
-	FMOVQ        1536(R16), F20                      // 0.01188203265
-	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
-	FMOVQ        1536(R16), F13                      // 0.01188203265
-	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
-	FMOVQ        1536(R16), F17                      // 0.01188203265
-	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
-	FMOVQ        1552(R16), F18                      // 0.01392878185
-	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
-	FMOVQ        1552(R16), F19                      // 0.01392878185
-	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
-	FMOVQ        1552(R16), F20                      // 0.01392878185
-	WORD         $0x4e6ccdb4                         // fmla v20.2d, v13.2d, v12.2d
-	FMOVQ        1552(R16), F13                      // 0.01392878185
-	WORD         $0x4e75ce2d                         // fmla v13.2d, v17.2d, v21.2d
-	FMOVQ        1568(R16), F17                      // 0.01735533443
-	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
-	FMOVQ        1568(R16), F18                      // 0.01735533443
-	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
-	FMOVQ        1568(R16), F19                      // 0.01735533443
-	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
-	FMOVQ        1568(R16), F20                      // 0.01735533443
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	FMOVQ        1584(R16), F13                      // 0.02237204366
-	WORD         $0x4e6ace2d                         // fmla v13.2d, v17.2d, v10.2d
-	FMOVQ        1584(R16), F17                      // 0.02237204366
-	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
-	FMOVQ        1584(R16), F18                      // 0.02237204366
-	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
-	FMOVQ        1584(R16), F19                      // 0.02237204366
-	WORD         $0x4e75ce93                         // fmla v19.2d, v20.2d, v21.2d
-	FMOVQ        1600(R16), F20                      // 0.03038194749
-	WORD         $0x4e6acdb4                         // fmla v20.2d, v13.2d, v10.2d
-	FMOVQ        1600(R16), F13                      // 0.03038194749
-	WORD         $0x4e6bce2d                         // fmla v13.2d, v17.2d, v11.2d
-	FMOVQ        1600(R16), F17                      // 0.03038194749
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        1600(R16), F18                      // 0.03038194749
-	WORD         $0x4e75ce72                         // fmla v18.2d, v19.2d, v21.2d
-	FMOVQ        1616(R16), F19                      // 0.0446428571
-	WORD         $0x4e6ace93                         // fmla v19.2d, v20.2d, v10.2d
-	FMOVQ        1616(R16), F20                      // 0.0446428571
-	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
-	FMOVQ        1616(R16), F13                      // 0.0446428571
-	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
-	FMOVQ        1616(R16), F17                      // 0.0446428571
-	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
-	FMOVQ        1632(R16), F18                      // 0.075
-	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
-	FMOVQ        1632(R16), F19                      // 0.075
-	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
-	FMOVQ        1632(R16), F20                      // 0.075
-	WORD         $0x4e6ccdb4                         // fmla v20.2d, v13.2d, v12.2d
+	WORD         $0x6e6add4d                         // fmul v13.2d, v10.2d, v10.2d
+	WORD         $0x6e6bdd71                         // fmul v17.2d, v11.2d, v11.2d
+	WORD         $0x6e6cdd92                         // fmul v18.2d, v12.2d, v12.2d
+	WORD         $0x6e75deb3                         // fmul v19.2d, v21.2d, v21.2d
+	FMOVQ        1472(R16), F20                      // -0.01090830434
+	FMOVQ        1488(R16), F22                      // 0.007771439765
+	WORD         $0x4e6dce96                         // fmla v22.2d, v20.2d, v13.2d
+	FMOVQ        1488(R16), F23                      // 0.007771439765
+	WORD         $0x4e71ce97                         // fmla v23.2d, v20.2d, v17.2d
+	FMOVQ        1488(R16), F24                      // 0.007771439765
+	WORD         $0x4e72ce98                         // fmla v24.2d, v20.2d, v18.2d
+	FMOVQ        1488(R16), F25                      // 0.007771439765
+	WORD         $0x4e73ce99                         // fmla v25.2d, v20.2d, v19.2d
+	FMOVQ        1504(R16), F20                      // 0.01392878185
+	WORD         $0x4e6dced4                         // fmla v20.2d, v22.2d, v13.2d
+	FMOVQ        1504(R16), F22                      // 0.01392878185
+	WORD         $0x4e71cef6                         // fmla v22.2d, v23.2d, v17.2d
+	FMOVQ        1504(R16), F23                      // 0.01392878185
+	WORD         $0x4e72cf17                         // fmla v23.2d, v24.2d, v18.2d
+	FMOVQ        1504(R16), F24                      // 0.01392878185
+	WORD         $0x4e73cf38                         // fmla v24.2d, v25.2d, v19.2d
+	FMOVQ        1520(R16), F25                      // 0.02237204366
+	WORD         $0x4e6dce99                         // fmla v25.2d, v20.2d, v13.2d
+	FMOVQ        1520(R16), F20                      // 0.02237204366
+	WORD         $0x4e71ced4                         // fmla v20.2d, v22.2d, v17.2d
+	FMOVQ        1520(R16), F22                      // 0.02237204366
+	WORD         $0x4e72cef6                         // fmla v22.2d, v23.2d, v18.2d
+	FMOVQ        1520(R16), F23                      // 0.02237204366
+	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
+	FMOVQ        1536(R16), F24                      // 0.0446428571
+	WORD         $0x4e6dcf38                         // fmla v24.2d, v25.2d, v13.2d
+	FMOVQ        1536(R16), F25                      // 0.0446428571
+	WORD         $0x4e71ce99                         // fmla v25.2d, v20.2d, v17.2d
+	FMOVQ        1536(R16), F20                      // 0.0446428571
+	WORD         $0x4e72ced4                         // fmla v20.2d, v22.2d, v18.2d
+	FMOVQ        1536(R16), F22                      // 0.0446428571
+	WORD         $0x4e73cef6                         // fmla v22.2d, v23.2d, v19.2d
+	FMOVQ        1552(R16), F23                      // 0.02828538152
+	FMOVQ        1568(R16), F26                      // 0.01612976441
+	WORD         $0x4e6dcefa                         // fmla v26.2d, v23.2d, v13.2d
+	FMOVQ        1568(R16), F27                      // 0.01612976441
+	WORD         $0x4e71cefb                         // fmla v27.2d, v23.2d, v17.2d
+	FMOVQ        1568(R16), F28                      // 0.01612976441
+	WORD         $0x4e72cefc                         // fmla v28.2d, v23.2d, v18.2d
+	FMOVQ        1568(R16), F29                      // 0.01612976441
+	WORD         $0x4e73cefd                         // fmla v29.2d, v23.2d, v19.2d
+	FMOVQ        1584(R16), F23                      // 0.01188203265
+	WORD         $0x4e6dcf57                         // fmla v23.2d, v26.2d, v13.2d
+	FMOVQ        1584(R16), F26                      // 0.01188203265
+	WORD         $0x4e71cf7a                         // fmla v26.2d, v27.2d, v17.2d
+	FMOVQ        1584(R16), F27                      // 0.01188203265
+	WORD         $0x4e72cf9b                         // fmla v27.2d, v28.2d, v18.2d
+	FMOVQ        1584(R16), F28                      // 0.01188203265
+	WORD         $0x4e73cfbc                         // fmla v28.2d, v29.2d, v19.2d
+	FMOVQ        1600(R16), F29                      // 0.01735533443
+	WORD         $0x4e6dcefd                         // fmla v29.2d, v23.2d, v13.2d
+	FMOVQ        1600(R16), F23                      // 0.01735533443
+	WORD         $0x4e71cf57                         // fmla v23.2d, v26.2d, v17.2d
+	FMOVQ        1600(R16), F26                      // 0.01735533443
+	WORD         $0x4e72cf7a                         // fmla v26.2d, v27.2d, v18.2d
+	FMOVQ        1600(R16), F27                      // 0.01735533443
+	WORD         $0x4e73cf9b                         // fmla v27.2d, v28.2d, v19.2d
+	FMOVQ        1616(R16), F28                      // 0.03038194749
+	WORD         $0x4e6dcfbc                         // fmla v28.2d, v29.2d, v13.2d
+	FMOVQ        1616(R16), F29                      // 0.03038194749
+	WORD         $0x4e71cefd                         // fmla v29.2d, v23.2d, v17.2d
+	FMOVQ        1616(R16), F23                      // 0.03038194749
+	WORD         $0x4e72cf57                         // fmla v23.2d, v26.2d, v18.2d
+	FMOVQ        1616(R16), F26                      // 0.03038194749
+	WORD         $0x4e73cf7a                         // fmla v26.2d, v27.2d, v19.2d
+	FMOVQ        1632(R16), F27                      // 0.075
+	WORD         $0x4e6dcf9b                         // fmla v27.2d, v28.2d, v13.2d
 	FMOVQ        1632(R16), F13                      // 0.075
-	WORD         $0x4e75ce2d                         // fmla v13.2d, v17.2d, v21.2d
-	FMOVQ        1648(R16), F17                      // 0.1666666667
-	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
-	FMOVQ        1648(R16), F18                      // 0.1666666667
-	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	WORD         $0x4e71cfad                         // fmla v13.2d, v29.2d, v17.2d
+	FMOVQ        1632(R16), F17                      // 0.075
+	WORD         $0x4e72cef1                         // fmla v17.2d, v23.2d, v18.2d
+	FMOVQ        1632(R16), F18                      // 0.075
+	WORD         $0x4e73cf52                         // fmla v18.2d, v26.2d, v19.2d
+	WORD         $0x4e6acf1b                         // fmla v27.2d, v24.2d, v10.2d
+	WORD         $0x4e6bcf2d                         // fmla v13.2d, v25.2d, v11.2d
+	WORD         $0x4e6cce91                         // fmla v17.2d, v20.2d, v12.2d
+	WORD         $0x4e75ced2                         // fmla v18.2d, v22.2d, v21.2d
 	FMOVQ        1648(R16), F19                      // 0.1666666667
-	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	WORD         $0x4e6acf73                         // fmla v19.2d, v27.2d, v10.2d
 	FMOVQ        1648(R16), F20                      // 0.1666666667
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	WORD         $0x6e71dd51                         // fmul v17.2d, v10.2d, v17.2d
-	WORD         $0x6e72dd72                         // fmul v18.2d, v11.2d, v18.2d
-	WORD         $0x6e73dd93                         // fmul v19.2d, v12.2d, v19.2d
-	WORD         $0x6e74deb4                         // fmul v20.2d, v21.2d, v20.2d
+	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
+	FMOVQ        1648(R16), F13                      // 0.1666666667
+	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
+	FMOVQ        1648(R16), F17                      // 0.1666666667
+	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
+	WORD         $0x6e73dd53                         // fmul v19.2d, v10.2d, v19.2d
+	WORD         $0x6e74dd74                         // fmul v20.2d, v11.2d, v20.2d
+	WORD         $0x6e6ddd8d                         // fmul v13.2d, v12.2d, v13.2d
+	WORD         $0x6e71deb1                         // fmul v17.2d, v21.2d, v17.2d
 	FMOVQ        800(R16), F10                       // 0.5
 	WORD         $0x6eeae4ab                         // fcmgt v11.2d, v5.2d, v10.2d
 	WORD         $0x6eeae4cc                         // fcmgt v12.2d, v6.2d, v10.2d
-	WORD         $0x6eeae4ed                         // fcmgt v13.2d, v7.2d, v10.2d
+	WORD         $0x6eeae4f2                         // fcmgt v18.2d, v7.2d, v10.2d
 	WORD         $0x6eeae515                         // fcmgt v21.2d, v8.2d, v10.2d
 	WORD         $0x6eeb1ca9                         // bif v9.16b, v5.16b, v11.16b
 	WORD         $0x6eec1cce                         // bif v14.16b, v6.16b, v12.16b
-	WORD         $0x6eed1cef                         // bif v15.16b, v7.16b, v13.16b
+	WORD         $0x6ef21cef                         // bif v15.16b, v7.16b, v18.16b
 	WORD         $0x6ef51d10                         // bif v16.16b, v8.16b, v21.16b
 	VMOV         V9.B16, V11.B16
-	WORD         $0x4e71cd2b                         // fmla v11.2d, v9.2d, v17.2d
+	WORD         $0x4e73cd2b                         // fmla v11.2d, v9.2d, v19.2d
 	VMOV         V14.B16, V9.B16
-	WORD         $0x4e72cdc9                         // fmla v9.2d, v14.2d, v18.2d
+	WORD         $0x4e74cdc9                         // fmla v9.2d, v14.2d, v20.2d
 	VMOV         V15.B16, V12.B16
-	WORD         $0x4e73cdec                         // fmla v12.2d, v15.2d, v19.2d
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
 	VMOV         V16.B16, V13.B16
-	WORD         $0x4e74ce0d                         // fmla v13.2d, v16.2d, v20.2d
+	WORD         $0x4e71ce0d                         // fmla v13.2d, v16.2d, v17.2d
 	WORD         $0x6eeae4a5                         // fcmgt v5.2d, v5.2d, v10.2d
 	WORD         $0x6eeae4c6                         // fcmgt v6.2d, v6.2d, v10.2d
 	WORD         $0x6eeae4e7                         // fcmgt v7.2d, v7.2d, v10.2d
@@ -25838,116 +25908,117 @@ panel6:
 	WORD         $0x4eebf64b                         // fmin v11.2d, v18.2d, v11.2d
 	WORD         $0x4eecf66c                         // fmin v12.2d, v19.2d, v12.2d
 	WORD         $0x4ef5f695                         // fmin v21.2d, v20.2d, v21.2d
-	FMOVQ        1472(R16), F13                      // 0.02828538152
-	FMOVQ        1488(R16), F17                      // -0.01090830434
-	WORD         $0x4e6acdb1                         // fmla v17.2d, v13.2d, v10.2d
-	FMOVQ        1488(R16), F18                      // -0.01090830434
-	WORD         $0x4e6bcdb2                         // fmla v18.2d, v13.2d, v11.2d
-	FMOVQ        1488(R16), F19                      // -0.01090830434
-	WORD         $0x4e6ccdb3                         // fmla v19.2d, v13.2d, v12.2d
-	FMOVQ        1488(R16), F20                      // -0.01090830434
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	FMOVQ        1504(R16), F13                      // 0.01612976441
-	WORD         $0x4e6ace2d                         // fmla v13.2d, v17.2d, v10.2d
-	FMOVQ        1504(R16), F17                      // 0.01612976441
-	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
-	FMOVQ        1504(R16), F18                      // 0.01612976441
-	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
-	FMOVQ        1504(R16), F19                      // 0.01612976441
-	WORD         $0x4e75ce93                         // fmla v19.2d, v20.2d, v21.2d
-	FMOVQ        1520(R16), F20                      // 0.007771439765
-	WORD         $0x4e6acdb4                         // fmla v20.2d, v13.2d, v10.2d
-	FMOVQ        1520(R16), F13                      // 0.007771439765
-	WORD         $0x4e6bce2d                         // fmla v13.2d, v17.2d, v11.2d
-	FMOVQ        1520(R16), F17                      // 0.007771439765
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        1520(R16), F18                      // 0.007771439765
-	WORD         $0x4e75ce72                         // fmla v18.2d, v19.2d, v21.2d
-	FMOVQ        1536(R16), F19                      // 0.01188203265
-	WORD         $0x4e6ace93                         // fmla v19.2d, v20.2d, v10.2d
-	FMOVQ        1536(R16), F20                      // 0.01188203265
-	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
-	FMOVQ        1536(R16), F13                      // 0.01188203265
-	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
-	FMOVQ        1536(R16), F17                      // 0.01188203265
-	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
-	FMOVQ        1552(R16), F18                      // 0.01392878185
-	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
-	FMOVQ        1552(R16), F19                      // 0.01392878185
-	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
-	FMOVQ        1552(R16), F20                      // 0.01392878185
-	WORD         $0x4e6ccdb4                         // fmla v20.2d, v13.2d, v12.2d
-	FMOVQ        1552(R16), F13                      // 0.01392878185
-	WORD         $0x4e75ce2d                         // fmla v13.2d, v17.2d, v21.2d
-	FMOVQ        1568(R16), F17                      // 0.01735533443
-	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
-	FMOVQ        1568(R16), F18                      // 0.01735533443
-	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
-	FMOVQ        1568(R16), F19                      // 0.01735533443
-	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
-	FMOVQ        1568(R16), F20                      // 0.01735533443
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	FMOVQ        1584(R16), F13                      // 0.02237204366
-	WORD         $0x4e6ace2d                         // fmla v13.2d, v17.2d, v10.2d
-	FMOVQ        1584(R16), F17                      // 0.02237204366
-	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
-	FMOVQ        1584(R16), F18                      // 0.02237204366
-	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
-	FMOVQ        1584(R16), F19                      // 0.02237204366
-	WORD         $0x4e75ce93                         // fmla v19.2d, v20.2d, v21.2d
-	FMOVQ        1600(R16), F20                      // 0.03038194749
-	WORD         $0x4e6acdb4                         // fmla v20.2d, v13.2d, v10.2d
-	FMOVQ        1600(R16), F13                      // 0.03038194749
-	WORD         $0x4e6bce2d                         // fmla v13.2d, v17.2d, v11.2d
-	FMOVQ        1600(R16), F17                      // 0.03038194749
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        1600(R16), F18                      // 0.03038194749
-	WORD         $0x4e75ce72                         // fmla v18.2d, v19.2d, v21.2d
-	FMOVQ        1616(R16), F19                      // 0.0446428571
-	WORD         $0x4e6ace93                         // fmla v19.2d, v20.2d, v10.2d
-	FMOVQ        1616(R16), F20                      // 0.0446428571
-	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
-	FMOVQ        1616(R16), F13                      // 0.0446428571
-	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
-	FMOVQ        1616(R16), F17                      // 0.0446428571
-	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
-	FMOVQ        1632(R16), F18                      // 0.075
-	WORD         $0x4e6ace72                         // fmla v18.2d, v19.2d, v10.2d
-	FMOVQ        1632(R16), F19                      // 0.075
-	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
-	FMOVQ        1632(R16), F20                      // 0.075
-	WORD         $0x4e6ccdb4                         // fmla v20.2d, v13.2d, v12.2d
+	WORD         $0x6e6add4d                         // fmul v13.2d, v10.2d, v10.2d
+	WORD         $0x6e6bdd71                         // fmul v17.2d, v11.2d, v11.2d
+	WORD         $0x6e6cdd92                         // fmul v18.2d, v12.2d, v12.2d
+	WORD         $0x6e75deb3                         // fmul v19.2d, v21.2d, v21.2d
+	FMOVQ        1472(R16), F20                      // -0.01090830434
+	FMOVQ        1488(R16), F22                      // 0.007771439765
+	WORD         $0x4e6dce96                         // fmla v22.2d, v20.2d, v13.2d
+	FMOVQ        1488(R16), F23                      // 0.007771439765
+	WORD         $0x4e71ce97                         // fmla v23.2d, v20.2d, v17.2d
+	FMOVQ        1488(R16), F24                      // 0.007771439765
+	WORD         $0x4e72ce98                         // fmla v24.2d, v20.2d, v18.2d
+	FMOVQ        1488(R16), F25                      // 0.007771439765
+	WORD         $0x4e73ce99                         // fmla v25.2d, v20.2d, v19.2d
+	FMOVQ        1504(R16), F20                      // 0.01392878185
+	WORD         $0x4e6dced4                         // fmla v20.2d, v22.2d, v13.2d
+	FMOVQ        1504(R16), F22                      // 0.01392878185
+	WORD         $0x4e71cef6                         // fmla v22.2d, v23.2d, v17.2d
+	FMOVQ        1504(R16), F23                      // 0.01392878185
+	WORD         $0x4e72cf17                         // fmla v23.2d, v24.2d, v18.2d
+	FMOVQ        1504(R16), F24                      // 0.01392878185
+	WORD         $0x4e73cf38                         // fmla v24.2d, v25.2d, v19.2d
+	FMOVQ        1520(R16), F25                      // 0.02237204366
+	WORD         $0x4e6dce99                         // fmla v25.2d, v20.2d, v13.2d
+	FMOVQ        1520(R16), F20                      // 0.02237204366
+	WORD         $0x4e71ced4                         // fmla v20.2d, v22.2d, v17.2d
+	FMOVQ        1520(R16), F22                      // 0.02237204366
+	WORD         $0x4e72cef6                         // fmla v22.2d, v23.2d, v18.2d
+	FMOVQ        1520(R16), F23                      // 0.02237204366
+	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
+	FMOVQ        1536(R16), F24                      // 0.0446428571
+	WORD         $0x4e6dcf38                         // fmla v24.2d, v25.2d, v13.2d
+	FMOVQ        1536(R16), F25                      // 0.0446428571
+	WORD         $0x4e71ce99                         // fmla v25.2d, v20.2d, v17.2d
+	FMOVQ        1536(R16), F20                      // 0.0446428571
+	WORD         $0x4e72ced4                         // fmla v20.2d, v22.2d, v18.2d
+	FMOVQ        1536(R16), F22                      // 0.0446428571
+	WORD         $0x4e73cef6                         // fmla v22.2d, v23.2d, v19.2d
+	FMOVQ        1552(R16), F23                      // 0.02828538152
+	FMOVQ        1568(R16), F26                      // 0.01612976441
+	WORD         $0x4e6dcefa                         // fmla v26.2d, v23.2d, v13.2d
+	FMOVQ        1568(R16), F27                      // 0.01612976441
+	WORD         $0x4e71cefb                         // fmla v27.2d, v23.2d, v17.2d
+	FMOVQ        1568(R16), F28                      // 0.01612976441
+	WORD         $0x4e72cefc                         // fmla v28.2d, v23.2d, v18.2d
+	FMOVQ        1568(R16), F29                      // 0.01612976441
+	WORD         $0x4e73cefd                         // fmla v29.2d, v23.2d, v19.2d
+	FMOVQ        1584(R16), F23                      // 0.01188203265
+	WORD         $0x4e6dcf57                         // fmla v23.2d, v26.2d, v13.2d
+	FMOVQ        1584(R16), F26                      // 0.01188203265
+	WORD         $0x4e71cf7a                         // fmla v26.2d, v27.2d, v17.2d
+	FMOVQ        1584(R16), F27                      // 0.01188203265
+	WORD         $0x4e72cf9b                         // fmla v27.2d, v28.2d, v18.2d
+	FMOVQ        1584(R16), F28                      // 0.01188203265
+	WORD         $0x4e73cfbc                         // fmla v28.2d, v29.2d, v19.2d
+	FMOVQ        1600(R16), F29                      // 0.01735533443
+	WORD         $0x4e6dcefd                         // fmla v29.2d, v23.2d, v13.2d
+	FMOVQ        1600(R16), F23                      // 0.01735533443
+	WORD         $0x4e71cf57                         // fmla v23.2d, v26.2d, v17.2d
+	FMOVQ        1600(R16), F26                      // 0.01735533443
+	WORD         $0x4e72cf7a                         // fmla v26.2d, v27.2d, v18.2d
+	FMOVQ        1600(R16), F27                      // 0.01735533443
+	WORD         $0x4e73cf9b                         // fmla v27.2d, v28.2d, v19.2d
+	FMOVQ        1616(R16), F28                      // 0.03038194749
+	WORD         $0x4e6dcfbc                         // fmla v28.2d, v29.2d, v13.2d
+	FMOVQ        1616(R16), F29                      // 0.03038194749
+	WORD         $0x4e71cefd                         // fmla v29.2d, v23.2d, v17.2d
+	FMOVQ        1616(R16), F23                      // 0.03038194749
+	WORD         $0x4e72cf57                         // fmla v23.2d, v26.2d, v18.2d
+	FMOVQ        1616(R16), F26                      // 0.03038194749
+	WORD         $0x4e73cf7a                         // fmla v26.2d, v27.2d, v19.2d
+	FMOVQ        1632(R16), F27                      // 0.075
+	WORD         $0x4e6dcf9b                         // fmla v27.2d, v28.2d, v13.2d
 	FMOVQ        1632(R16), F13                      // 0.075
-	WORD         $0x4e75ce2d                         // fmla v13.2d, v17.2d, v21.2d
-	FMOVQ        1648(R16), F17                      // 0.1666666667
-	WORD         $0x4e6ace51                         // fmla v17.2d, v18.2d, v10.2d
-	FMOVQ        1648(R16), F18                      // 0.1666666667
-	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	WORD         $0x4e71cfad                         // fmla v13.2d, v29.2d, v17.2d
+	FMOVQ        1632(R16), F17                      // 0.075
+	WORD         $0x4e72cef1                         // fmla v17.2d, v23.2d, v18.2d
+	FMOVQ        1632(R16), F18                      // 0.075
+	WORD         $0x4e73cf52                         // fmla v18.2d, v26.2d, v19.2d
+	WORD         $0x4e6acf1b                         // fmla v27.2d, v24.2d, v10.2d
+	WORD         $0x4e6bcf2d                         // fmla v13.2d, v25.2d, v11.2d
+	WORD         $0x4e6cce91                         // fmla v17.2d, v20.2d, v12.2d
+	WORD         $0x4e75ced2                         // fmla v18.2d, v22.2d, v21.2d
 	FMOVQ        1648(R16), F19                      // 0.1666666667
-	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	WORD         $0x4e6acf73                         // fmla v19.2d, v27.2d, v10.2d
 	FMOVQ        1648(R16), F20                      // 0.1666666667
-	WORD         $0x4e75cdb4                         // fmla v20.2d, v13.2d, v21.2d
-	WORD         $0x6e71dd51                         // fmul v17.2d, v10.2d, v17.2d
-	WORD         $0x6e72dd72                         // fmul v18.2d, v11.2d, v18.2d
-	WORD         $0x6e73dd93                         // fmul v19.2d, v12.2d, v19.2d
-	WORD         $0x6e74deb4                         // fmul v20.2d, v21.2d, v20.2d
+	WORD         $0x4e6bcdb4                         // fmla v20.2d, v13.2d, v11.2d
+	FMOVQ        1648(R16), F13                      // 0.1666666667
+	WORD         $0x4e6cce2d                         // fmla v13.2d, v17.2d, v12.2d
+	FMOVQ        1648(R16), F17                      // 0.1666666667
+	WORD         $0x4e75ce51                         // fmla v17.2d, v18.2d, v21.2d
+	WORD         $0x6e73dd53                         // fmul v19.2d, v10.2d, v19.2d
+	WORD         $0x6e74dd74                         // fmul v20.2d, v11.2d, v20.2d
+	WORD         $0x6e6ddd8d                         // fmul v13.2d, v12.2d, v13.2d
+	WORD         $0x6e71deb1                         // fmul v17.2d, v21.2d, v17.2d
 	FMOVQ        800(R16), F10                       // 0.5
 	WORD         $0x6eeae4ab                         // fcmgt v11.2d, v5.2d, v10.2d
 	WORD         $0x6eeae4cc                         // fcmgt v12.2d, v6.2d, v10.2d
-	WORD         $0x6eeae4ed                         // fcmgt v13.2d, v7.2d, v10.2d
+	WORD         $0x6eeae4f2                         // fcmgt v18.2d, v7.2d, v10.2d
 	WORD         $0x6eeae50a                         // fcmgt v10.2d, v8.2d, v10.2d
 	WORD         $0x6eeb1ca9                         // bif v9.16b, v5.16b, v11.16b
 	WORD         $0x6eec1cce                         // bif v14.16b, v6.16b, v12.16b
-	WORD         $0x6eed1cef                         // bif v15.16b, v7.16b, v13.16b
+	WORD         $0x6ef21cef                         // bif v15.16b, v7.16b, v18.16b
 	WORD         $0x6eea1d10                         // bif v16.16b, v8.16b, v10.16b
 	VMOV         V9.B16, V10.B16
-	WORD         $0x4e71cd2a                         // fmla v10.2d, v9.2d, v17.2d
+	WORD         $0x4e73cd2a                         // fmla v10.2d, v9.2d, v19.2d
 	VMOV         V14.B16, V9.B16
-	WORD         $0x4e72cdc9                         // fmla v9.2d, v14.2d, v18.2d
+	WORD         $0x4e74cdc9                         // fmla v9.2d, v14.2d, v20.2d
 	VMOV         V15.B16, V11.B16
-	WORD         $0x4e73cdeb                         // fmla v11.2d, v15.2d, v19.2d
+	WORD         $0x4e6dcdeb                         // fmla v11.2d, v15.2d, v13.2d
 	VMOV         V16.B16, V12.B16
-	WORD         $0x4e74ce0c                         // fmla v12.2d, v16.2d, v20.2d
+	WORD         $0x4e71ce0c                         // fmla v12.2d, v16.2d, v17.2d
 	FMOVQ        816(R16), F13                       // the sign bit
 	WORD         $0x4e2d1c2e                         // and v14.16b, v1.16b, v13.16b
 	WORD         $0x4e2d1c4f                         // and v15.16b, v2.16b, v13.16b
@@ -26059,7 +26130,7 @@ done1:
 // atan64NEON computes atan(a).
 //
 // func atan64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·atan64NEON(SB), 0, $0-16
+TEXT ·atan64NEON(SB), 0, $48-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -26084,6 +26155,7 @@ TEXT ·atan64NEON(SB), 0, $0-16
 	MOVD         0(R0), R0                           // the result's area
 	ADD          $-2, R0, R0
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
+	FMOVQ        F0, 16(RSP)
 	ADD          $288, R1, R6
 	MOVD         0(R6), R6                           // the totals
 	MOVD         624(R1), R7                         // rows
@@ -26095,6 +26167,7 @@ row2:
 
 else3:
 	FMOVQ        0(R6), F0
+	FMOVQ        F0, 16(RSP)
 
 end4:
 	MOVD         R3, R8
@@ -26103,192 +26176,196 @@ end4:
 	CBZ          R10, done5
 
 panel6:
-	FMOVQ        0(R9), F1
-	FMOVQ        16(R9), F2
-	FMOVQ        32(R9), F3
-	FMOVQ        48(R9), F4
+	FMOVQ        0(R9), F0
+	FMOVQ        F0, 32(RSP)
+	FMOVQ        16(R9), F0
+	FMOVQ        32(R9), F1
+	FMOVQ        48(R9), F2
 	MOVD         40(R4), R11                         // to the next panel
 	ADD          R11<<3, R9, R9
+	FMOVQ        32(RSP), F3
+	WORD         $0x4ee0f863                         // fabs v3.2d, v3.2d
+	WORD         $0x4ee0f804                         // fabs v4.2d, v0.2d
 	WORD         $0x4ee0f825                         // fabs v5.2d, v1.2d
 	WORD         $0x4ee0f846                         // fabs v6.2d, v2.2d
-	WORD         $0x4ee0f867                         // fabs v7.2d, v3.2d
-	WORD         $0x4ee0f888                         // fabs v8.2d, v4.2d
-	FMOVQ        800(R16), F9                        // 0.5
-	WORD         $0x6ee9e4aa                         // fcmgt v10.2d, v5.2d, v9.2d
-	WORD         $0x6ee9e4cb                         // fcmgt v11.2d, v6.2d, v9.2d
-	WORD         $0x6ee9e4ec                         // fcmgt v12.2d, v7.2d, v9.2d
-	WORD         $0x6ee9e509                         // fcmgt v9.2d, v8.2d, v9.2d
-	FMOVQ        0(R16), F13                         // 1
-	WORD         $0x4e2d1d4a                         // and v10.16b, v10.16b, v13.16b
-	WORD         $0x4e2d1d6b                         // and v11.16b, v11.16b, v13.16b
-	WORD         $0x4e2d1d8c                         // and v12.16b, v12.16b, v13.16b
-	WORD         $0x4e2d1d29                         // and v9.16b, v9.16b, v13.16b
-	FMOVQ        48(R16), F14                        // 2
-	WORD         $0x6ee5e5cf                         // fcmgt v15.2d, v14.2d, v5.2d
-	WORD         $0x6ee6e5d0                         // fcmgt v16.2d, v14.2d, v6.2d
-	WORD         $0x6ee7e5d1                         // fcmgt v17.2d, v14.2d, v7.2d
-	WORD         $0x6ee8e5ce                         // fcmgt v14.2d, v14.2d, v8.2d
-	WORD         $0x4e2d1def                         // and v15.16b, v15.16b, v13.16b
-	WORD         $0x4e2d1e10                         // and v16.16b, v16.16b, v13.16b
-	WORD         $0x4e2d1e31                         // and v17.16b, v17.16b, v13.16b
-	WORD         $0x4e2d1dcd                         // and v13.16b, v14.16b, v13.16b
-	FMOVQ        1664(R16), F14                      // 1e+30
-	WORD         $0x4ee5f5c5                         // fmin v5.2d, v14.2d, v5.2d
-	WORD         $0x4ee6f5c6                         // fmin v6.2d, v14.2d, v6.2d
-	WORD         $0x4ee7f5c7                         // fmin v7.2d, v14.2d, v7.2d
-	WORD         $0x4ee8f5c8                         // fmin v8.2d, v14.2d, v8.2d
-	WORD         $0x6ee0f94e                         // fneg v14.2d, v10.2d
-	WORD         $0x6ee0f972                         // fneg v18.2d, v11.2d
-	WORD         $0x6ee0f993                         // fneg v19.2d, v12.2d
-	WORD         $0x6ee0f934                         // fneg v20.2d, v9.2d
-	WORD         $0x4e6fccae                         // fmla v14.2d, v5.2d, v15.2d
-	WORD         $0x4e70ccd2                         // fmla v18.2d, v6.2d, v16.2d
-	WORD         $0x4e71ccf3                         // fmla v19.2d, v7.2d, v17.2d
-	WORD         $0x4e6dcd14                         // fmla v20.2d, v8.2d, v13.2d
-	VMOV         V15.B16, V21.B16
-	WORD         $0x4e6accb5                         // fmla v21.2d, v5.2d, v10.2d
-	VMOV         V16.B16, V5.B16
-	WORD         $0x4e6bccc5                         // fmla v5.2d, v6.2d, v11.2d
-	VMOV         V17.B16, V6.B16
-	WORD         $0x4e6ccce6                         // fmla v6.2d, v7.2d, v12.2d
-	VMOV         V13.B16, V7.B16
-	WORD         $0x4e69cd07                         // fmla v7.2d, v8.2d, v9.2d
-	WORD         $0x6e75fdd5                         // fdiv v21.2d, v14.2d, v21.2d
+	FMOVQ        800(R16), F7                        // 0.5
+	WORD         $0x6ee7e468                         // fcmgt v8.2d, v3.2d, v7.2d
+	WORD         $0x6ee7e489                         // fcmgt v9.2d, v4.2d, v7.2d
+	WORD         $0x6ee7e4aa                         // fcmgt v10.2d, v5.2d, v7.2d
+	WORD         $0x6ee7e4c7                         // fcmgt v7.2d, v6.2d, v7.2d
+	FMOVQ        0(R16), F11                         // 1
+	WORD         $0x4e2b1d08                         // and v8.16b, v8.16b, v11.16b
+	WORD         $0x4e2b1d29                         // and v9.16b, v9.16b, v11.16b
+	WORD         $0x4e2b1d4a                         // and v10.16b, v10.16b, v11.16b
+	WORD         $0x4e2b1ce7                         // and v7.16b, v7.16b, v11.16b
+	FMOVQ        48(R16), F12                        // 2
+	WORD         $0x6ee3e58d                         // fcmgt v13.2d, v12.2d, v3.2d
+	WORD         $0x6ee4e58e                         // fcmgt v14.2d, v12.2d, v4.2d
+	WORD         $0x6ee5e58f                         // fcmgt v15.2d, v12.2d, v5.2d
+	WORD         $0x6ee6e58c                         // fcmgt v12.2d, v12.2d, v6.2d
+	WORD         $0x4e2b1dad                         // and v13.16b, v13.16b, v11.16b
+	WORD         $0x4e2b1dce                         // and v14.16b, v14.16b, v11.16b
+	WORD         $0x4e2b1def                         // and v15.16b, v15.16b, v11.16b
+	WORD         $0x4e2b1d8b                         // and v11.16b, v12.16b, v11.16b
+	FMOVQ        1664(R16), F12                      // 1e+30
+	WORD         $0x4ee3f583                         // fmin v3.2d, v12.2d, v3.2d
+	WORD         $0x4ee4f584                         // fmin v4.2d, v12.2d, v4.2d
+	WORD         $0x4ee5f585                         // fmin v5.2d, v12.2d, v5.2d
+	WORD         $0x4ee6f586                         // fmin v6.2d, v12.2d, v6.2d
+	WORD         $0x6ee0f90c                         // fneg v12.2d, v8.2d
+	WORD         $0x6ee0f930                         // fneg v16.2d, v9.2d
+	WORD         $0x6ee0f951                         // fneg v17.2d, v10.2d
+	WORD         $0x6ee0f8f2                         // fneg v18.2d, v7.2d
+	WORD         $0x4e6dcc6c                         // fmla v12.2d, v3.2d, v13.2d
+	WORD         $0x4e6ecc90                         // fmla v16.2d, v4.2d, v14.2d
+	WORD         $0x4e6fccb1                         // fmla v17.2d, v5.2d, v15.2d
+	WORD         $0x4e6bccd2                         // fmla v18.2d, v6.2d, v11.2d
+	VMOV         V13.B16, V19.B16
+	WORD         $0x4e68cc73                         // fmla v19.2d, v3.2d, v8.2d
+	VMOV         V14.B16, V3.B16
+	WORD         $0x4e69cc83                         // fmla v3.2d, v4.2d, v9.2d
+	VMOV         V15.B16, V4.B16
+	WORD         $0x4e6acca4                         // fmla v4.2d, v5.2d, v10.2d
+	VMOV         V11.B16, V5.B16
+	WORD         $0x4e67ccc5                         // fmla v5.2d, v6.2d, v7.2d
+	WORD         $0x6e73fd93                         // fdiv v19.2d, v12.2d, v19.2d
+	WORD         $0x6e63fe03                         // fdiv v3.2d, v16.2d, v3.2d
+	WORD         $0x6e64fe24                         // fdiv v4.2d, v17.2d, v4.2d
 	WORD         $0x6e65fe45                         // fdiv v5.2d, v18.2d, v5.2d
-	WORD         $0x6e66fe66                         // fdiv v6.2d, v19.2d, v6.2d
-	WORD         $0x6e67fe87                         // fdiv v7.2d, v20.2d, v7.2d
-	WORD         $0x6e75dea8                         // fmul v8.2d, v21.2d, v21.2d
-	WORD         $0x6e65dcae                         // fmul v14.2d, v5.2d, v5.2d
+	WORD         $0x6e73de66                         // fmul v6.2d, v19.2d, v19.2d
+	WORD         $0x6e63dc6c                         // fmul v12.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc90                         // fmul v16.2d, v4.2d, v4.2d
+	WORD         $0x6e65dcb1                         // fmul v17.2d, v5.2d, v5.2d
 	WORD         $0x6e66dcd2                         // fmul v18.2d, v6.2d, v6.2d
-	WORD         $0x6e67dcf3                         // fmul v19.2d, v7.2d, v7.2d
-	FMOVQ        1680(R16), F20                      // 0.01118289747
-	FMOVQ        1696(R16), F22                      // -0.02899485441
-	WORD         $0x4e68ce96                         // fmla v22.2d, v20.2d, v8.2d
-	FMOVQ        1696(R16), F23                      // -0.02899485441
-	WORD         $0x4e6ece97                         // fmla v23.2d, v20.2d, v14.2d
-	FMOVQ        1696(R16), F24                      // -0.02899485441
-	WORD         $0x4e72ce98                         // fmla v24.2d, v20.2d, v18.2d
-	FMOVQ        1696(R16), F25                      // -0.02899485441
-	WORD         $0x4e73ce99                         // fmla v25.2d, v20.2d, v19.2d
-	FMOVQ        1712(R16), F20                      // 0.04286039312
-	WORD         $0x4e68ced4                         // fmla v20.2d, v22.2d, v8.2d
-	FMOVQ        1712(R16), F22                      // 0.04286039312
-	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
-	FMOVQ        1712(R16), F23                      // 0.04286039312
+	WORD         $0x6e6cdd94                         // fmul v20.2d, v12.2d, v12.2d
+	WORD         $0x6e70de15                         // fmul v21.2d, v16.2d, v16.2d
+	WORD         $0x6e71de36                         // fmul v22.2d, v17.2d, v17.2d
+	FMOVQ        1680(R16), F23                      // -0.02899485441
+	FMOVQ        1696(R16), F24                      // -0.05158344241
+	WORD         $0x4e72cef8                         // fmla v24.2d, v23.2d, v18.2d
+	FMOVQ        1696(R16), F25                      // -0.05158344241
+	WORD         $0x4e74cef9                         // fmla v25.2d, v23.2d, v20.2d
+	FMOVQ        1696(R16), F26                      // -0.05158344241
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        1696(R16), F27                      // -0.05158344241
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        1712(R16), F23                      // -0.06665076103
 	WORD         $0x4e72cf17                         // fmla v23.2d, v24.2d, v18.2d
-	FMOVQ        1712(R16), F24                      // 0.04286039312
-	WORD         $0x4e73cf38                         // fmla v24.2d, v25.2d, v19.2d
-	FMOVQ        1728(R16), F25                      // -0.05158344241
-	WORD         $0x4e68ce99                         // fmla v25.2d, v20.2d, v8.2d
-	FMOVQ        1728(R16), F20                      // -0.05158344241
-	WORD         $0x4e6eced4                         // fmla v20.2d, v22.2d, v14.2d
-	FMOVQ        1728(R16), F22                      // -0.05158344241
-	WORD         $0x4e72cef6                         // fmla v22.2d, v23.2d, v18.2d
-	FMOVQ        1728(R16), F23                      // -0.05158344241
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        1744(R16), F24                      // 0.05866669819
-	WORD         $0x4e68cf38                         // fmla v24.2d, v25.2d, v8.2d
-	FMOVQ        1744(R16), F25                      // 0.05866669819
-	WORD         $0x4e6ece99                         // fmla v25.2d, v20.2d, v14.2d
-	FMOVQ        1744(R16), F20                      // 0.05866669819
-	WORD         $0x4e72ced4                         // fmla v20.2d, v22.2d, v18.2d
-	FMOVQ        1744(R16), F22                      // 0.05866669819
-	WORD         $0x4e73cef6                         // fmla v22.2d, v23.2d, v19.2d
-	FMOVQ        1760(R16), F23                      // -0.06665076103
-	WORD         $0x4e68cf17                         // fmla v23.2d, v24.2d, v8.2d
-	FMOVQ        1760(R16), F24                      // -0.06665076103
-	WORD         $0x4e6ecf38                         // fmla v24.2d, v25.2d, v14.2d
-	FMOVQ        1760(R16), F25                      // -0.06665076103
-	WORD         $0x4e72ce99                         // fmla v25.2d, v20.2d, v18.2d
-	FMOVQ        1760(R16), F20                      // -0.06665076103
-	WORD         $0x4e73ced4                         // fmla v20.2d, v22.2d, v19.2d
-	FMOVQ        1776(R16), F22                      // 0.07692200457
-	WORD         $0x4e68cef6                         // fmla v22.2d, v23.2d, v8.2d
-	FMOVQ        1776(R16), F23                      // 0.07692200457
-	WORD         $0x4e6ecf17                         // fmla v23.2d, v24.2d, v14.2d
-	FMOVQ        1776(R16), F24                      // 0.07692200457
-	WORD         $0x4e72cf38                         // fmla v24.2d, v25.2d, v18.2d
-	FMOVQ        1776(R16), F25                      // 0.07692200457
-	WORD         $0x4e73ce99                         // fmla v25.2d, v20.2d, v19.2d
-	FMOVQ        1792(R16), F20                      // -0.09090904478
-	WORD         $0x4e68ced4                         // fmla v20.2d, v22.2d, v8.2d
-	FMOVQ        1792(R16), F22                      // -0.09090904478
-	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
-	FMOVQ        1792(R16), F23                      // -0.09090904478
-	WORD         $0x4e72cf17                         // fmla v23.2d, v24.2d, v18.2d
-	FMOVQ        1792(R16), F24                      // -0.09090904478
-	WORD         $0x4e73cf38                         // fmla v24.2d, v25.2d, v19.2d
-	FMOVQ        1808(R16), F25                      // 0.1111111099
-	WORD         $0x4e68ce99                         // fmla v25.2d, v20.2d, v8.2d
-	FMOVQ        1808(R16), F20                      // 0.1111111099
-	WORD         $0x4e6eced4                         // fmla v20.2d, v22.2d, v14.2d
-	FMOVQ        1808(R16), F22                      // 0.1111111099
-	WORD         $0x4e72cef6                         // fmla v22.2d, v23.2d, v18.2d
-	FMOVQ        1808(R16), F23                      // 0.1111111099
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        1824(R16), F24                      // -0.1428571428
-	WORD         $0x4e68cf38                         // fmla v24.2d, v25.2d, v8.2d
-	FMOVQ        1824(R16), F25                      // -0.1428571428
-	WORD         $0x4e6ece99                         // fmla v25.2d, v20.2d, v14.2d
-	FMOVQ        1824(R16), F20                      // -0.1428571428
-	WORD         $0x4e72ced4                         // fmla v20.2d, v22.2d, v18.2d
-	FMOVQ        1824(R16), F22                      // -0.1428571428
-	WORD         $0x4e73cef6                         // fmla v22.2d, v23.2d, v19.2d
-	FMOVQ        1840(R16), F23                      // 0.2
-	WORD         $0x4e68cf17                         // fmla v23.2d, v24.2d, v8.2d
-	FMOVQ        1840(R16), F24                      // 0.2
-	WORD         $0x4e6ecf38                         // fmla v24.2d, v25.2d, v14.2d
-	FMOVQ        1840(R16), F25                      // 0.2
-	WORD         $0x4e72ce99                         // fmla v25.2d, v20.2d, v18.2d
+	FMOVQ        1712(R16), F24                      // -0.06665076103
+	WORD         $0x4e74cf38                         // fmla v24.2d, v25.2d, v20.2d
+	FMOVQ        1712(R16), F25                      // -0.06665076103
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        1712(R16), F26                      // -0.06665076103
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        1728(R16), F27                      // -0.09090904478
+	WORD         $0x4e72cefb                         // fmla v27.2d, v23.2d, v18.2d
+	FMOVQ        1728(R16), F23                      // -0.09090904478
+	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
+	FMOVQ        1728(R16), F24                      // -0.09090904478
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        1728(R16), F25                      // -0.09090904478
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        1744(R16), F26                      // -0.1428571428
+	WORD         $0x4e72cf7a                         // fmla v26.2d, v27.2d, v18.2d
+	FMOVQ        1744(R16), F27                      // -0.1428571428
+	WORD         $0x4e74cefb                         // fmla v27.2d, v23.2d, v20.2d
+	FMOVQ        1744(R16), F23                      // -0.1428571428
+	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
+	FMOVQ        1744(R16), F24                      // -0.1428571428
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        1760(R16), F25                      // 0.01118289747
+	FMOVQ        1776(R16), F28                      // 0.04286039312
+	WORD         $0x4e72cf3c                         // fmla v28.2d, v25.2d, v18.2d
+	FMOVQ        1776(R16), F29                      // 0.04286039312
+	WORD         $0x4e74cf3d                         // fmla v29.2d, v25.2d, v20.2d
+	FMOVQ        1776(R16), F30                      // 0.04286039312
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        1776(R16), F31                      // 0.04286039312
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        1792(R16), F25                      // 0.05866669819
+	WORD         $0x4e72cf99                         // fmla v25.2d, v28.2d, v18.2d
+	FMOVQ        1792(R16), F28                      // 0.05866669819
+	WORD         $0x4e74cfbc                         // fmla v28.2d, v29.2d, v20.2d
+	FMOVQ        1792(R16), F29                      // 0.05866669819
+	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
+	FMOVQ        1792(R16), F30                      // 0.05866669819
+	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
+	FMOVQ        1808(R16), F31                      // 0.07692200457
+	WORD         $0x4e72cf3f                         // fmla v31.2d, v25.2d, v18.2d
+	FMOVQ        1808(R16), F25                      // 0.07692200457
+	WORD         $0x4e74cf99                         // fmla v25.2d, v28.2d, v20.2d
+	FMOVQ        1808(R16), F28                      // 0.07692200457
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        1808(R16), F29                      // 0.07692200457
+	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
+	FMOVQ        1824(R16), F30                      // 0.1111111099
+	WORD         $0x4e72cffe                         // fmla v30.2d, v31.2d, v18.2d
+	FMOVQ        1824(R16), F31                      // 0.1111111099
+	WORD         $0x4e74cf3f                         // fmla v31.2d, v25.2d, v20.2d
+	FMOVQ        1824(R16), F25                      // 0.1111111099
+	WORD         $0x4e75cf99                         // fmla v25.2d, v28.2d, v21.2d
+	FMOVQ        1824(R16), F28                      // 0.1111111099
+	WORD         $0x4e76cfbc                         // fmla v28.2d, v29.2d, v22.2d
+	FMOVQ        1840(R16), F29                      // 0.2
+	WORD         $0x4e72cfdd                         // fmla v29.2d, v30.2d, v18.2d
+	FMOVQ        1840(R16), F18                      // 0.2
+	WORD         $0x4e74cff2                         // fmla v18.2d, v31.2d, v20.2d
 	FMOVQ        1840(R16), F20                      // 0.2
-	WORD         $0x4e73ced4                         // fmla v20.2d, v22.2d, v19.2d
+	WORD         $0x4e75cf34                         // fmla v20.2d, v25.2d, v21.2d
+	FMOVQ        1840(R16), F21                      // 0.2
+	WORD         $0x4e76cf95                         // fmla v21.2d, v28.2d, v22.2d
+	WORD         $0x4e66cf5d                         // fmla v29.2d, v26.2d, v6.2d
+	WORD         $0x4e6ccf72                         // fmla v18.2d, v27.2d, v12.2d
+	WORD         $0x4e70cef4                         // fmla v20.2d, v23.2d, v16.2d
+	WORD         $0x4e71cf15                         // fmla v21.2d, v24.2d, v17.2d
 	FMOVQ        1856(R16), F22                      // -0.3333333333
-	WORD         $0x4e68cef6                         // fmla v22.2d, v23.2d, v8.2d
+	WORD         $0x4e66cfb6                         // fmla v22.2d, v29.2d, v6.2d
 	FMOVQ        1856(R16), F23                      // -0.3333333333
-	WORD         $0x4e6ecf17                         // fmla v23.2d, v24.2d, v14.2d
-	FMOVQ        1856(R16), F24                      // -0.3333333333
-	WORD         $0x4e72cf38                         // fmla v24.2d, v25.2d, v18.2d
-	FMOVQ        1856(R16), F25                      // -0.3333333333
-	WORD         $0x4e73ce99                         // fmla v25.2d, v20.2d, v19.2d
-	FMOVQ        1872(R16), F20                      // 0.7853981634
-	FMOVQ        1104(R16), F26                      // 1.570796327
-	WORD         $0x4ef4cdfa                         // fmls v26.2d, v15.2d, v20.2d
+	WORD         $0x4e6cce57                         // fmla v23.2d, v18.2d, v12.2d
+	FMOVQ        1856(R16), F18                      // -0.3333333333
+	WORD         $0x4e70ce92                         // fmla v18.2d, v20.2d, v16.2d
+	FMOVQ        1856(R16), F20                      // -0.3333333333
+	WORD         $0x4e71ceb4                         // fmla v20.2d, v21.2d, v17.2d
+	FMOVQ        1872(R16), F21                      // 0.7853981634
+	FMOVQ        1104(R16), F24                      // 1.570796327
+	WORD         $0x4ef5cdb8                         // fmls v24.2d, v13.2d, v21.2d
+	FMOVQ        1104(R16), F13                      // 1.570796327
+	WORD         $0x4ef5cdcd                         // fmls v13.2d, v14.2d, v21.2d
+	FMOVQ        1104(R16), F14                      // 1.570796327
+	WORD         $0x4ef5cdee                         // fmls v14.2d, v15.2d, v21.2d
 	FMOVQ        1104(R16), F15                      // 1.570796327
-	WORD         $0x4ef4ce0f                         // fmls v15.2d, v16.2d, v20.2d
-	FMOVQ        1104(R16), F16                      // 1.570796327
-	WORD         $0x4ef4ce30                         // fmls v16.2d, v17.2d, v20.2d
-	FMOVQ        1104(R16), F17                      // 1.570796327
-	WORD         $0x4ef4cdb1                         // fmls v17.2d, v13.2d, v20.2d
-	WORD         $0x6e68dec8                         // fmul v8.2d, v22.2d, v8.2d
-	WORD         $0x6e6edeee                         // fmul v14.2d, v23.2d, v14.2d
-	WORD         $0x6e72df12                         // fmul v18.2d, v24.2d, v18.2d
-	WORD         $0x6e73df33                         // fmul v19.2d, v25.2d, v19.2d
-	VMOV         V21.B16, V13.B16
-	WORD         $0x4e75cd0d                         // fmla v13.2d, v8.2d, v21.2d
-	VMOV         V5.B16, V8.B16
-	WORD         $0x4e65cdc8                         // fmla v8.2d, v14.2d, v5.2d
-	VMOV         V6.B16, V5.B16
-	WORD         $0x4e66ce45                         // fmla v5.2d, v18.2d, v6.2d
-	VMOV         V7.B16, V6.B16
-	WORD         $0x4e67ce66                         // fmla v6.2d, v19.2d, v7.2d
-	WORD         $0x4e7acd4d                         // fmla v13.2d, v10.2d, v26.2d
-	WORD         $0x4e6fcd68                         // fmla v8.2d, v11.2d, v15.2d
-	WORD         $0x4e70cd85                         // fmla v5.2d, v12.2d, v16.2d
-	WORD         $0x4e71cd26                         // fmla v6.2d, v9.2d, v17.2d
-	FMOVQ        816(R16), F7                        // the sign bit
-	WORD         $0x4e271c21                         // and v1.16b, v1.16b, v7.16b
-	WORD         $0x4e271c42                         // and v2.16b, v2.16b, v7.16b
-	WORD         $0x4e271c63                         // and v3.16b, v3.16b, v7.16b
-	WORD         $0x4e271c87                         // and v7.16b, v4.16b, v7.16b
-	WORD         $0x6e211da1                         // eor v1.16b, v13.16b, v1.16b
-	WORD         $0x6e221d02                         // eor v2.16b, v8.16b, v2.16b
-	WORD         $0x6e231ca3                         // eor v3.16b, v5.16b, v3.16b
-	WORD         $0x6e271cc7                         // eor v7.16b, v6.16b, v7.16b
+	WORD         $0x4ef5cd6f                         // fmls v15.2d, v11.2d, v21.2d
+	WORD         $0x6e66dec6                         // fmul v6.2d, v22.2d, v6.2d
+	WORD         $0x6e6cdeec                         // fmul v12.2d, v23.2d, v12.2d
+	WORD         $0x6e70de50                         // fmul v16.2d, v18.2d, v16.2d
+	WORD         $0x6e71de91                         // fmul v17.2d, v20.2d, v17.2d
+	VMOV         V19.B16, V11.B16
+	WORD         $0x4e73cccb                         // fmla v11.2d, v6.2d, v19.2d
+	VMOV         V3.B16, V6.B16
+	WORD         $0x4e63cd86                         // fmla v6.2d, v12.2d, v3.2d
+	VMOV         V4.B16, V3.B16
+	WORD         $0x4e64ce03                         // fmla v3.2d, v16.2d, v4.2d
+	VMOV         V5.B16, V4.B16
+	WORD         $0x4e65ce24                         // fmla v4.2d, v17.2d, v5.2d
+	WORD         $0x4e78cd0b                         // fmla v11.2d, v8.2d, v24.2d
+	WORD         $0x4e6dcd26                         // fmla v6.2d, v9.2d, v13.2d
+	WORD         $0x4e6ecd43                         // fmla v3.2d, v10.2d, v14.2d
+	WORD         $0x4e6fcce4                         // fmla v4.2d, v7.2d, v15.2d
+	FMOVQ        816(R16), F5                        // the sign bit
+	FMOVQ        32(RSP), F7
+	WORD         $0x4e251ce7                         // and v7.16b, v7.16b, v5.16b
+	WORD         $0x4e251c00                         // and v0.16b, v0.16b, v5.16b
+	WORD         $0x4e251c21                         // and v1.16b, v1.16b, v5.16b
+	WORD         $0x4e251c45                         // and v5.16b, v2.16b, v5.16b
+	WORD         $0x6e271d67                         // eor v7.16b, v11.16b, v7.16b
+	WORD         $0x6e201cc0                         // eor v0.16b, v6.16b, v0.16b
+	WORD         $0x6e211c61                         // eor v1.16b, v3.16b, v1.16b
+	WORD         $0x6e251c85                         // eor v5.16b, v4.16b, v5.16b
 	CBZ          R0, else7
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F7, 48(R8)
+	FMOVQ        F7, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F5, 48(R8)
 	JMP          end8
 
 else7:
@@ -26297,35 +26374,39 @@ else7:
 	BEQ          else9
 	CMP          $1, R11
 	BEQ          else10
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F7, 48(R8)
+	FMOVQ        F7, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F5, 48(R8)
 	JMP          end11
 
 else10:
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F7, 48(R8)
+	FMOVQ        F7, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F5, 48(R8)
 
 end11:
-	WORD         $0x4e62d424                         // fadd v4.2d, v1.2d, v2.2d
-	WORD         $0x4e67d465                         // fadd v5.2d, v3.2d, v7.2d
-	WORD         $0x4e65d485                         // fadd v5.2d, v4.2d, v5.2d
-	WORD         $0x4e65d400                         // fadd v0.2d, v0.2d, v5.2d
+	WORD         $0x4e60d4e2                         // fadd v2.2d, v7.2d, v0.2d
+	WORD         $0x4e65d423                         // fadd v3.2d, v1.2d, v5.2d
+	WORD         $0x4e63d443                         // fadd v3.2d, v2.2d, v3.2d
+	FMOVQ        16(RSP), F2
+	WORD         $0x4e63d443                         // fadd v3.2d, v2.2d, v3.2d
+	FMOVQ        F3, 16(RSP)
 	JMP          end12
 
 else9:
-	FMOVQ        0(R8), F4
-	WORD         $0x6e64dc24                         // fmul v4.2d, v1.2d, v4.2d
-	FMOVQ        16(R8), F1
-	WORD         $0x4e61cc44                         // fmla v4.2d, v2.2d, v1.2d
-	FMOVQ        32(R8), F1
-	WORD         $0x4e61cc64                         // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ        48(R8), F1
-	WORD         $0x4e61cce4                         // fmla v4.2d, v7.2d, v1.2d
-	WORD         $0x4e64d400                         // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ        0(R8), F2
+	WORD         $0x6e62dce2                         // fmul v2.2d, v7.2d, v2.2d
+	FMOVQ        16(R8), F3
+	WORD         $0x4e63cc02                         // fmla v2.2d, v0.2d, v3.2d
+	FMOVQ        32(R8), F0
+	WORD         $0x4e60cc22                         // fmla v2.2d, v1.2d, v0.2d
+	FMOVQ        48(R8), F0
+	WORD         $0x4e60cca2                         // fmla v2.2d, v5.2d, v0.2d
+	FMOVQ        16(RSP), F0
+	WORD         $0x4e62d402                         // fadd v2.2d, v0.2d, v2.2d
+	FMOVQ        F2, 16(RSP)
 
 end12:
 
@@ -26343,6 +26424,7 @@ done5:
 	JMP          end14
 
 else13:
+	FMOVQ        16(RSP), F0
 	FMOVQ        F0, 0(R6)
 	ADD          $288, R1, R8
 	MOVD         32(R8), R8                          // to the next row
@@ -26358,7 +26440,7 @@ done1:
 // erf64NEON computes erf(a).
 //
 // func erf64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·erf64NEON(SB), 0, $0-16
+TEXT ·erf64NEON(SB), 0, $112-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -26383,6 +26465,7 @@ TEXT ·erf64NEON(SB), 0, $0-16
 	MOVD         0(R0), R0                           // the result's area
 	ADD          $-2, R0, R0
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
+	FMOVQ        F0, 16(RSP)
 	ADD          $288, R1, R6
 	MOVD         0(R6), R6                           // the totals
 	MOVD         624(R1), R7                         // rows
@@ -26394,6 +26477,7 @@ row2:
 
 else3:
 	FMOVQ        0(R6), F0
+	FMOVQ        F0, 16(RSP)
 
 end4:
 	MOVD         R3, R8
@@ -26402,405 +26486,419 @@ end4:
 	CBZ          R10, done5
 
 panel6:
-	FMOVQ        0(R9), F1
-	FMOVQ        16(R9), F2
-	FMOVQ        32(R9), F3
-	FMOVQ        48(R9), F4
+	FMOVQ        0(R9), F0
+	FMOVQ        F0, 32(RSP)
+	FMOVQ        16(R9), F0
+	FMOVQ        32(R9), F1
+	FMOVQ        48(R9), F2
 	MOVD         40(R4), R11                         // to the next panel
 	ADD          R11<<3, R9, R9
+	FMOVQ        32(RSP), F3
+	WORD         $0x4ee0f863                         // fabs v3.2d, v3.2d
+	WORD         $0x4ee0f804                         // fabs v4.2d, v0.2d
 	WORD         $0x4ee0f825                         // fabs v5.2d, v1.2d
 	WORD         $0x4ee0f846                         // fabs v6.2d, v2.2d
-	WORD         $0x4ee0f867                         // fabs v7.2d, v3.2d
-	WORD         $0x4ee0f888                         // fabs v8.2d, v4.2d
-	FMOVQ        1888(R16), F9                       // 6
-	WORD         $0x4ee5f525                         // fmin v5.2d, v9.2d, v5.2d
-	WORD         $0x4ee6f526                         // fmin v6.2d, v9.2d, v6.2d
-	WORD         $0x4ee7f527                         // fmin v7.2d, v9.2d, v7.2d
-	WORD         $0x4ee8f528                         // fmin v8.2d, v9.2d, v8.2d
+	FMOVQ        1888(R16), F7                       // 6
+	WORD         $0x4ee3f4e3                         // fmin v3.2d, v7.2d, v3.2d
+	WORD         $0x4ee4f4e4                         // fmin v4.2d, v7.2d, v4.2d
+	WORD         $0x4ee5f4e5                         // fmin v5.2d, v7.2d, v5.2d
+	WORD         $0x4ee6f4e6                         // fmin v6.2d, v7.2d, v6.2d
+	WORD         $0x6e63dc67                         // fmul v7.2d, v3.2d, v3.2d
+	WORD         $0x6e64dc88                         // fmul v8.2d, v4.2d, v4.2d
 	WORD         $0x6e65dca9                         // fmul v9.2d, v5.2d, v5.2d
 	WORD         $0x6e66dcca                         // fmul v10.2d, v6.2d, v6.2d
 	WORD         $0x6e67dceb                         // fmul v11.2d, v7.2d, v7.2d
 	WORD         $0x6e68dd0c                         // fmul v12.2d, v8.2d, v8.2d
-	FMOVQ        1904(R16), F13                      // 5.958930743e-11
-	FMOVQ        1920(R16), F14                      // -1.13739023e-09
-	WORD         $0x4e69cdae                         // fmla v14.2d, v13.2d, v9.2d
-	FMOVQ        1920(R16), F15                      // -1.13739023e-09
-	WORD         $0x4e6acdaf                         // fmla v15.2d, v13.2d, v10.2d
-	FMOVQ        1920(R16), F16                      // -1.13739023e-09
-	WORD         $0x4e6bcdb0                         // fmla v16.2d, v13.2d, v11.2d
-	FMOVQ        1920(R16), F17                      // -1.13739023e-09
-	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
-	FMOVQ        1936(R16), F13                      // 1.4660052e-08
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        1936(R16), F14                      // 1.4660052e-08
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
-	FMOVQ        1936(R16), F15                      // 1.4660052e-08
+	WORD         $0x6e69dd2d                         // fmul v13.2d, v9.2d, v9.2d
+	WORD         $0x6e6add4e                         // fmul v14.2d, v10.2d, v10.2d
+	FMOVQ        1904(R16), F15                      // 5.958930743e-11
+	FMOVQ        1920(R16), F16                      // 1.4660052e-08
+	WORD         $0x4e6bcdf0                         // fmla v16.2d, v15.2d, v11.2d
+	FMOVQ        1920(R16), F17                      // 1.4660052e-08
+	WORD         $0x4e6ccdf1                         // fmla v17.2d, v15.2d, v12.2d
+	FMOVQ        1920(R16), F18                      // 1.4660052e-08
+	WORD         $0x4e6dcdf2                         // fmla v18.2d, v15.2d, v13.2d
+	FMOVQ        1920(R16), F19                      // 1.4660052e-08
+	WORD         $0x4e6ecdf3                         // fmla v19.2d, v15.2d, v14.2d
+	FMOVQ        1936(R16), F15                      // 1.646100448e-06
 	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
-	FMOVQ        1936(R16), F16                      // 1.4660052e-08
+	FMOVQ        1936(R16), F16                      // 1.646100448e-06
 	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
-	FMOVQ        1952(R16), F17                      // -1.635035446e-07
-	WORD         $0x4e69cdb1                         // fmla v17.2d, v13.2d, v9.2d
-	FMOVQ        1952(R16), F13                      // -1.635035446e-07
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        1952(R16), F14                      // -1.635035446e-07
-	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
-	FMOVQ        1952(R16), F15                      // -1.635035446e-07
+	FMOVQ        1936(R16), F17                      // 1.646100448e-06
+	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
+	FMOVQ        1936(R16), F18                      // 1.646100448e-06
+	WORD         $0x4e6ece72                         // fmla v18.2d, v19.2d, v14.2d
+	FMOVQ        1952(R16), F19                      // 0.0001205533112
+	WORD         $0x4e6bcdf3                         // fmla v19.2d, v15.2d, v11.2d
+	FMOVQ        1952(R16), F15                      // 0.0001205533112
 	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
-	FMOVQ        1968(R16), F16                      // 1.646100448e-06
-	WORD         $0x4e69ce30                         // fmla v16.2d, v17.2d, v9.2d
-	FMOVQ        1968(R16), F17                      // 1.646100448e-06
-	WORD         $0x4e6acdb1                         // fmla v17.2d, v13.2d, v10.2d
-	FMOVQ        1968(R16), F13                      // 1.646100448e-06
-	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ        1968(R16), F14                      // 1.646100448e-06
-	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
-	FMOVQ        1984(R16), F15                      // -1.492559552e-05
-	WORD         $0x4e69ce0f                         // fmla v15.2d, v16.2d, v9.2d
-	FMOVQ        1984(R16), F16                      // -1.492559552e-05
-	WORD         $0x4e6ace30                         // fmla v16.2d, v17.2d, v10.2d
-	FMOVQ        1984(R16), F17                      // -1.492559552e-05
-	WORD         $0x4e6bcdb1                         // fmla v17.2d, v13.2d, v11.2d
-	FMOVQ        1984(R16), F13                      // -1.492559552e-05
-	WORD         $0x4e6ccdcd                         // fmla v13.2d, v14.2d, v12.2d
-	FMOVQ        2000(R16), F14                      // 0.0001205533112
-	WORD         $0x4e69cdee                         // fmla v14.2d, v15.2d, v9.2d
-	FMOVQ        2000(R16), F15                      // 0.0001205533112
-	WORD         $0x4e6ace0f                         // fmla v15.2d, v16.2d, v10.2d
-	FMOVQ        2000(R16), F16                      // 0.0001205533112
-	WORD         $0x4e6bce30                         // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ        2000(R16), F17                      // 0.0001205533112
-	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
-	FMOVQ        2016(R16), F13                      // -0.0008548326981
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2016(R16), F14                      // -0.0008548326981
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
-	FMOVQ        2016(R16), F15                      // -0.0008548326981
-	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
-	FMOVQ        2016(R16), F16                      // -0.0008548326981
-	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
-	FMOVQ        2032(R16), F17                      // 0.005223977625
-	WORD         $0x4e69cdb1                         // fmla v17.2d, v13.2d, v9.2d
-	FMOVQ        2032(R16), F13                      // 0.005223977625
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        2032(R16), F14                      // 0.005223977625
-	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
-	FMOVQ        2032(R16), F15                      // 0.005223977625
-	WORD         $0x4e6cce0f                         // fmla v15.2d, v16.2d, v12.2d
-	FMOVQ        2048(R16), F16                      // -0.02686617065
-	WORD         $0x4e69ce30                         // fmla v16.2d, v17.2d, v9.2d
-	FMOVQ        2048(R16), F17                      // -0.02686617065
-	WORD         $0x4e6acdb1                         // fmla v17.2d, v13.2d, v10.2d
-	FMOVQ        2048(R16), F13                      // -0.02686617065
-	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ        2048(R16), F14                      // -0.02686617065
-	WORD         $0x4e6ccdee                         // fmla v14.2d, v15.2d, v12.2d
-	FMOVQ        2064(R16), F15                      // 0.1128379167
-	WORD         $0x4e69ce0f                         // fmla v15.2d, v16.2d, v9.2d
-	FMOVQ        2064(R16), F16                      // 0.1128379167
-	WORD         $0x4e6ace30                         // fmla v16.2d, v17.2d, v10.2d
-	FMOVQ        2064(R16), F17                      // 0.1128379167
-	WORD         $0x4e6bcdb1                         // fmla v17.2d, v13.2d, v11.2d
-	FMOVQ        2064(R16), F13                      // 0.1128379167
-	WORD         $0x4e6ccdcd                         // fmla v13.2d, v14.2d, v12.2d
-	FMOVQ        2080(R16), F14                      // -0.376126389
-	WORD         $0x4e69cdee                         // fmla v14.2d, v15.2d, v9.2d
-	FMOVQ        2080(R16), F15                      // -0.376126389
-	WORD         $0x4e6ace0f                         // fmla v15.2d, v16.2d, v10.2d
-	FMOVQ        2080(R16), F16                      // -0.376126389
-	WORD         $0x4e6bce30                         // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ        2080(R16), F17                      // -0.376126389
-	WORD         $0x4e6ccdb1                         // fmla v17.2d, v13.2d, v12.2d
-	FMOVQ        2096(R16), F13                      // 1.128379167
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
+	FMOVQ        1952(R16), F16                      // 0.0001205533112
+	WORD         $0x4e6dce30                         // fmla v16.2d, v17.2d, v13.2d
+	FMOVQ        1952(R16), F17                      // 0.0001205533112
+	WORD         $0x4e6ece51                         // fmla v17.2d, v18.2d, v14.2d
+	FMOVQ        1968(R16), F18                      // 0.005223977625
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        1968(R16), F19                      // 0.005223977625
+	WORD         $0x4e6ccdf3                         // fmla v19.2d, v15.2d, v12.2d
+	FMOVQ        1968(R16), F15                      // 0.005223977625
+	WORD         $0x4e6dce0f                         // fmla v15.2d, v16.2d, v13.2d
+	FMOVQ        1968(R16), F16                      // 0.005223977625
+	WORD         $0x4e6ece30                         // fmla v16.2d, v17.2d, v14.2d
+	FMOVQ        1984(R16), F17                      // 0.1128379167
+	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
+	FMOVQ        1984(R16), F18                      // 0.1128379167
+	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
+	FMOVQ        1984(R16), F19                      // 0.1128379167
+	WORD         $0x4e6dcdf3                         // fmla v19.2d, v15.2d, v13.2d
+	FMOVQ        1984(R16), F15                      // 0.1128379167
+	WORD         $0x4e6ece0f                         // fmla v15.2d, v16.2d, v14.2d
+	FMOVQ        2000(R16), F16                      // -1.13739023e-09
+	FMOVQ        2016(R16), F20                      // -1.635035446e-07
+	WORD         $0x4e6bce14                         // fmla v20.2d, v16.2d, v11.2d
+	FMOVQ        2016(R16), F21                      // -1.635035446e-07
+	WORD         $0x4e6cce15                         // fmla v21.2d, v16.2d, v12.2d
+	FMOVQ        2016(R16), F22                      // -1.635035446e-07
+	WORD         $0x4e6dce16                         // fmla v22.2d, v16.2d, v13.2d
+	FMOVQ        2016(R16), F23                      // -1.635035446e-07
+	WORD         $0x4e6ece17                         // fmla v23.2d, v16.2d, v14.2d
+	FMOVQ        2032(R16), F16                      // -1.492559552e-05
+	WORD         $0x4e6bce90                         // fmla v16.2d, v20.2d, v11.2d
+	FMOVQ        2032(R16), F20                      // -1.492559552e-05
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        2032(R16), F21                      // -1.492559552e-05
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        2032(R16), F22                      // -1.492559552e-05
+	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
+	FMOVQ        2048(R16), F23                      // -0.0008548326981
+	WORD         $0x4e6bce17                         // fmla v23.2d, v16.2d, v11.2d
+	FMOVQ        2048(R16), F16                      // -0.0008548326981
+	WORD         $0x4e6cce90                         // fmla v16.2d, v20.2d, v12.2d
+	FMOVQ        2048(R16), F20                      // -0.0008548326981
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        2048(R16), F21                      // -0.0008548326981
+	WORD         $0x4e6eced5                         // fmla v21.2d, v22.2d, v14.2d
+	FMOVQ        2064(R16), F22                      // -0.02686617065
+	WORD         $0x4e6bcef6                         // fmla v22.2d, v23.2d, v11.2d
+	FMOVQ        2064(R16), F23                      // -0.02686617065
+	WORD         $0x4e6cce17                         // fmla v23.2d, v16.2d, v12.2d
+	FMOVQ        2064(R16), F16                      // -0.02686617065
+	WORD         $0x4e6dce90                         // fmla v16.2d, v20.2d, v13.2d
+	FMOVQ        2064(R16), F20                      // -0.02686617065
+	WORD         $0x4e6eceb4                         // fmla v20.2d, v21.2d, v14.2d
+	FMOVQ        2080(R16), F21                      // -0.376126389
+	WORD         $0x4e6bced5                         // fmla v21.2d, v22.2d, v11.2d
+	FMOVQ        2080(R16), F11                      // -0.376126389
+	WORD         $0x4e6cceeb                         // fmla v11.2d, v23.2d, v12.2d
+	FMOVQ        2080(R16), F12                      // -0.376126389
+	WORD         $0x4e6dce0c                         // fmla v12.2d, v16.2d, v13.2d
+	FMOVQ        2080(R16), F13                      // -0.376126389
+	WORD         $0x4e6ece8d                         // fmla v13.2d, v20.2d, v14.2d
+	WORD         $0x4e67ce35                         // fmla v21.2d, v17.2d, v7.2d
+	WORD         $0x4e68ce4b                         // fmla v11.2d, v18.2d, v8.2d
+	WORD         $0x4e69ce6c                         // fmla v12.2d, v19.2d, v9.2d
+	WORD         $0x4e6acded                         // fmla v13.2d, v15.2d, v10.2d
 	FMOVQ        2096(R16), F14                      // 1.128379167
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
+	WORD         $0x4e67ceae                         // fmla v14.2d, v21.2d, v7.2d
 	FMOVQ        2096(R16), F15                      // 1.128379167
-	WORD         $0x4e6bce0f                         // fmla v15.2d, v16.2d, v11.2d
-	FMOVQ        2096(R16), F16                      // 1.128379167
-	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
-	WORD         $0x6e6ddcad                         // fmul v13.2d, v5.2d, v13.2d
-	WORD         $0x6e6edcce                         // fmul v14.2d, v6.2d, v14.2d
-	WORD         $0x6e6fdcef                         // fmul v15.2d, v7.2d, v15.2d
-	WORD         $0x6e70dd10                         // fmul v16.2d, v8.2d, v16.2d
-	FMOVQ        2112(R16), F17                      // 2.5
-	WORD         $0x4ef1d4b2                         // fsub v18.2d, v5.2d, v17.2d
-	WORD         $0x4ef1d4d3                         // fsub v19.2d, v6.2d, v17.2d
-	WORD         $0x4ef1d4f4                         // fsub v20.2d, v7.2d, v17.2d
-	WORD         $0x4ef1d515                         // fsub v21.2d, v8.2d, v17.2d
-	WORD         $0x4e71d4b6                         // fadd v22.2d, v5.2d, v17.2d
-	WORD         $0x4e71d4d7                         // fadd v23.2d, v6.2d, v17.2d
-	WORD         $0x4e71d4f8                         // fadd v24.2d, v7.2d, v17.2d
-	WORD         $0x4e71d511                         // fadd v17.2d, v8.2d, v17.2d
-	WORD         $0x6e76fe56                         // fdiv v22.2d, v18.2d, v22.2d
-	WORD         $0x6e77fe77                         // fdiv v23.2d, v19.2d, v23.2d
-	WORD         $0x6e78fe98                         // fdiv v24.2d, v20.2d, v24.2d
-	WORD         $0x6e71feb1                         // fdiv v17.2d, v21.2d, v17.2d
-	FMOVQ        2128(R16), F18                      // -1.587634052e-06
-	FMOVQ        2144(R16), F19                      // -2.232856523e-06
-	WORD         $0x4e76ce53                         // fmla v19.2d, v18.2d, v22.2d
-	FMOVQ        2144(R16), F20                      // -2.232856523e-06
-	WORD         $0x4e77ce54                         // fmla v20.2d, v18.2d, v23.2d
-	FMOVQ        2144(R16), F21                      // -2.232856523e-06
-	WORD         $0x4e78ce55                         // fmla v21.2d, v18.2d, v24.2d
-	FMOVQ        2144(R16), F25                      // -2.232856523e-06
-	WORD         $0x4e71ce59                         // fmla v25.2d, v18.2d, v17.2d
-	FMOVQ        2160(R16), F18                      // 7.499731618e-06
-	WORD         $0x4e76ce72                         // fmla v18.2d, v19.2d, v22.2d
-	FMOVQ        2160(R16), F19                      // 7.499731618e-06
-	WORD         $0x4e77ce93                         // fmla v19.2d, v20.2d, v23.2d
-	FMOVQ        2160(R16), F20                      // 7.499731618e-06
-	WORD         $0x4e78ceb4                         // fmla v20.2d, v21.2d, v24.2d
-	FMOVQ        2160(R16), F21                      // 7.499731618e-06
-	WORD         $0x4e71cf35                         // fmla v21.2d, v25.2d, v17.2d
-	FMOVQ        2176(R16), F25                      // 1.859674943e-05
-	WORD         $0x4e76ce59                         // fmla v25.2d, v18.2d, v22.2d
-	FMOVQ        2176(R16), F18                      // 1.859674943e-05
-	WORD         $0x4e77ce72                         // fmla v18.2d, v19.2d, v23.2d
-	FMOVQ        2176(R16), F19                      // 1.859674943e-05
-	WORD         $0x4e78ce93                         // fmla v19.2d, v20.2d, v24.2d
-	FMOVQ        2176(R16), F20                      // 1.859674943e-05
-	WORD         $0x4e71ceb4                         // fmla v20.2d, v21.2d, v17.2d
-	FMOVQ        2192(R16), F21                      // -3.41757174e-05
-	WORD         $0x4e76cf35                         // fmla v21.2d, v25.2d, v22.2d
-	FMOVQ        2192(R16), F25                      // -3.41757174e-05
-	WORD         $0x4e77ce59                         // fmla v25.2d, v18.2d, v23.2d
-	FMOVQ        2192(R16), F18                      // -3.41757174e-05
-	WORD         $0x4e78ce72                         // fmla v18.2d, v19.2d, v24.2d
-	FMOVQ        2192(R16), F19                      // -3.41757174e-05
-	WORD         $0x4e71ce93                         // fmla v19.2d, v20.2d, v17.2d
-	FMOVQ        2208(R16), F20                      // -0.0001288748315
-	WORD         $0x4e76ceb4                         // fmla v20.2d, v21.2d, v22.2d
-	FMOVQ        2208(R16), F21                      // -0.0001288748315
-	WORD         $0x4e77cf35                         // fmla v21.2d, v25.2d, v23.2d
-	FMOVQ        2208(R16), F25                      // -0.0001288748315
-	WORD         $0x4e78ce59                         // fmla v25.2d, v18.2d, v24.2d
-	FMOVQ        2208(R16), F18                      // -0.0001288748315
-	WORD         $0x4e71ce72                         // fmla v18.2d, v19.2d, v17.2d
-	FMOVQ        2224(R16), F19                      // 0.0002283799631
-	WORD         $0x4e76ce93                         // fmla v19.2d, v20.2d, v22.2d
-	FMOVQ        2224(R16), F20                      // 0.0002283799631
-	WORD         $0x4e77ceb4                         // fmla v20.2d, v21.2d, v23.2d
-	FMOVQ        2224(R16), F21                      // 0.0002283799631
-	WORD         $0x4e78cf35                         // fmla v21.2d, v25.2d, v24.2d
-	FMOVQ        2224(R16), F25                      // 0.0002283799631
-	WORD         $0x4e71ce59                         // fmla v25.2d, v18.2d, v17.2d
-	FMOVQ        2240(R16), F18                      // 0.0008759152876
-	WORD         $0x4e76ce72                         // fmla v18.2d, v19.2d, v22.2d
-	FMOVQ        2240(R16), F19                      // 0.0008759152876
-	WORD         $0x4e77ce93                         // fmla v19.2d, v20.2d, v23.2d
-	FMOVQ        2240(R16), F20                      // 0.0008759152876
-	WORD         $0x4e78ceb4                         // fmla v20.2d, v21.2d, v24.2d
-	FMOVQ        2240(R16), F21                      // 0.0008759152876
-	WORD         $0x4e71cf35                         // fmla v21.2d, v25.2d, v17.2d
-	FMOVQ        2256(R16), F25                      // -0.002642365952
-	WORD         $0x4e76ce59                         // fmla v25.2d, v18.2d, v22.2d
-	FMOVQ        2256(R16), F18                      // -0.002642365952
-	WORD         $0x4e77ce72                         // fmla v18.2d, v19.2d, v23.2d
-	FMOVQ        2256(R16), F19                      // -0.002642365952
-	WORD         $0x4e78ce93                         // fmla v19.2d, v20.2d, v24.2d
-	FMOVQ        2256(R16), F20                      // -0.002642365952
-	WORD         $0x4e71ceb4                         // fmla v20.2d, v21.2d, v17.2d
-	FMOVQ        2272(R16), F21                      // -0.00399370116
-	WORD         $0x4e76cf35                         // fmla v21.2d, v25.2d, v22.2d
-	FMOVQ        2272(R16), F25                      // -0.00399370116
-	WORD         $0x4e77ce59                         // fmla v25.2d, v18.2d, v23.2d
-	FMOVQ        2272(R16), F18                      // -0.00399370116
-	WORD         $0x4e78ce72                         // fmla v18.2d, v19.2d, v24.2d
-	FMOVQ        2272(R16), F19                      // -0.00399370116
-	WORD         $0x4e71ce93                         // fmla v19.2d, v20.2d, v17.2d
-	FMOVQ        2288(R16), F20                      // 0.03992253908
-	WORD         $0x4e76ceb4                         // fmla v20.2d, v21.2d, v22.2d
-	FMOVQ        2288(R16), F21                      // 0.03992253908
-	WORD         $0x4e77cf35                         // fmla v21.2d, v25.2d, v23.2d
-	FMOVQ        2288(R16), F25                      // 0.03992253908
-	WORD         $0x4e78ce59                         // fmla v25.2d, v18.2d, v24.2d
-	FMOVQ        2288(R16), F18                      // 0.03992253908
-	WORD         $0x4e71ce72                         // fmla v18.2d, v19.2d, v17.2d
-	FMOVQ        2304(R16), F19                      // -0.1250330524
-	WORD         $0x4e76ce93                         // fmla v19.2d, v20.2d, v22.2d
-	FMOVQ        2304(R16), F20                      // -0.1250330524
-	WORD         $0x4e77ceb4                         // fmla v20.2d, v21.2d, v23.2d
-	FMOVQ        2304(R16), F21                      // -0.1250330524
-	WORD         $0x4e78cf35                         // fmla v21.2d, v25.2d, v24.2d
-	FMOVQ        2304(R16), F25                      // -0.1250330524
-	WORD         $0x4e71ce59                         // fmla v25.2d, v18.2d, v17.2d
-	FMOVQ        2320(R16), F18                      // 0.2517131932
-	WORD         $0x4e76ce72                         // fmla v18.2d, v19.2d, v22.2d
-	FMOVQ        2320(R16), F19                      // 0.2517131932
-	WORD         $0x4e77ce93                         // fmla v19.2d, v20.2d, v23.2d
-	FMOVQ        2320(R16), F20                      // 0.2517131932
-	WORD         $0x4e78ceb4                         // fmla v20.2d, v21.2d, v24.2d
-	FMOVQ        2320(R16), F21                      // 0.2517131932
-	WORD         $0x4e71cf35                         // fmla v21.2d, v25.2d, v17.2d
-	FMOVQ        2336(R16), F25                      // -0.3717367339
-	WORD         $0x4e76ce59                         // fmla v25.2d, v18.2d, v22.2d
-	FMOVQ        2336(R16), F18                      // -0.3717367339
-	WORD         $0x4e77ce72                         // fmla v18.2d, v19.2d, v23.2d
-	FMOVQ        2336(R16), F19                      // -0.3717367339
-	WORD         $0x4e78ce93                         // fmla v19.2d, v20.2d, v24.2d
-	FMOVQ        2336(R16), F20                      // -0.3717367339
-	WORD         $0x4e71ceb4                         // fmla v20.2d, v21.2d, v17.2d
-	FMOVQ        2352(R16), F21                      // 0.2108063641
-	WORD         $0x4e76cf35                         // fmla v21.2d, v25.2d, v22.2d
-	FMOVQ        2352(R16), F22                      // 0.2108063641
-	WORD         $0x4e77ce56                         // fmla v22.2d, v18.2d, v23.2d
-	FMOVQ        2352(R16), F18                      // 0.2108063641
-	WORD         $0x4e78ce72                         // fmla v18.2d, v19.2d, v24.2d
-	FMOVQ        2352(R16), F19                      // 0.2108063641
-	WORD         $0x4e71ce93                         // fmla v19.2d, v20.2d, v17.2d
+	WORD         $0x4e68cd6f                         // fmla v15.2d, v11.2d, v8.2d
+	FMOVQ        2096(R16), F11                      // 1.128379167
+	WORD         $0x4e69cd8b                         // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ        2096(R16), F12                      // 1.128379167
+	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
+	WORD         $0x6e6edc6e                         // fmul v14.2d, v3.2d, v14.2d
+	FMOVQ        F14, 48(RSP)
+	WORD         $0x6e6fdc8f                         // fmul v15.2d, v4.2d, v15.2d
+	FMOVQ        F15, 64(RSP)
+	WORD         $0x6e6bdcab                         // fmul v11.2d, v5.2d, v11.2d
+	FMOVQ        F11, 80(RSP)
+	WORD         $0x6e6cdccc                         // fmul v12.2d, v6.2d, v12.2d
+	FMOVQ        F12, 96(RSP)
+	FMOVQ        2112(R16), F11                      // 2.5
+	WORD         $0x4eebd46c                         // fsub v12.2d, v3.2d, v11.2d
+	WORD         $0x4eebd48d                         // fsub v13.2d, v4.2d, v11.2d
+	WORD         $0x4eebd4ae                         // fsub v14.2d, v5.2d, v11.2d
+	WORD         $0x4eebd4cf                         // fsub v15.2d, v6.2d, v11.2d
+	WORD         $0x4e6bd470                         // fadd v16.2d, v3.2d, v11.2d
+	WORD         $0x4e6bd491                         // fadd v17.2d, v4.2d, v11.2d
+	WORD         $0x4e6bd4b2                         // fadd v18.2d, v5.2d, v11.2d
+	WORD         $0x4e6bd4cb                         // fadd v11.2d, v6.2d, v11.2d
+	WORD         $0x6e70fd90                         // fdiv v16.2d, v12.2d, v16.2d
+	WORD         $0x6e71fdb1                         // fdiv v17.2d, v13.2d, v17.2d
+	WORD         $0x6e72fdd2                         // fdiv v18.2d, v14.2d, v18.2d
+	WORD         $0x6e6bfdeb                         // fdiv v11.2d, v15.2d, v11.2d
+	WORD         $0x6e70de0c                         // fmul v12.2d, v16.2d, v16.2d
+	WORD         $0x6e71de2d                         // fmul v13.2d, v17.2d, v17.2d
+	WORD         $0x6e72de4e                         // fmul v14.2d, v18.2d, v18.2d
+	WORD         $0x6e6bdd6f                         // fmul v15.2d, v11.2d, v11.2d
+	FMOVQ        2128(R16), F19                      // -1.587634052e-06
+	FMOVQ        2144(R16), F20                      // 7.499731618e-06
+	WORD         $0x4e6cce74                         // fmla v20.2d, v19.2d, v12.2d
+	FMOVQ        2144(R16), F21                      // 7.499731618e-06
+	WORD         $0x4e6dce75                         // fmla v21.2d, v19.2d, v13.2d
+	FMOVQ        2144(R16), F22                      // 7.499731618e-06
+	WORD         $0x4e6ece76                         // fmla v22.2d, v19.2d, v14.2d
+	FMOVQ        2144(R16), F23                      // 7.499731618e-06
+	WORD         $0x4e6fce77                         // fmla v23.2d, v19.2d, v15.2d
+	FMOVQ        2160(R16), F19                      // -3.41757174e-05
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        2160(R16), F20                      // -3.41757174e-05
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        2160(R16), F21                      // -3.41757174e-05
+	WORD         $0x4e6eced5                         // fmla v21.2d, v22.2d, v14.2d
+	FMOVQ        2160(R16), F22                      // -3.41757174e-05
+	WORD         $0x4e6fcef6                         // fmla v22.2d, v23.2d, v15.2d
+	FMOVQ        2176(R16), F23                      // 0.0002283799631
+	WORD         $0x4e6cce77                         // fmla v23.2d, v19.2d, v12.2d
+	FMOVQ        2176(R16), F19                      // 0.0002283799631
+	WORD         $0x4e6dce93                         // fmla v19.2d, v20.2d, v13.2d
+	FMOVQ        2176(R16), F20                      // 0.0002283799631
+	WORD         $0x4e6eceb4                         // fmla v20.2d, v21.2d, v14.2d
+	FMOVQ        2176(R16), F21                      // 0.0002283799631
+	WORD         $0x4e6fced5                         // fmla v21.2d, v22.2d, v15.2d
+	FMOVQ        2192(R16), F22                      // -0.002642365952
+	WORD         $0x4e6ccef6                         // fmla v22.2d, v23.2d, v12.2d
+	FMOVQ        2192(R16), F23                      // -0.002642365952
+	WORD         $0x4e6dce77                         // fmla v23.2d, v19.2d, v13.2d
+	FMOVQ        2192(R16), F19                      // -0.002642365952
+	WORD         $0x4e6ece93                         // fmla v19.2d, v20.2d, v14.2d
+	FMOVQ        2192(R16), F20                      // -0.002642365952
+	WORD         $0x4e6fceb4                         // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ        2208(R16), F21                      // 0.03992253908
+	WORD         $0x4e6cced5                         // fmla v21.2d, v22.2d, v12.2d
+	FMOVQ        2208(R16), F22                      // 0.03992253908
+	WORD         $0x4e6dcef6                         // fmla v22.2d, v23.2d, v13.2d
+	FMOVQ        2208(R16), F23                      // 0.03992253908
+	WORD         $0x4e6ece77                         // fmla v23.2d, v19.2d, v14.2d
+	FMOVQ        2208(R16), F19                      // 0.03992253908
+	WORD         $0x4e6fce93                         // fmla v19.2d, v20.2d, v15.2d
+	FMOVQ        2224(R16), F20                      // 0.2517131932
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        2224(R16), F21                      // 0.2517131932
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        2224(R16), F22                      // 0.2517131932
+	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
+	FMOVQ        2224(R16), F23                      // 0.2517131932
+	WORD         $0x4e6fce77                         // fmla v23.2d, v19.2d, v15.2d
+	FMOVQ        2240(R16), F19                      // -2.232856523e-06
+	FMOVQ        2256(R16), F24                      // 1.859674943e-05
+	WORD         $0x4e6cce78                         // fmla v24.2d, v19.2d, v12.2d
+	FMOVQ        2256(R16), F25                      // 1.859674943e-05
+	WORD         $0x4e6dce79                         // fmla v25.2d, v19.2d, v13.2d
+	FMOVQ        2256(R16), F26                      // 1.859674943e-05
+	WORD         $0x4e6ece7a                         // fmla v26.2d, v19.2d, v14.2d
+	FMOVQ        2256(R16), F27                      // 1.859674943e-05
+	WORD         $0x4e6fce7b                         // fmla v27.2d, v19.2d, v15.2d
+	FMOVQ        2272(R16), F19                      // -0.0001288748315
+	WORD         $0x4e6ccf13                         // fmla v19.2d, v24.2d, v12.2d
+	FMOVQ        2272(R16), F24                      // -0.0001288748315
+	WORD         $0x4e6dcf38                         // fmla v24.2d, v25.2d, v13.2d
+	FMOVQ        2272(R16), F25                      // -0.0001288748315
+	WORD         $0x4e6ecf59                         // fmla v25.2d, v26.2d, v14.2d
+	FMOVQ        2272(R16), F26                      // -0.0001288748315
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        2288(R16), F27                      // 0.0008759152876
+	WORD         $0x4e6cce7b                         // fmla v27.2d, v19.2d, v12.2d
+	FMOVQ        2288(R16), F19                      // 0.0008759152876
+	WORD         $0x4e6dcf13                         // fmla v19.2d, v24.2d, v13.2d
+	FMOVQ        2288(R16), F24                      // 0.0008759152876
+	WORD         $0x4e6ecf38                         // fmla v24.2d, v25.2d, v14.2d
+	FMOVQ        2288(R16), F25                      // 0.0008759152876
+	WORD         $0x4e6fcf59                         // fmla v25.2d, v26.2d, v15.2d
+	FMOVQ        2304(R16), F26                      // -0.00399370116
+	WORD         $0x4e6ccf7a                         // fmla v26.2d, v27.2d, v12.2d
+	FMOVQ        2304(R16), F27                      // -0.00399370116
+	WORD         $0x4e6dce7b                         // fmla v27.2d, v19.2d, v13.2d
+	FMOVQ        2304(R16), F19                      // -0.00399370116
+	WORD         $0x4e6ecf13                         // fmla v19.2d, v24.2d, v14.2d
+	FMOVQ        2304(R16), F24                      // -0.00399370116
+	WORD         $0x4e6fcf38                         // fmla v24.2d, v25.2d, v15.2d
+	FMOVQ        2320(R16), F25                      // -0.1250330524
+	WORD         $0x4e6ccf59                         // fmla v25.2d, v26.2d, v12.2d
+	FMOVQ        2320(R16), F26                      // -0.1250330524
+	WORD         $0x4e6dcf7a                         // fmla v26.2d, v27.2d, v13.2d
+	FMOVQ        2320(R16), F27                      // -0.1250330524
+	WORD         $0x4e6ece7b                         // fmla v27.2d, v19.2d, v14.2d
+	FMOVQ        2320(R16), F19                      // -0.1250330524
+	WORD         $0x4e6fcf13                         // fmla v19.2d, v24.2d, v15.2d
+	FMOVQ        2336(R16), F24                      // -0.3717367339
+	WORD         $0x4e6ccf38                         // fmla v24.2d, v25.2d, v12.2d
+	FMOVQ        2336(R16), F12                      // -0.3717367339
+	WORD         $0x4e6dcf4c                         // fmla v12.2d, v26.2d, v13.2d
+	FMOVQ        2336(R16), F13                      // -0.3717367339
+	WORD         $0x4e6ecf6d                         // fmla v13.2d, v27.2d, v14.2d
+	FMOVQ        2336(R16), F14                      // -0.3717367339
+	WORD         $0x4e6fce6e                         // fmla v14.2d, v19.2d, v15.2d
+	WORD         $0x4e70ce98                         // fmla v24.2d, v20.2d, v16.2d
+	WORD         $0x4e71ceac                         // fmla v12.2d, v21.2d, v17.2d
+	WORD         $0x4e72cecd                         // fmla v13.2d, v22.2d, v18.2d
+	WORD         $0x4e6bceee                         // fmla v14.2d, v23.2d, v11.2d
+	FMOVQ        2352(R16), F15                      // 0.2108063641
+	WORD         $0x4e70cf0f                         // fmla v15.2d, v24.2d, v16.2d
+	FMOVQ        2352(R16), F16                      // 0.2108063641
+	WORD         $0x4e71cd90                         // fmla v16.2d, v12.2d, v17.2d
+	FMOVQ        2352(R16), F12                      // 0.2108063641
+	WORD         $0x4e72cdac                         // fmla v12.2d, v13.2d, v18.2d
+	FMOVQ        2352(R16), F13                      // 0.2108063641
+	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
+	WORD         $0x6ee0f8e7                         // fneg v7.2d, v7.2d
+	WORD         $0x6ee0f908                         // fneg v8.2d, v8.2d
 	WORD         $0x6ee0f929                         // fneg v9.2d, v9.2d
 	WORD         $0x6ee0f94a                         // fneg v10.2d, v10.2d
-	WORD         $0x6ee0f96b                         // fneg v11.2d, v11.2d
-	WORD         $0x6ee0f98c                         // fneg v12.2d, v12.2d
-	FMOVQ        64(R16), F17                        // -709.0895657
-	WORD         $0x4e69f629                         // fmax v9.2d, v17.2d, v9.2d
-	WORD         $0x4e6af62a                         // fmax v10.2d, v17.2d, v10.2d
-	WORD         $0x4e6bf62b                         // fmax v11.2d, v17.2d, v11.2d
-	WORD         $0x4e6cf62c                         // fmax v12.2d, v17.2d, v12.2d
-	FMOVQ        80(R16), F17                        // 1.442695041
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e67f567                         // fmax v7.2d, v11.2d, v7.2d
+	WORD         $0x4e68f568                         // fmax v8.2d, v11.2d, v8.2d
+	WORD         $0x4e69f569                         // fmax v9.2d, v11.2d, v9.2d
+	WORD         $0x4e6af56a                         // fmax v10.2d, v11.2d, v10.2d
+	FMOVQ        80(R16), F11                        // 1.442695041
+	FMOVQ        96(R16), F14                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6bccf1                         // fmla v17.2d, v7.2d, v11.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6bcd12                         // fmla v18.2d, v8.2d, v11.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6bcd33                         // fmla v19.2d, v9.2d, v11.2d
 	FMOVQ        96(R16), F20                        // 6.755399441e+15
-	FMOVQ        96(R16), F23                        // 6.755399441e+15
-	WORD         $0x4e71cd37                         // fmla v23.2d, v9.2d, v17.2d
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	WORD         $0x4e71cd58                         // fmla v24.2d, v10.2d, v17.2d
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e71cd79                         // fmla v25.2d, v11.2d, v17.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e71cd9a                         // fmla v26.2d, v12.2d, v17.2d
-	WORD         $0x4ef4d6f1                         // fsub v17.2d, v23.2d, v20.2d
-	WORD         $0x4ef4d71b                         // fsub v27.2d, v24.2d, v20.2d
-	WORD         $0x4ef4d73c                         // fsub v28.2d, v25.2d, v20.2d
-	WORD         $0x4ef4d754                         // fsub v20.2d, v26.2d, v20.2d
-	FMOVQ        112(R16), F29                       // 0.6931471805
-	WORD         $0x4efdce29                         // fmls v9.2d, v17.2d, v29.2d
-	WORD         $0x4efdcf6a                         // fmls v10.2d, v27.2d, v29.2d
-	WORD         $0x4efdcf8b                         // fmls v11.2d, v28.2d, v29.2d
-	WORD         $0x4efdce8c                         // fmls v12.2d, v20.2d, v29.2d
-	FMOVQ        128(R16), F29                       // 7.44061711e-11
-	WORD         $0x4efdce29                         // fmls v9.2d, v17.2d, v29.2d
-	WORD         $0x4efdcf6a                         // fmls v10.2d, v27.2d, v29.2d
-	WORD         $0x4efdcf8b                         // fmls v11.2d, v28.2d, v29.2d
-	WORD         $0x4efdce8c                         // fmls v12.2d, v20.2d, v29.2d
-	FMOVQ        144(R16), F17                       // 2.763264068e-07
-	FMOVQ        160(R16), F20                       // 2.764018225e-06
-	WORD         $0x4e69ce34                         // fmla v20.2d, v17.2d, v9.2d
-	FMOVQ        160(R16), F27                       // 2.764018225e-06
-	WORD         $0x4e6ace3b                         // fmla v27.2d, v17.2d, v10.2d
-	FMOVQ        160(R16), F28                       // 2.764018225e-06
-	WORD         $0x4e6bce3c                         // fmla v28.2d, v17.2d, v11.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e6cce3d                         // fmla v29.2d, v17.2d, v12.2d
-	FMOVQ        176(R16), F17                       // 2.480148548e-05
-	WORD         $0x4e69ce91                         // fmla v17.2d, v20.2d, v9.2d
-	FMOVQ        176(R16), F20                       // 2.480148548e-05
-	WORD         $0x4e6acf74                         // fmla v20.2d, v27.2d, v10.2d
-	FMOVQ        176(R16), F27                       // 2.480148548e-05
-	WORD         $0x4e6bcf9b                         // fmla v27.2d, v28.2d, v11.2d
-	FMOVQ        176(R16), F28                       // 2.480148548e-05
-	WORD         $0x4e6ccfbc                         // fmla v28.2d, v29.2d, v12.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e69ce3d                         // fmla v29.2d, v17.2d, v9.2d
-	FMOVQ        192(R16), F17                       // 0.0001984117027
-	WORD         $0x4e6ace91                         // fmla v17.2d, v20.2d, v10.2d
-	FMOVQ        192(R16), F20                       // 0.0001984117027
-	WORD         $0x4e6bcf74                         // fmla v20.2d, v27.2d, v11.2d
-	FMOVQ        192(R16), F27                       // 0.0001984117027
-	WORD         $0x4e6ccf9b                         // fmla v27.2d, v28.2d, v12.2d
-	FMOVQ        208(R16), F28                       // 0.001388888895
-	WORD         $0x4e69cfbc                         // fmla v28.2d, v29.2d, v9.2d
-	FMOVQ        208(R16), F29                       // 0.001388888895
-	WORD         $0x4e6ace3d                         // fmla v29.2d, v17.2d, v10.2d
-	FMOVQ        208(R16), F17                       // 0.001388888895
-	WORD         $0x4e6bce91                         // fmla v17.2d, v20.2d, v11.2d
-	FMOVQ        208(R16), F20                       // 0.001388888895
-	WORD         $0x4e6ccf74                         // fmla v20.2d, v27.2d, v12.2d
-	FMOVQ        224(R16), F27                       // 0.008333333386
-	WORD         $0x4e69cf9b                         // fmla v27.2d, v28.2d, v9.2d
-	FMOVQ        224(R16), F28                       // 0.008333333386
-	WORD         $0x4e6acfbc                         // fmla v28.2d, v29.2d, v10.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e6bce3d                         // fmla v29.2d, v17.2d, v11.2d
-	FMOVQ        224(R16), F17                       // 0.008333333386
-	WORD         $0x4e6cce91                         // fmla v17.2d, v20.2d, v12.2d
-	FMOVQ        240(R16), F20                       // 0.04166666667
-	WORD         $0x4e69cf74                         // fmla v20.2d, v27.2d, v9.2d
-	FMOVQ        240(R16), F27                       // 0.04166666667
-	WORD         $0x4e6acf9b                         // fmla v27.2d, v28.2d, v10.2d
-	FMOVQ        240(R16), F28                       // 0.04166666667
-	WORD         $0x4e6bcfbc                         // fmla v28.2d, v29.2d, v11.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
-	WORD         $0x4e6cce3d                         // fmla v29.2d, v17.2d, v12.2d
-	FMOVQ        256(R16), F17                       // 0.1666666667
-	WORD         $0x4e69ce91                         // fmla v17.2d, v20.2d, v9.2d
-	FMOVQ        256(R16), F20                       // 0.1666666667
-	WORD         $0x4e6acf74                         // fmla v20.2d, v27.2d, v10.2d
-	FMOVQ        256(R16), F27                       // 0.1666666667
-	WORD         $0x4e6bcf9b                         // fmla v27.2d, v28.2d, v11.2d
-	FMOVQ        256(R16), F28                       // 0.1666666667
-	WORD         $0x4e6ccfbc                         // fmla v28.2d, v29.2d, v12.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e69ce3d                         // fmla v29.2d, v17.2d, v9.2d
-	FMOVQ        272(R16), F17                       // 0.5
-	WORD         $0x4e6ace91                         // fmla v17.2d, v20.2d, v10.2d
-	FMOVQ        272(R16), F20                       // 0.5
-	WORD         $0x4e6bcf74                         // fmla v20.2d, v27.2d, v11.2d
-	FMOVQ        272(R16), F27                       // 0.5
-	WORD         $0x4e6ccf9b                         // fmla v27.2d, v28.2d, v12.2d
-	FMOVQ        288(R16), F28                       // 1
-	WORD         $0x4e69cfbc                         // fmla v28.2d, v29.2d, v9.2d
-	FMOVQ        288(R16), F29                       // 1
-	WORD         $0x4e6ace3d                         // fmla v29.2d, v17.2d, v10.2d
-	FMOVQ        288(R16), F17                       // 1
-	WORD         $0x4e6bce91                         // fmla v17.2d, v20.2d, v11.2d
-	FMOVQ        288(R16), F20                       // 1
-	WORD         $0x4e6ccf74                         // fmla v20.2d, v27.2d, v12.2d
-	FMOVQ        0(R16), F27                         // 1
-	FMOVQ        0(R16), F30                         // 1
-	WORD         $0x4e69cf9e                         // fmla v30.2d, v28.2d, v9.2d
+	WORD         $0x4e6bcd54                         // fmla v20.2d, v10.2d, v11.2d
+	WORD         $0x4eeed62b                         // fsub v11.2d, v17.2d, v14.2d
+	WORD         $0x4eeed655                         // fsub v21.2d, v18.2d, v14.2d
+	WORD         $0x4eeed676                         // fsub v22.2d, v19.2d, v14.2d
+	WORD         $0x4eeed68e                         // fsub v14.2d, v20.2d, v14.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cd67                         // fmls v7.2d, v11.2d, v23.2d
+	WORD         $0x4ef7cea8                         // fmls v8.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cec9                         // fmls v9.2d, v22.2d, v23.2d
+	WORD         $0x4ef7cdca                         // fmls v10.2d, v14.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cd67                         // fmls v7.2d, v11.2d, v23.2d
+	WORD         $0x4ef7cea8                         // fmls v8.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cec9                         // fmls v9.2d, v22.2d, v23.2d
+	WORD         $0x4ef7cdca                         // fmls v10.2d, v14.2d, v23.2d
+	WORD         $0x6e67dceb                         // fmul v11.2d, v7.2d, v7.2d
+	WORD         $0x6e68dd0e                         // fmul v14.2d, v8.2d, v8.2d
+	WORD         $0x6e69dd35                         // fmul v21.2d, v9.2d, v9.2d
+	WORD         $0x6e6add56                         // fmul v22.2d, v10.2d, v10.2d
+	FMOVQ        144(R16), F23                       // 2.763264068e-07
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6bcef8                         // fmla v24.2d, v23.2d, v11.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e6ecef9                         // fmla v25.2d, v23.2d, v14.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6bcf17                         // fmla v23.2d, v24.2d, v11.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e6ecf38                         // fmla v24.2d, v25.2d, v14.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6bcefb                         // fmla v27.2d, v23.2d, v11.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e6ecf17                         // fmla v23.2d, v24.2d, v14.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6bcf7a                         // fmla v26.2d, v27.2d, v11.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e6ecefb                         // fmla v27.2d, v23.2d, v14.2d
+	FMOVQ        208(R16), F23                       // 0.5
+	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6bcf3c                         // fmla v28.2d, v25.2d, v11.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e6ecf3d                         // fmla v29.2d, v25.2d, v14.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6bcf99                         // fmla v25.2d, v28.2d, v11.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e6ecfbc                         // fmla v28.2d, v29.2d, v14.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
+	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
+	FMOVQ        256(R16), F30                       // 0.008333333386
+	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6bcf3f                         // fmla v31.2d, v25.2d, v11.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e6ecf99                         // fmla v25.2d, v28.2d, v14.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
+	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
+	FMOVQ        288(R16), F30                       // 1
+	WORD         $0x4e6bcffe                         // fmla v30.2d, v31.2d, v11.2d
+	FMOVQ        288(R16), F11                       // 1
+	WORD         $0x4e6ecf2b                         // fmla v11.2d, v25.2d, v14.2d
+	FMOVQ        288(R16), F14                       // 1
+	WORD         $0x4e75cf8e                         // fmla v14.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e67cf5e                         // fmla v30.2d, v26.2d, v7.2d
+	WORD         $0x4e68cf6b                         // fmla v11.2d, v27.2d, v8.2d
+	WORD         $0x4e69ceee                         // fmla v14.2d, v23.2d, v9.2d
+	WORD         $0x4e6acf15                         // fmla v21.2d, v24.2d, v10.2d
+	FMOVQ        0(R16), F22                         // 1
+	FMOVQ        0(R16), F23                         // 1
+	WORD         $0x4e67cfd7                         // fmla v23.2d, v30.2d, v7.2d
+	FMOVQ        0(R16), F7                          // 1
+	WORD         $0x4e68cd67                         // fmla v7.2d, v11.2d, v8.2d
+	FMOVQ        0(R16), F8                          // 1
+	WORD         $0x4e69cdc8                         // fmla v8.2d, v14.2d, v9.2d
 	FMOVQ        0(R16), F9                          // 1
-	WORD         $0x4e6acfa9                         // fmla v9.2d, v29.2d, v10.2d
-	FMOVQ        0(R16), F10                         // 1
-	WORD         $0x4e6bce2a                         // fmla v10.2d, v17.2d, v11.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4e6cce8b                         // fmla v11.2d, v20.2d, v12.2d
-	WORD         $0x4f7456f7                         // shl v23.2d, v23.2d, #52
-	WORD         $0x4f745718                         // shl v24.2d, v24.2d, #52
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x6e77dfd7                         // fmul v23.2d, v30.2d, v23.2d
-	WORD         $0x6e78dd38                         // fmul v24.2d, v9.2d, v24.2d
-	WORD         $0x6e79dd59                         // fmul v25.2d, v10.2d, v25.2d
-	WORD         $0x6e7add7a                         // fmul v26.2d, v11.2d, v26.2d
+	WORD         $0x4e6acea9                         // fmla v9.2d, v21.2d, v10.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71def1                         // fmul v17.2d, v23.2d, v17.2d
+	WORD         $0x6e72dcf2                         // fmul v18.2d, v7.2d, v18.2d
+	WORD         $0x6e73dd13                         // fmul v19.2d, v8.2d, v19.2d
+	WORD         $0x6e74dd34                         // fmul v20.2d, v9.2d, v20.2d
+	FMOVQ        0(R16), F7                          // 1
+	WORD         $0x4eefce27                         // fmls v7.2d, v17.2d, v15.2d
+	FMOVQ        0(R16), F8                          // 1
+	WORD         $0x4ef0ce48                         // fmls v8.2d, v18.2d, v16.2d
 	FMOVQ        0(R16), F9                          // 1
-	WORD         $0x4ef5cee9                         // fmls v9.2d, v23.2d, v21.2d
+	WORD         $0x4eecce69                         // fmls v9.2d, v19.2d, v12.2d
 	FMOVQ        0(R16), F10                         // 1
-	WORD         $0x4ef6cf0a                         // fmls v10.2d, v24.2d, v22.2d
-	FMOVQ        0(R16), F11                         // 1
-	WORD         $0x4ef2cf2b                         // fmls v11.2d, v25.2d, v18.2d
-	FMOVQ        0(R16), F12                         // 1
-	WORD         $0x4ef3cf4c                         // fmls v12.2d, v26.2d, v19.2d
-	WORD         $0x6ee5e765                         // fcmgt v5.2d, v27.2d, v5.2d
-	WORD         $0x6ee6e766                         // fcmgt v6.2d, v27.2d, v6.2d
-	WORD         $0x6ee7e767                         // fcmgt v7.2d, v27.2d, v7.2d
-	WORD         $0x6ee8e77b                         // fcmgt v27.2d, v27.2d, v8.2d
-	WORD         $0x6ea51da9                         // bit v9.16b, v13.16b, v5.16b
-	WORD         $0x6ea61dca                         // bit v10.16b, v14.16b, v6.16b
-	WORD         $0x6ea71deb                         // bit v11.16b, v15.16b, v7.16b
-	WORD         $0x6ebb1e0c                         // bit v12.16b, v16.16b, v27.16b
-	FMOVQ        816(R16), F5                        // the sign bit
-	WORD         $0x4e251c21                         // and v1.16b, v1.16b, v5.16b
-	WORD         $0x4e251c42                         // and v2.16b, v2.16b, v5.16b
-	WORD         $0x4e251c63                         // and v3.16b, v3.16b, v5.16b
-	WORD         $0x4e251c85                         // and v5.16b, v4.16b, v5.16b
+	WORD         $0x4eedce8a                         // fmls v10.2d, v20.2d, v13.2d
+	WORD         $0x6ee3e6c3                         // fcmgt v3.2d, v22.2d, v3.2d
+	WORD         $0x6ee4e6c4                         // fcmgt v4.2d, v22.2d, v4.2d
+	WORD         $0x6ee5e6c5                         // fcmgt v5.2d, v22.2d, v5.2d
+	WORD         $0x6ee6e6d6                         // fcmgt v22.2d, v22.2d, v6.2d
+	FMOVQ        48(RSP), F6
+	WORD         $0x6ea31cc7                         // bit v7.16b, v6.16b, v3.16b
+	FMOVQ        64(RSP), F3
+	WORD         $0x6ea41c68                         // bit v8.16b, v3.16b, v4.16b
+	FMOVQ        80(RSP), F3
+	WORD         $0x6ea51c69                         // bit v9.16b, v3.16b, v5.16b
+	FMOVQ        96(RSP), F3
+	WORD         $0x6eb61c6a                         // bit v10.16b, v3.16b, v22.16b
+	FMOVQ        816(R16), F3                        // the sign bit
+	FMOVQ        32(RSP), F4
+	WORD         $0x4e231c84                         // and v4.16b, v4.16b, v3.16b
+	WORD         $0x4e231c00                         // and v0.16b, v0.16b, v3.16b
+	WORD         $0x4e231c21                         // and v1.16b, v1.16b, v3.16b
+	WORD         $0x4e231c43                         // and v3.16b, v2.16b, v3.16b
+	WORD         $0x6e241ce4                         // eor v4.16b, v7.16b, v4.16b
+	WORD         $0x6e201d00                         // eor v0.16b, v8.16b, v0.16b
 	WORD         $0x6e211d21                         // eor v1.16b, v9.16b, v1.16b
-	WORD         $0x6e221d42                         // eor v2.16b, v10.16b, v2.16b
-	WORD         $0x6e231d63                         // eor v3.16b, v11.16b, v3.16b
-	WORD         $0x6e251d85                         // eor v5.16b, v12.16b, v5.16b
+	WORD         $0x6e231d43                         // eor v3.16b, v10.16b, v3.16b
 	CBZ          R0, else7
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F5, 48(R8)
+	FMOVQ        F4, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F3, 48(R8)
 	JMP          end8
 
 else7:
@@ -26809,35 +26907,39 @@ else7:
 	BEQ          else9
 	CMP          $1, R11
 	BEQ          else10
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F5, 48(R8)
+	FMOVQ        F4, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F3, 48(R8)
 	JMP          end11
 
 else10:
-	FMOVQ        F1, 0(R8)
-	FMOVQ        F2, 16(R8)
-	FMOVQ        F3, 32(R8)
-	FMOVQ        F5, 48(R8)
+	FMOVQ        F4, 0(R8)
+	FMOVQ        F0, 16(R8)
+	FMOVQ        F1, 32(R8)
+	FMOVQ        F3, 48(R8)
 
 end11:
-	WORD         $0x4e62d424                         // fadd v4.2d, v1.2d, v2.2d
-	WORD         $0x4e65d466                         // fadd v6.2d, v3.2d, v5.2d
-	WORD         $0x4e66d486                         // fadd v6.2d, v4.2d, v6.2d
-	WORD         $0x4e66d400                         // fadd v0.2d, v0.2d, v6.2d
+	WORD         $0x4e60d482                         // fadd v2.2d, v4.2d, v0.2d
+	WORD         $0x4e63d425                         // fadd v5.2d, v1.2d, v3.2d
+	WORD         $0x4e65d445                         // fadd v5.2d, v2.2d, v5.2d
+	FMOVQ        16(RSP), F2
+	WORD         $0x4e65d445                         // fadd v5.2d, v2.2d, v5.2d
+	FMOVQ        F5, 16(RSP)
 	JMP          end12
 
 else9:
-	FMOVQ        0(R8), F4
-	WORD         $0x6e64dc24                         // fmul v4.2d, v1.2d, v4.2d
-	FMOVQ        16(R8), F1
-	WORD         $0x4e61cc44                         // fmla v4.2d, v2.2d, v1.2d
-	FMOVQ        32(R8), F1
-	WORD         $0x4e61cc64                         // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ        48(R8), F1
-	WORD         $0x4e61cca4                         // fmla v4.2d, v5.2d, v1.2d
-	WORD         $0x4e64d400                         // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ        0(R8), F2
+	WORD         $0x6e62dc82                         // fmul v2.2d, v4.2d, v2.2d
+	FMOVQ        16(R8), F4
+	WORD         $0x4e64cc02                         // fmla v2.2d, v0.2d, v4.2d
+	FMOVQ        32(R8), F0
+	WORD         $0x4e60cc22                         // fmla v2.2d, v1.2d, v0.2d
+	FMOVQ        48(R8), F0
+	WORD         $0x4e60cc62                         // fmla v2.2d, v3.2d, v0.2d
+	FMOVQ        16(RSP), F0
+	WORD         $0x4e62d402                         // fadd v2.2d, v0.2d, v2.2d
+	FMOVQ        F2, 16(RSP)
 
 end12:
 
@@ -26855,6 +26957,7 @@ done5:
 	JMP          end14
 
 else13:
+	FMOVQ        16(RSP), F0
 	FMOVQ        F0, 0(R6)
 	ADD          $288, R1, R8
 	MOVD         32(R8), R8                          // to the next row
@@ -27107,144 +27210,145 @@ panel6:
 	WORD         $0x6eac1cca                         // bit v10.16b, v6.16b, v12.16b
 	WORD         $0x6ead1ceb                         // bit v11.16b, v7.16b, v13.16b
 	WORD         $0x6eaf1c90                         // bit v16.16b, v4.16b, v15.16b
-	FMOVQ        2384(R16), F8                       // -1.172143011e-09
-	FMOVQ        2400(R16), F12                      // 5.110395852e-09
-	WORD         $0x4e69cd0c                         // fmla v12.2d, v8.2d, v9.2d
-	FMOVQ        2400(R16), F13                      // 5.110395852e-09
-	WORD         $0x4e6acd0d                         // fmla v13.2d, v8.2d, v10.2d
-	FMOVQ        2400(R16), F14                      // 5.110395852e-09
-	WORD         $0x4e6bcd0e                         // fmla v14.2d, v8.2d, v11.2d
-	FMOVQ        2400(R16), F15                      // 5.110395852e-09
-	WORD         $0x4e70cd0f                         // fmla v15.2d, v8.2d, v16.2d
-	FMOVQ        2416(R16), F8                       // 6.111756007e-09
-	WORD         $0x4e69cd88                         // fmla v8.2d, v12.2d, v9.2d
-	FMOVQ        2416(R16), F12                      // 6.111756007e-09
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2416(R16), F13                      // 6.111756007e-09
-	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ        2416(R16), F14                      // 6.111756007e-09
-	WORD         $0x4e70cdee                         // fmla v14.2d, v15.2d, v16.2d
-	FMOVQ        2432(R16), F15                      // -2.056809e-07
-	WORD         $0x4e69cd0f                         // fmla v15.2d, v8.2d, v9.2d
-	FMOVQ        2432(R16), F8                       // -2.056809e-07
-	WORD         $0x4e6acd88                         // fmla v8.2d, v12.2d, v10.2d
-	FMOVQ        2432(R16), F12                      // -2.056809e-07
-	WORD         $0x4e6bcdac                         // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ        2432(R16), F13                      // -2.056809e-07
-	WORD         $0x4e70cdcd                         // fmla v13.2d, v14.2d, v16.2d
-	FMOVQ        2448(R16), F14                      // 1.133028336e-06
-	WORD         $0x4e69cdee                         // fmla v14.2d, v15.2d, v9.2d
-	FMOVQ        2448(R16), F15                      // 1.133028336e-06
-	WORD         $0x4e6acd0f                         // fmla v15.2d, v8.2d, v10.2d
-	FMOVQ        2448(R16), F8                       // 1.133028336e-06
-	WORD         $0x4e6bcd88                         // fmla v8.2d, v12.2d, v11.2d
-	FMOVQ        2448(R16), F12                      // 1.133028336e-06
-	WORD         $0x4e70cdac                         // fmla v12.2d, v13.2d, v16.2d
-	FMOVQ        2464(R16), F13                      // -1.2504826e-06
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2464(R16), F14                      // -1.2504826e-06
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
-	FMOVQ        2464(R16), F15                      // -1.2504826e-06
-	WORD         $0x4e6bcd0f                         // fmla v15.2d, v8.2d, v11.2d
-	FMOVQ        2464(R16), F8                       // -1.2504826e-06
-	WORD         $0x4e70cd88                         // fmla v8.2d, v12.2d, v16.2d
-	FMOVQ        2480(R16), F12                      // -2.013485494e-05
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ        2480(R16), F13                      // -2.013485494e-05
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        2480(R16), F14                      // -2.013485494e-05
-	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
-	FMOVQ        2480(R16), F15                      // -2.013485494e-05
-	WORD         $0x4e70cd0f                         // fmla v15.2d, v8.2d, v16.2d
-	FMOVQ        2496(R16), F8                       // 0.000128050281
-	WORD         $0x4e69cd88                         // fmla v8.2d, v12.2d, v9.2d
-	FMOVQ        2496(R16), F12                      // 0.000128050281
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2496(R16), F13                      // 0.000128050281
-	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ        2496(R16), F14                      // 0.000128050281
-	WORD         $0x4e70cdee                         // fmla v14.2d, v15.2d, v16.2d
-	FMOVQ        2512(R16), F15                      // -0.0002152416741
-	WORD         $0x4e69cd0f                         // fmla v15.2d, v8.2d, v9.2d
-	FMOVQ        2512(R16), F8                       // -0.0002152416741
-	WORD         $0x4e6acd88                         // fmla v8.2d, v12.2d, v10.2d
-	FMOVQ        2512(R16), F12                      // -0.0002152416741
-	WORD         $0x4e6bcdac                         // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ        2512(R16), F13                      // -0.0002152416741
-	WORD         $0x4e70cdcd                         // fmla v13.2d, v14.2d, v16.2d
-	FMOVQ        2528(R16), F14                      // -0.001165167592
-	WORD         $0x4e69cdee                         // fmla v14.2d, v15.2d, v9.2d
-	FMOVQ        2528(R16), F15                      // -0.001165167592
-	WORD         $0x4e6acd0f                         // fmla v15.2d, v8.2d, v10.2d
-	FMOVQ        2528(R16), F8                       // -0.001165167592
-	WORD         $0x4e6bcd88                         // fmla v8.2d, v12.2d, v11.2d
-	FMOVQ        2528(R16), F12                      // -0.001165167592
-	WORD         $0x4e70cdac                         // fmla v12.2d, v13.2d, v16.2d
-	FMOVQ        2544(R16), F13                      // 0.007218943247
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2544(R16), F14                      // 0.007218943247
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
-	FMOVQ        2544(R16), F15                      // 0.007218943247
-	WORD         $0x4e6bcd0f                         // fmla v15.2d, v8.2d, v11.2d
-	FMOVQ        2544(R16), F8                       // 0.007218943247
-	WORD         $0x4e70cd88                         // fmla v8.2d, v12.2d, v16.2d
-	FMOVQ        2560(R16), F12                      // -0.009621971528
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ        2560(R16), F13                      // -0.009621971528
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        2560(R16), F14                      // -0.009621971528
-	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
-	FMOVQ        2560(R16), F15                      // -0.009621971528
-	WORD         $0x4e70cd0f                         // fmla v15.2d, v8.2d, v16.2d
-	FMOVQ        2576(R16), F8                       // -0.04219773456
-	WORD         $0x4e69cd88                         // fmla v8.2d, v12.2d, v9.2d
-	FMOVQ        2576(R16), F12                      // -0.04219773456
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2576(R16), F13                      // -0.04219773456
-	WORD         $0x4e6bcdcd                         // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ        2576(R16), F14                      // -0.04219773456
-	WORD         $0x4e70cdee                         // fmla v14.2d, v15.2d, v16.2d
-	FMOVQ        2592(R16), F15                      // 0.1665386114
-	WORD         $0x4e69cd0f                         // fmla v15.2d, v8.2d, v9.2d
-	FMOVQ        2592(R16), F8                       // 0.1665386114
-	WORD         $0x4e6acd88                         // fmla v8.2d, v12.2d, v10.2d
-	FMOVQ        2592(R16), F12                      // 0.1665386114
-	WORD         $0x4e6bcdac                         // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ        2592(R16), F13                      // 0.1665386114
-	WORD         $0x4e70cdcd                         // fmla v13.2d, v14.2d, v16.2d
-	FMOVQ        2608(R16), F14                      // -0.04200263503
-	WORD         $0x4e69cdee                         // fmla v14.2d, v15.2d, v9.2d
-	FMOVQ        2608(R16), F15                      // -0.04200263503
-	WORD         $0x4e6acd0f                         // fmla v15.2d, v8.2d, v10.2d
-	FMOVQ        2608(R16), F8                       // -0.04200263503
-	WORD         $0x4e6bcd88                         // fmla v8.2d, v12.2d, v11.2d
-	FMOVQ        2608(R16), F12                      // -0.04200263503
-	WORD         $0x4e70cdac                         // fmla v12.2d, v13.2d, v16.2d
-	FMOVQ        2624(R16), F13                      // -0.6558780715
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2624(R16), F14                      // -0.6558780715
-	WORD         $0x4e6acdee                         // fmla v14.2d, v15.2d, v10.2d
-	FMOVQ        2624(R16), F15                      // -0.6558780715
-	WORD         $0x4e6bcd0f                         // fmla v15.2d, v8.2d, v11.2d
+	WORD         $0x6e69dd28                         // fmul v8.2d, v9.2d, v9.2d
+	WORD         $0x6e6add4c                         // fmul v12.2d, v10.2d, v10.2d
+	WORD         $0x6e6bdd6d                         // fmul v13.2d, v11.2d, v11.2d
+	WORD         $0x6e70de0e                         // fmul v14.2d, v16.2d, v16.2d
+	FMOVQ        2384(R16), F15                      // -1.172143011e-09
+	FMOVQ        2400(R16), F17                      // 6.111756007e-09
+	WORD         $0x4e68cdf1                         // fmla v17.2d, v15.2d, v8.2d
+	FMOVQ        2400(R16), F18                      // 6.111756007e-09
+	WORD         $0x4e6ccdf2                         // fmla v18.2d, v15.2d, v12.2d
+	FMOVQ        2400(R16), F19                      // 6.111756007e-09
+	WORD         $0x4e6dcdf3                         // fmla v19.2d, v15.2d, v13.2d
+	FMOVQ        2400(R16), F20                      // 6.111756007e-09
+	WORD         $0x4e6ecdf4                         // fmla v20.2d, v15.2d, v14.2d
+	FMOVQ        2416(R16), F15                      // 1.133028336e-06
+	WORD         $0x4e68ce2f                         // fmla v15.2d, v17.2d, v8.2d
+	FMOVQ        2416(R16), F17                      // 1.133028336e-06
+	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ        2416(R16), F18                      // 1.133028336e-06
+	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
+	FMOVQ        2416(R16), F19                      // 1.133028336e-06
+	WORD         $0x4e6ece93                         // fmla v19.2d, v20.2d, v14.2d
+	FMOVQ        2432(R16), F20                      // -2.013485494e-05
+	WORD         $0x4e68cdf4                         // fmla v20.2d, v15.2d, v8.2d
+	FMOVQ        2432(R16), F15                      // -2.013485494e-05
+	WORD         $0x4e6cce2f                         // fmla v15.2d, v17.2d, v12.2d
+	FMOVQ        2432(R16), F17                      // -2.013485494e-05
+	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
+	FMOVQ        2432(R16), F18                      // -2.013485494e-05
+	WORD         $0x4e6ece72                         // fmla v18.2d, v19.2d, v14.2d
+	FMOVQ        2448(R16), F19                      // -0.0002152416741
+	WORD         $0x4e68ce93                         // fmla v19.2d, v20.2d, v8.2d
+	FMOVQ        2448(R16), F20                      // -0.0002152416741
+	WORD         $0x4e6ccdf4                         // fmla v20.2d, v15.2d, v12.2d
+	FMOVQ        2448(R16), F15                      // -0.0002152416741
+	WORD         $0x4e6dce2f                         // fmla v15.2d, v17.2d, v13.2d
+	FMOVQ        2448(R16), F17                      // -0.0002152416741
+	WORD         $0x4e6ece51                         // fmla v17.2d, v18.2d, v14.2d
+	FMOVQ        2464(R16), F18                      // 0.007218943247
+	WORD         $0x4e68ce72                         // fmla v18.2d, v19.2d, v8.2d
+	FMOVQ        2464(R16), F19                      // 0.007218943247
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        2464(R16), F20                      // 0.007218943247
+	WORD         $0x4e6dcdf4                         // fmla v20.2d, v15.2d, v13.2d
+	FMOVQ        2464(R16), F15                      // 0.007218943247
+	WORD         $0x4e6ece2f                         // fmla v15.2d, v17.2d, v14.2d
+	FMOVQ        2480(R16), F17                      // -0.04219773456
+	WORD         $0x4e68ce51                         // fmla v17.2d, v18.2d, v8.2d
+	FMOVQ        2480(R16), F18                      // -0.04219773456
+	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
+	FMOVQ        2480(R16), F19                      // -0.04219773456
+	WORD         $0x4e6dce93                         // fmla v19.2d, v20.2d, v13.2d
+	FMOVQ        2480(R16), F20                      // -0.04219773456
+	WORD         $0x4e6ecdf4                         // fmla v20.2d, v15.2d, v14.2d
+	FMOVQ        2496(R16), F15                      // -0.04200263503
+	WORD         $0x4e68ce2f                         // fmla v15.2d, v17.2d, v8.2d
+	FMOVQ        2496(R16), F17                      // -0.04200263503
+	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ        2496(R16), F18                      // -0.04200263503
+	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
+	FMOVQ        2496(R16), F19                      // -0.04200263503
+	WORD         $0x4e6ece93                         // fmla v19.2d, v20.2d, v14.2d
+	FMOVQ        2512(R16), F20                      // 5.110395852e-09
+	FMOVQ        2528(R16), F21                      // -2.056809e-07
+	WORD         $0x4e68ce95                         // fmla v21.2d, v20.2d, v8.2d
+	FMOVQ        2528(R16), F22                      // -2.056809e-07
+	WORD         $0x4e6cce96                         // fmla v22.2d, v20.2d, v12.2d
+	FMOVQ        2528(R16), F23                      // -2.056809e-07
+	WORD         $0x4e6dce97                         // fmla v23.2d, v20.2d, v13.2d
+	FMOVQ        2528(R16), F24                      // -2.056809e-07
+	WORD         $0x4e6ece98                         // fmla v24.2d, v20.2d, v14.2d
+	FMOVQ        2544(R16), F20                      // -1.2504826e-06
+	WORD         $0x4e68ceb4                         // fmla v20.2d, v21.2d, v8.2d
+	FMOVQ        2544(R16), F21                      // -1.2504826e-06
+	WORD         $0x4e6cced5                         // fmla v21.2d, v22.2d, v12.2d
+	FMOVQ        2544(R16), F22                      // -1.2504826e-06
+	WORD         $0x4e6dcef6                         // fmla v22.2d, v23.2d, v13.2d
+	FMOVQ        2544(R16), F23                      // -1.2504826e-06
+	WORD         $0x4e6ecf17                         // fmla v23.2d, v24.2d, v14.2d
+	FMOVQ        2560(R16), F24                      // 0.000128050281
+	WORD         $0x4e68ce98                         // fmla v24.2d, v20.2d, v8.2d
+	FMOVQ        2560(R16), F20                      // 0.000128050281
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        2560(R16), F21                      // 0.000128050281
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        2560(R16), F22                      // 0.000128050281
+	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
+	FMOVQ        2576(R16), F23                      // -0.001165167592
+	WORD         $0x4e68cf17                         // fmla v23.2d, v24.2d, v8.2d
+	FMOVQ        2576(R16), F24                      // -0.001165167592
+	WORD         $0x4e6cce98                         // fmla v24.2d, v20.2d, v12.2d
+	FMOVQ        2576(R16), F20                      // -0.001165167592
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        2576(R16), F21                      // -0.001165167592
+	WORD         $0x4e6eced5                         // fmla v21.2d, v22.2d, v14.2d
+	FMOVQ        2592(R16), F22                      // -0.009621971528
+	WORD         $0x4e68cef6                         // fmla v22.2d, v23.2d, v8.2d
+	FMOVQ        2592(R16), F23                      // -0.009621971528
+	WORD         $0x4e6ccf17                         // fmla v23.2d, v24.2d, v12.2d
+	FMOVQ        2592(R16), F24                      // -0.009621971528
+	WORD         $0x4e6dce98                         // fmla v24.2d, v20.2d, v13.2d
+	FMOVQ        2592(R16), F20                      // -0.009621971528
+	WORD         $0x4e6eceb4                         // fmla v20.2d, v21.2d, v14.2d
+	FMOVQ        2608(R16), F21                      // 0.1665386114
+	WORD         $0x4e68ced5                         // fmla v21.2d, v22.2d, v8.2d
+	FMOVQ        2608(R16), F22                      // 0.1665386114
+	WORD         $0x4e6ccef6                         // fmla v22.2d, v23.2d, v12.2d
+	FMOVQ        2608(R16), F23                      // 0.1665386114
+	WORD         $0x4e6dcf17                         // fmla v23.2d, v24.2d, v13.2d
+	FMOVQ        2608(R16), F24                      // 0.1665386114
+	WORD         $0x4e6ece98                         // fmla v24.2d, v20.2d, v14.2d
+	FMOVQ        2624(R16), F20                      // -0.6558780715
+	WORD         $0x4e68ceb4                         // fmla v20.2d, v21.2d, v8.2d
 	FMOVQ        2624(R16), F8                       // -0.6558780715
-	WORD         $0x4e70cd88                         // fmla v8.2d, v12.2d, v16.2d
-	FMOVQ        2640(R16), F12                      // 0.5772156649
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ        2640(R16), F13                      // 0.5772156649
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
+	WORD         $0x4e6ccec8                         // fmla v8.2d, v22.2d, v12.2d
+	FMOVQ        2624(R16), F12                      // -0.6558780715
+	WORD         $0x4e6dceec                         // fmla v12.2d, v23.2d, v13.2d
+	FMOVQ        2624(R16), F13                      // -0.6558780715
+	WORD         $0x4e6ecf0d                         // fmla v13.2d, v24.2d, v14.2d
+	WORD         $0x4e69cdf4                         // fmla v20.2d, v15.2d, v9.2d
+	WORD         $0x4e6ace28                         // fmla v8.2d, v17.2d, v10.2d
+	WORD         $0x4e6bce4c                         // fmla v12.2d, v18.2d, v11.2d
+	WORD         $0x4e70ce6d                         // fmla v13.2d, v19.2d, v16.2d
 	FMOVQ        2640(R16), F14                      // 0.5772156649
-	WORD         $0x4e6bcdee                         // fmla v14.2d, v15.2d, v11.2d
+	WORD         $0x4e69ce8e                         // fmla v14.2d, v20.2d, v9.2d
 	FMOVQ        2640(R16), F15                      // 0.5772156649
-	WORD         $0x4e70cd0f                         // fmla v15.2d, v8.2d, v16.2d
-	WORD         $0x6e6cdd2c                         // fmul v12.2d, v9.2d, v12.2d
-	WORD         $0x6e6ddd4d                         // fmul v13.2d, v10.2d, v13.2d
-	WORD         $0x6e6edd6e                         // fmul v14.2d, v11.2d, v14.2d
-	WORD         $0x6e6fde0f                         // fmul v15.2d, v16.2d, v15.2d
-	FMOVQ        800(R16), F8                        // 0.5
-	WORD         $0x6ee5e511                         // fcmgt v17.2d, v8.2d, v5.2d
-	WORD         $0x6ee6e512                         // fcmgt v18.2d, v8.2d, v6.2d
-	WORD         $0x6ee7e513                         // fcmgt v19.2d, v8.2d, v7.2d
-	WORD         $0x6ee4e514                         // fcmgt v20.2d, v8.2d, v4.2d
+	WORD         $0x4e6acd0f                         // fmla v15.2d, v8.2d, v10.2d
+	FMOVQ        2640(R16), F8                       // 0.5772156649
+	WORD         $0x4e6bcd88                         // fmla v8.2d, v12.2d, v11.2d
+	FMOVQ        2640(R16), F12                      // 0.5772156649
+	WORD         $0x4e70cdac                         // fmla v12.2d, v13.2d, v16.2d
+	WORD         $0x6e6edd2e                         // fmul v14.2d, v9.2d, v14.2d
+	WORD         $0x6e6fdd4f                         // fmul v15.2d, v10.2d, v15.2d
+	WORD         $0x6e68dd68                         // fmul v8.2d, v11.2d, v8.2d
+	WORD         $0x6e6cde0c                         // fmul v12.2d, v16.2d, v12.2d
+	FMOVQ        800(R16), F13                       // 0.5
+	WORD         $0x6ee5e5b1                         // fcmgt v17.2d, v13.2d, v5.2d
+	WORD         $0x6ee6e5b2                         // fcmgt v18.2d, v13.2d, v6.2d
+	WORD         $0x6ee7e5b3                         // fcmgt v19.2d, v13.2d, v7.2d
+	WORD         $0x6ee4e5b4                         // fcmgt v20.2d, v13.2d, v4.2d
 	FMOVQ        2656(R16), F21                      // -1
 	FMOVQ        0(R16), F22                         // 1
 	VMOV         V17.B16, V23.B16
@@ -27254,14 +27358,14 @@ panel6:
 	VMOV         V19.B16, V25.B16
 	WORD         $0x6e761eb9                         // bsl v25.16b, v21.16b, v22.16b
 	WORD         $0x6ef41ed5                         // bif v21.16b, v22.16b, v20.16b
-	WORD         $0x4ee8d4a5                         // fsub v5.2d, v5.2d, v8.2d
-	WORD         $0x4ee8d4c6                         // fsub v6.2d, v6.2d, v8.2d
-	WORD         $0x4ee8d4e7                         // fsub v7.2d, v7.2d, v8.2d
-	WORD         $0x4ee8d488                         // fsub v8.2d, v4.2d, v8.2d
+	WORD         $0x4eedd4a5                         // fsub v5.2d, v5.2d, v13.2d
+	WORD         $0x4eedd4c6                         // fsub v6.2d, v6.2d, v13.2d
+	WORD         $0x4eedd4e7                         // fsub v7.2d, v7.2d, v13.2d
+	WORD         $0x4eedd48d                         // fsub v13.2d, v4.2d, v13.2d
 	WORD         $0x6e77dca5                         // fmul v5.2d, v5.2d, v23.2d
 	WORD         $0x6e78dcc6                         // fmul v6.2d, v6.2d, v24.2d
 	WORD         $0x6e79dce7                         // fmul v7.2d, v7.2d, v25.2d
-	WORD         $0x6e75dd08                         // fmul v8.2d, v8.2d, v21.2d
+	WORD         $0x6e75ddad                         // fmul v13.2d, v13.2d, v21.2d
 	WORD         $0x6e761d31                         // bsl v17.16b, v9.16b, v22.16b
 	WORD         $0x6e761d52                         // bsl v18.16b, v10.16b, v22.16b
 	WORD         $0x6e761d73                         // bsl v19.16b, v11.16b, v22.16b
@@ -27280,7 +27384,7 @@ step8:
 	WORD         $0x6ee4e4a4                         // fcmgt v4.2d, v5.2d, v4.2d
 	WORD         $0x6ef4e4d4                         // fcmgt v20.2d, v6.2d, v20.2d
 	WORD         $0x6efae4fa                         // fcmgt v26.2d, v7.2d, v26.2d
-	WORD         $0x6efbe51b                         // fcmgt v27.2d, v8.2d, v27.2d
+	WORD         $0x6efbe5bb                         // fcmgt v27.2d, v13.2d, v27.2d
 	WORD         $0x6e69de3c                         // fmul v28.2d, v17.2d, v9.2d
 	WORD         $0x6e6ade5d                         // fmul v29.2d, v18.2d, v10.2d
 	WORD         $0x6e6bde7e                         // fmul v30.2d, v19.2d, v11.2d
@@ -27300,57 +27404,57 @@ step8:
 
 converged7:
 	FMOVQ        0(R16), F4                          // 1
-	WORD         $0x4e64d58c                         // fadd v12.2d, v12.2d, v4.2d
-	WORD         $0x4e64d5ad                         // fadd v13.2d, v13.2d, v4.2d
 	WORD         $0x4e64d5ce                         // fadd v14.2d, v14.2d, v4.2d
 	WORD         $0x4e64d5ef                         // fadd v15.2d, v15.2d, v4.2d
+	WORD         $0x4e64d508                         // fadd v8.2d, v8.2d, v4.2d
+	WORD         $0x4e64d58c                         // fadd v12.2d, v12.2d, v4.2d
 	FMOVQ        800(R16), F5                        // 0.5
 	WORD         $0x6ee0e4a6                         // fcmgt v6.2d, v5.2d, v0.2d
 	WORD         $0x6ee1e4a7                         // fcmgt v7.2d, v5.2d, v1.2d
-	WORD         $0x6ee2e4a8                         // fcmgt v8.2d, v5.2d, v2.2d
+	WORD         $0x6ee2e4a9                         // fcmgt v9.2d, v5.2d, v2.2d
 	WORD         $0x6ee3e4a5                         // fcmgt v5.2d, v5.2d, v3.2d
-	VMOV         V6.B16, V9.B16
-	WORD         $0x6e711c89                         // bsl v9.16b, v4.16b, v17.16b
-	VMOV         V7.B16, V10.B16
-	WORD         $0x6e721c8a                         // bsl v10.16b, v4.16b, v18.16b
-	VMOV         V8.B16, V11.B16
-	WORD         $0x6e731c8b                         // bsl v11.16b, v4.16b, v19.16b
+	VMOV         V6.B16, V10.B16
+	WORD         $0x6e711c8a                         // bsl v10.16b, v4.16b, v17.16b
+	VMOV         V7.B16, V11.B16
+	WORD         $0x6e721c8b                         // bsl v11.16b, v4.16b, v18.16b
+	VMOV         V9.B16, V13.B16
+	WORD         $0x6e731c8d                         // bsl v13.16b, v4.16b, v19.16b
 	WORD         $0x6ee51ec4                         // bif v4.16b, v22.16b, v5.16b
-	WORD         $0x6e71dd91                         // fmul v17.2d, v12.2d, v17.2d
-	WORD         $0x6e72ddb2                         // fmul v18.2d, v13.2d, v18.2d
-	WORD         $0x6e73ddd3                         // fmul v19.2d, v14.2d, v19.2d
-	WORD         $0x6e76ddf6                         // fmul v22.2d, v15.2d, v22.2d
-	WORD         $0x6ea61e2c                         // bit v12.16b, v17.16b, v6.16b
-	WORD         $0x6ea71e4d                         // bit v13.16b, v18.16b, v7.16b
-	WORD         $0x6ea81e6e                         // bit v14.16b, v19.16b, v8.16b
-	WORD         $0x6ea51ecf                         // bit v15.16b, v22.16b, v5.16b
-	WORD         $0x6e6cfd2c                         // fdiv v12.2d, v9.2d, v12.2d
-	WORD         $0x6e6dfd4d                         // fdiv v13.2d, v10.2d, v13.2d
-	WORD         $0x6e6efd6e                         // fdiv v14.2d, v11.2d, v14.2d
-	WORD         $0x6e6ffc8f                         // fdiv v15.2d, v4.2d, v15.2d
+	WORD         $0x6e71ddd1                         // fmul v17.2d, v14.2d, v17.2d
+	WORD         $0x6e72ddf2                         // fmul v18.2d, v15.2d, v18.2d
+	WORD         $0x6e73dd13                         // fmul v19.2d, v8.2d, v19.2d
+	WORD         $0x6e76dd96                         // fmul v22.2d, v12.2d, v22.2d
+	WORD         $0x6ea61e2e                         // bit v14.16b, v17.16b, v6.16b
+	WORD         $0x6ea71e4f                         // bit v15.16b, v18.16b, v7.16b
+	WORD         $0x6ea91e68                         // bit v8.16b, v19.16b, v9.16b
+	WORD         $0x6ea51ecc                         // bit v12.16b, v22.16b, v5.16b
+	WORD         $0x6e6efd4e                         // fdiv v14.2d, v10.2d, v14.2d
+	WORD         $0x6e6ffd6f                         // fdiv v15.2d, v11.2d, v15.2d
+	WORD         $0x6e68fda8                         // fdiv v8.2d, v13.2d, v8.2d
+	WORD         $0x6e6cfc8c                         // fdiv v12.2d, v4.2d, v12.2d
 	WORD         $0x4e618804                         // frintn v4.2d, v0.2d
 	WORD         $0x4e618825                         // frintn v5.2d, v1.2d
 	WORD         $0x4e618846                         // frintn v6.2d, v2.2d
 	WORD         $0x4e618867                         // frintn v7.2d, v3.2d
-	FMOVQ        16(R16), F8                         // 0
-	WORD         $0x4ee4f504                         // fmin v4.2d, v8.2d, v4.2d
-	WORD         $0x4ee5f505                         // fmin v5.2d, v8.2d, v5.2d
-	WORD         $0x4ee6f506                         // fmin v6.2d, v8.2d, v6.2d
-	WORD         $0x4ee7f507                         // fmin v7.2d, v8.2d, v7.2d
+	FMOVQ        16(R16), F9                         // 0
+	WORD         $0x4ee4f524                         // fmin v4.2d, v9.2d, v4.2d
+	WORD         $0x4ee5f525                         // fmin v5.2d, v9.2d, v5.2d
+	WORD         $0x4ee6f526                         // fmin v6.2d, v9.2d, v6.2d
+	WORD         $0x4ee7f527                         // fmin v7.2d, v9.2d, v7.2d
 	WORD         $0x4e64e404                         // fcmeq v4.2d, v0.2d, v4.2d
 	WORD         $0x4e65e425                         // fcmeq v5.2d, v1.2d, v5.2d
 	WORD         $0x4e66e446                         // fcmeq v6.2d, v2.2d, v6.2d
 	WORD         $0x4e67e467                         // fcmeq v7.2d, v3.2d, v7.2d
 	FMOVQ        480(R16), F0                        // NaN
-	WORD         $0x6ea41c0c                         // bit v12.16b, v0.16b, v4.16b
-	WORD         $0x6ea51c0d                         // bit v13.16b, v0.16b, v5.16b
-	WORD         $0x6ea61c0e                         // bit v14.16b, v0.16b, v6.16b
-	WORD         $0x6ea71c0f                         // bit v15.16b, v0.16b, v7.16b
+	WORD         $0x6ea41c0e                         // bit v14.16b, v0.16b, v4.16b
+	WORD         $0x6ea51c0f                         // bit v15.16b, v0.16b, v5.16b
+	WORD         $0x6ea61c08                         // bit v8.16b, v0.16b, v6.16b
+	WORD         $0x6ea71c0c                         // bit v12.16b, v0.16b, v7.16b
 	CBZ          R0, else9
-	FMOVQ        F12, 0(R8)
-	FMOVQ        F13, 16(R8)
-	FMOVQ        F14, 32(R8)
-	FMOVQ        F15, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 	JMP          end10
 
 else9:
@@ -27359,21 +27463,21 @@ else9:
 	BEQ          else11
 	CMP          $1, R11
 	BEQ          else12
-	FMOVQ        F12, 0(R8)
-	FMOVQ        F13, 16(R8)
-	FMOVQ        F14, 32(R8)
-	FMOVQ        F15, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 	JMP          end13
 
 else12:
-	FMOVQ        F12, 0(R8)
-	FMOVQ        F13, 16(R8)
-	FMOVQ        F14, 32(R8)
-	FMOVQ        F15, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 
 end13:
-	WORD         $0x4e6dd580                         // fadd v0.2d, v12.2d, v13.2d
-	WORD         $0x4e6fd5c1                         // fadd v1.2d, v14.2d, v15.2d
+	WORD         $0x4e6fd5c0                         // fadd v0.2d, v14.2d, v15.2d
+	WORD         $0x4e6cd501                         // fadd v1.2d, v8.2d, v12.2d
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
 	FMOVQ        16(RSP), F0
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
@@ -27382,13 +27486,13 @@ end13:
 
 else11:
 	FMOVQ        0(R8), F0
-	WORD         $0x6e60dd80                         // fmul v0.2d, v12.2d, v0.2d
+	WORD         $0x6e60ddc0                         // fmul v0.2d, v14.2d, v0.2d
 	FMOVQ        16(R8), F1
-	WORD         $0x4e61cda0                         // fmla v0.2d, v13.2d, v1.2d
-	FMOVQ        32(R8), F1
-	WORD         $0x4e61cdc0                         // fmla v0.2d, v14.2d, v1.2d
-	FMOVQ        48(R8), F1
 	WORD         $0x4e61cde0                         // fmla v0.2d, v15.2d, v1.2d
+	FMOVQ        32(R8), F1
+	WORD         $0x4e61cd00                         // fmla v0.2d, v8.2d, v1.2d
+	FMOVQ        48(R8), F1
+	WORD         $0x4e61cd80                         // fmla v0.2d, v12.2d, v1.2d
 	FMOVQ        16(RSP), F1
 	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
 	FMOVQ        F0, 16(RSP)
@@ -27532,144 +27636,145 @@ panel6:
 	WORD         $0x6eab1c89                         // bit v9.16b, v4.16b, v11.16b
 	WORD         $0x6eac1caa                         // bit v10.16b, v5.16b, v12.16b
 	WORD         $0x6eae1cef                         // bit v15.16b, v7.16b, v14.16b
-	FMOVQ        2384(R16), F3                       // -1.172143011e-09
-	FMOVQ        2400(R16), F11                      // 5.110395852e-09
-	WORD         $0x4e68cc6b                         // fmla v11.2d, v3.2d, v8.2d
-	FMOVQ        2400(R16), F12                      // 5.110395852e-09
-	WORD         $0x4e69cc6c                         // fmla v12.2d, v3.2d, v9.2d
-	FMOVQ        2400(R16), F13                      // 5.110395852e-09
-	WORD         $0x4e6acc6d                         // fmla v13.2d, v3.2d, v10.2d
-	FMOVQ        2400(R16), F14                      // 5.110395852e-09
-	WORD         $0x4e6fcc6e                         // fmla v14.2d, v3.2d, v15.2d
-	FMOVQ        2416(R16), F3                       // 6.111756007e-09
-	WORD         $0x4e68cd63                         // fmla v3.2d, v11.2d, v8.2d
-	FMOVQ        2416(R16), F11                      // 6.111756007e-09
-	WORD         $0x4e69cd8b                         // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ        2416(R16), F12                      // 6.111756007e-09
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2416(R16), F13                      // 6.111756007e-09
-	WORD         $0x4e6fcdcd                         // fmla v13.2d, v14.2d, v15.2d
-	FMOVQ        2432(R16), F14                      // -2.056809e-07
-	WORD         $0x4e68cc6e                         // fmla v14.2d, v3.2d, v8.2d
-	FMOVQ        2432(R16), F3                       // -2.056809e-07
-	WORD         $0x4e69cd63                         // fmla v3.2d, v11.2d, v9.2d
-	FMOVQ        2432(R16), F11                      // -2.056809e-07
-	WORD         $0x4e6acd8b                         // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ        2432(R16), F12                      // -2.056809e-07
-	WORD         $0x4e6fcdac                         // fmla v12.2d, v13.2d, v15.2d
-	FMOVQ        2448(R16), F13                      // 1.133028336e-06
-	WORD         $0x4e68cdcd                         // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ        2448(R16), F14                      // 1.133028336e-06
-	WORD         $0x4e69cc6e                         // fmla v14.2d, v3.2d, v9.2d
-	FMOVQ        2448(R16), F3                       // 1.133028336e-06
-	WORD         $0x4e6acd63                         // fmla v3.2d, v11.2d, v10.2d
-	FMOVQ        2448(R16), F11                      // 1.133028336e-06
-	WORD         $0x4e6fcd8b                         // fmla v11.2d, v12.2d, v15.2d
-	FMOVQ        2464(R16), F12                      // -1.2504826e-06
-	WORD         $0x4e68cdac                         // fmla v12.2d, v13.2d, v8.2d
-	FMOVQ        2464(R16), F13                      // -1.2504826e-06
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2464(R16), F14                      // -1.2504826e-06
-	WORD         $0x4e6acc6e                         // fmla v14.2d, v3.2d, v10.2d
-	FMOVQ        2464(R16), F3                       // -1.2504826e-06
-	WORD         $0x4e6fcd63                         // fmla v3.2d, v11.2d, v15.2d
-	FMOVQ        2480(R16), F11                      // -2.013485494e-05
-	WORD         $0x4e68cd8b                         // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ        2480(R16), F12                      // -2.013485494e-05
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ        2480(R16), F13                      // -2.013485494e-05
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        2480(R16), F14                      // -2.013485494e-05
-	WORD         $0x4e6fcc6e                         // fmla v14.2d, v3.2d, v15.2d
-	FMOVQ        2496(R16), F3                       // 0.000128050281
-	WORD         $0x4e68cd63                         // fmla v3.2d, v11.2d, v8.2d
-	FMOVQ        2496(R16), F11                      // 0.000128050281
-	WORD         $0x4e69cd8b                         // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ        2496(R16), F12                      // 0.000128050281
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2496(R16), F13                      // 0.000128050281
-	WORD         $0x4e6fcdcd                         // fmla v13.2d, v14.2d, v15.2d
-	FMOVQ        2512(R16), F14                      // -0.0002152416741
-	WORD         $0x4e68cc6e                         // fmla v14.2d, v3.2d, v8.2d
-	FMOVQ        2512(R16), F3                       // -0.0002152416741
-	WORD         $0x4e69cd63                         // fmla v3.2d, v11.2d, v9.2d
-	FMOVQ        2512(R16), F11                      // -0.0002152416741
-	WORD         $0x4e6acd8b                         // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ        2512(R16), F12                      // -0.0002152416741
-	WORD         $0x4e6fcdac                         // fmla v12.2d, v13.2d, v15.2d
-	FMOVQ        2528(R16), F13                      // -0.001165167592
-	WORD         $0x4e68cdcd                         // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ        2528(R16), F14                      // -0.001165167592
-	WORD         $0x4e69cc6e                         // fmla v14.2d, v3.2d, v9.2d
-	FMOVQ        2528(R16), F3                       // -0.001165167592
-	WORD         $0x4e6acd63                         // fmla v3.2d, v11.2d, v10.2d
-	FMOVQ        2528(R16), F11                      // -0.001165167592
-	WORD         $0x4e6fcd8b                         // fmla v11.2d, v12.2d, v15.2d
-	FMOVQ        2544(R16), F12                      // 0.007218943247
-	WORD         $0x4e68cdac                         // fmla v12.2d, v13.2d, v8.2d
-	FMOVQ        2544(R16), F13                      // 0.007218943247
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2544(R16), F14                      // 0.007218943247
-	WORD         $0x4e6acc6e                         // fmla v14.2d, v3.2d, v10.2d
-	FMOVQ        2544(R16), F3                       // 0.007218943247
-	WORD         $0x4e6fcd63                         // fmla v3.2d, v11.2d, v15.2d
-	FMOVQ        2560(R16), F11                      // -0.009621971528
-	WORD         $0x4e68cd8b                         // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ        2560(R16), F12                      // -0.009621971528
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ        2560(R16), F13                      // -0.009621971528
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ        2560(R16), F14                      // -0.009621971528
-	WORD         $0x4e6fcc6e                         // fmla v14.2d, v3.2d, v15.2d
-	FMOVQ        2576(R16), F3                       // -0.04219773456
-	WORD         $0x4e68cd63                         // fmla v3.2d, v11.2d, v8.2d
-	FMOVQ        2576(R16), F11                      // -0.04219773456
-	WORD         $0x4e69cd8b                         // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ        2576(R16), F12                      // -0.04219773456
-	WORD         $0x4e6acdac                         // fmla v12.2d, v13.2d, v10.2d
-	FMOVQ        2576(R16), F13                      // -0.04219773456
-	WORD         $0x4e6fcdcd                         // fmla v13.2d, v14.2d, v15.2d
-	FMOVQ        2592(R16), F14                      // 0.1665386114
-	WORD         $0x4e68cc6e                         // fmla v14.2d, v3.2d, v8.2d
-	FMOVQ        2592(R16), F3                       // 0.1665386114
-	WORD         $0x4e69cd63                         // fmla v3.2d, v11.2d, v9.2d
-	FMOVQ        2592(R16), F11                      // 0.1665386114
-	WORD         $0x4e6acd8b                         // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ        2592(R16), F12                      // 0.1665386114
-	WORD         $0x4e6fcdac                         // fmla v12.2d, v13.2d, v15.2d
-	FMOVQ        2608(R16), F13                      // -0.04200263503
-	WORD         $0x4e68cdcd                         // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ        2608(R16), F14                      // -0.04200263503
-	WORD         $0x4e69cc6e                         // fmla v14.2d, v3.2d, v9.2d
-	FMOVQ        2608(R16), F3                       // -0.04200263503
-	WORD         $0x4e6acd63                         // fmla v3.2d, v11.2d, v10.2d
-	FMOVQ        2608(R16), F11                      // -0.04200263503
-	WORD         $0x4e6fcd8b                         // fmla v11.2d, v12.2d, v15.2d
-	FMOVQ        2624(R16), F12                      // -0.6558780715
-	WORD         $0x4e68cdac                         // fmla v12.2d, v13.2d, v8.2d
-	FMOVQ        2624(R16), F13                      // -0.6558780715
-	WORD         $0x4e69cdcd                         // fmla v13.2d, v14.2d, v9.2d
-	FMOVQ        2624(R16), F14                      // -0.6558780715
-	WORD         $0x4e6acc6e                         // fmla v14.2d, v3.2d, v10.2d
+	WORD         $0x6e68dd03                         // fmul v3.2d, v8.2d, v8.2d
+	WORD         $0x6e69dd2b                         // fmul v11.2d, v9.2d, v9.2d
+	WORD         $0x6e6add4c                         // fmul v12.2d, v10.2d, v10.2d
+	WORD         $0x6e6fdded                         // fmul v13.2d, v15.2d, v15.2d
+	FMOVQ        2384(R16), F14                      // -1.172143011e-09
+	FMOVQ        2400(R16), F16                      // 6.111756007e-09
+	WORD         $0x4e63cdd0                         // fmla v16.2d, v14.2d, v3.2d
+	FMOVQ        2400(R16), F17                      // 6.111756007e-09
+	WORD         $0x4e6bcdd1                         // fmla v17.2d, v14.2d, v11.2d
+	FMOVQ        2400(R16), F18                      // 6.111756007e-09
+	WORD         $0x4e6ccdd2                         // fmla v18.2d, v14.2d, v12.2d
+	FMOVQ        2400(R16), F19                      // 6.111756007e-09
+	WORD         $0x4e6dcdd3                         // fmla v19.2d, v14.2d, v13.2d
+	FMOVQ        2416(R16), F14                      // 1.133028336e-06
+	WORD         $0x4e63ce0e                         // fmla v14.2d, v16.2d, v3.2d
+	FMOVQ        2416(R16), F16                      // 1.133028336e-06
+	WORD         $0x4e6bce30                         // fmla v16.2d, v17.2d, v11.2d
+	FMOVQ        2416(R16), F17                      // 1.133028336e-06
+	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ        2416(R16), F18                      // 1.133028336e-06
+	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
+	FMOVQ        2432(R16), F19                      // -2.013485494e-05
+	WORD         $0x4e63cdd3                         // fmla v19.2d, v14.2d, v3.2d
+	FMOVQ        2432(R16), F14                      // -2.013485494e-05
+	WORD         $0x4e6bce0e                         // fmla v14.2d, v16.2d, v11.2d
+	FMOVQ        2432(R16), F16                      // -2.013485494e-05
+	WORD         $0x4e6cce30                         // fmla v16.2d, v17.2d, v12.2d
+	FMOVQ        2432(R16), F17                      // -2.013485494e-05
+	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
+	FMOVQ        2448(R16), F18                      // -0.0002152416741
+	WORD         $0x4e63ce72                         // fmla v18.2d, v19.2d, v3.2d
+	FMOVQ        2448(R16), F19                      // -0.0002152416741
+	WORD         $0x4e6bcdd3                         // fmla v19.2d, v14.2d, v11.2d
+	FMOVQ        2448(R16), F14                      // -0.0002152416741
+	WORD         $0x4e6cce0e                         // fmla v14.2d, v16.2d, v12.2d
+	FMOVQ        2448(R16), F16                      // -0.0002152416741
+	WORD         $0x4e6dce30                         // fmla v16.2d, v17.2d, v13.2d
+	FMOVQ        2464(R16), F17                      // 0.007218943247
+	WORD         $0x4e63ce51                         // fmla v17.2d, v18.2d, v3.2d
+	FMOVQ        2464(R16), F18                      // 0.007218943247
+	WORD         $0x4e6bce72                         // fmla v18.2d, v19.2d, v11.2d
+	FMOVQ        2464(R16), F19                      // 0.007218943247
+	WORD         $0x4e6ccdd3                         // fmla v19.2d, v14.2d, v12.2d
+	FMOVQ        2464(R16), F14                      // 0.007218943247
+	WORD         $0x4e6dce0e                         // fmla v14.2d, v16.2d, v13.2d
+	FMOVQ        2480(R16), F16                      // -0.04219773456
+	WORD         $0x4e63ce30                         // fmla v16.2d, v17.2d, v3.2d
+	FMOVQ        2480(R16), F17                      // -0.04219773456
+	WORD         $0x4e6bce51                         // fmla v17.2d, v18.2d, v11.2d
+	FMOVQ        2480(R16), F18                      // -0.04219773456
+	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
+	FMOVQ        2480(R16), F19                      // -0.04219773456
+	WORD         $0x4e6dcdd3                         // fmla v19.2d, v14.2d, v13.2d
+	FMOVQ        2496(R16), F14                      // -0.04200263503
+	WORD         $0x4e63ce0e                         // fmla v14.2d, v16.2d, v3.2d
+	FMOVQ        2496(R16), F16                      // -0.04200263503
+	WORD         $0x4e6bce30                         // fmla v16.2d, v17.2d, v11.2d
+	FMOVQ        2496(R16), F17                      // -0.04200263503
+	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ        2496(R16), F18                      // -0.04200263503
+	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
+	FMOVQ        2512(R16), F19                      // 5.110395852e-09
+	FMOVQ        2528(R16), F20                      // -2.056809e-07
+	WORD         $0x4e63ce74                         // fmla v20.2d, v19.2d, v3.2d
+	FMOVQ        2528(R16), F21                      // -2.056809e-07
+	WORD         $0x4e6bce75                         // fmla v21.2d, v19.2d, v11.2d
+	FMOVQ        2528(R16), F22                      // -2.056809e-07
+	WORD         $0x4e6cce76                         // fmla v22.2d, v19.2d, v12.2d
+	FMOVQ        2528(R16), F23                      // -2.056809e-07
+	WORD         $0x4e6dce77                         // fmla v23.2d, v19.2d, v13.2d
+	FMOVQ        2544(R16), F19                      // -1.2504826e-06
+	WORD         $0x4e63ce93                         // fmla v19.2d, v20.2d, v3.2d
+	FMOVQ        2544(R16), F20                      // -1.2504826e-06
+	WORD         $0x4e6bceb4                         // fmla v20.2d, v21.2d, v11.2d
+	FMOVQ        2544(R16), F21                      // -1.2504826e-06
+	WORD         $0x4e6cced5                         // fmla v21.2d, v22.2d, v12.2d
+	FMOVQ        2544(R16), F22                      // -1.2504826e-06
+	WORD         $0x4e6dcef6                         // fmla v22.2d, v23.2d, v13.2d
+	FMOVQ        2560(R16), F23                      // 0.000128050281
+	WORD         $0x4e63ce77                         // fmla v23.2d, v19.2d, v3.2d
+	FMOVQ        2560(R16), F19                      // 0.000128050281
+	WORD         $0x4e6bce93                         // fmla v19.2d, v20.2d, v11.2d
+	FMOVQ        2560(R16), F20                      // 0.000128050281
+	WORD         $0x4e6cceb4                         // fmla v20.2d, v21.2d, v12.2d
+	FMOVQ        2560(R16), F21                      // 0.000128050281
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        2576(R16), F22                      // -0.001165167592
+	WORD         $0x4e63cef6                         // fmla v22.2d, v23.2d, v3.2d
+	FMOVQ        2576(R16), F23                      // -0.001165167592
+	WORD         $0x4e6bce77                         // fmla v23.2d, v19.2d, v11.2d
+	FMOVQ        2576(R16), F19                      // -0.001165167592
+	WORD         $0x4e6cce93                         // fmla v19.2d, v20.2d, v12.2d
+	FMOVQ        2576(R16), F20                      // -0.001165167592
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        2592(R16), F21                      // -0.009621971528
+	WORD         $0x4e63ced5                         // fmla v21.2d, v22.2d, v3.2d
+	FMOVQ        2592(R16), F22                      // -0.009621971528
+	WORD         $0x4e6bcef6                         // fmla v22.2d, v23.2d, v11.2d
+	FMOVQ        2592(R16), F23                      // -0.009621971528
+	WORD         $0x4e6cce77                         // fmla v23.2d, v19.2d, v12.2d
+	FMOVQ        2592(R16), F19                      // -0.009621971528
+	WORD         $0x4e6dce93                         // fmla v19.2d, v20.2d, v13.2d
+	FMOVQ        2608(R16), F20                      // 0.1665386114
+	WORD         $0x4e63ceb4                         // fmla v20.2d, v21.2d, v3.2d
+	FMOVQ        2608(R16), F21                      // 0.1665386114
+	WORD         $0x4e6bced5                         // fmla v21.2d, v22.2d, v11.2d
+	FMOVQ        2608(R16), F22                      // 0.1665386114
+	WORD         $0x4e6ccef6                         // fmla v22.2d, v23.2d, v12.2d
+	FMOVQ        2608(R16), F23                      // 0.1665386114
+	WORD         $0x4e6dce77                         // fmla v23.2d, v19.2d, v13.2d
+	FMOVQ        2624(R16), F19                      // -0.6558780715
+	WORD         $0x4e63ce93                         // fmla v19.2d, v20.2d, v3.2d
 	FMOVQ        2624(R16), F3                       // -0.6558780715
-	WORD         $0x4e6fcd63                         // fmla v3.2d, v11.2d, v15.2d
-	FMOVQ        2640(R16), F11                      // 0.5772156649
-	WORD         $0x4e68cd8b                         // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ        2640(R16), F12                      // 0.5772156649
-	WORD         $0x4e69cdac                         // fmla v12.2d, v13.2d, v9.2d
+	WORD         $0x4e6bcea3                         // fmla v3.2d, v21.2d, v11.2d
+	FMOVQ        2624(R16), F11                      // -0.6558780715
+	WORD         $0x4e6ccecb                         // fmla v11.2d, v22.2d, v12.2d
+	FMOVQ        2624(R16), F12                      // -0.6558780715
+	WORD         $0x4e6dceec                         // fmla v12.2d, v23.2d, v13.2d
+	WORD         $0x4e68cdd3                         // fmla v19.2d, v14.2d, v8.2d
+	WORD         $0x4e69ce03                         // fmla v3.2d, v16.2d, v9.2d
+	WORD         $0x4e6ace2b                         // fmla v11.2d, v17.2d, v10.2d
+	WORD         $0x4e6fce4c                         // fmla v12.2d, v18.2d, v15.2d
 	FMOVQ        2640(R16), F13                      // 0.5772156649
-	WORD         $0x4e6acdcd                         // fmla v13.2d, v14.2d, v10.2d
+	WORD         $0x4e68ce6d                         // fmla v13.2d, v19.2d, v8.2d
 	FMOVQ        2640(R16), F14                      // 0.5772156649
-	WORD         $0x4e6fcc6e                         // fmla v14.2d, v3.2d, v15.2d
-	WORD         $0x6e6bdd0b                         // fmul v11.2d, v8.2d, v11.2d
-	WORD         $0x6e6cdd2c                         // fmul v12.2d, v9.2d, v12.2d
-	WORD         $0x6e6ddd4d                         // fmul v13.2d, v10.2d, v13.2d
-	WORD         $0x6e6eddee                         // fmul v14.2d, v15.2d, v14.2d
-	FMOVQ        800(R16), F3                        // 0.5
-	WORD         $0x6ee6e470                         // fcmgt v16.2d, v3.2d, v6.2d
-	WORD         $0x6ee4e471                         // fcmgt v17.2d, v3.2d, v4.2d
-	WORD         $0x6ee5e472                         // fcmgt v18.2d, v3.2d, v5.2d
-	WORD         $0x6ee7e473                         // fcmgt v19.2d, v3.2d, v7.2d
+	WORD         $0x4e69cc6e                         // fmla v14.2d, v3.2d, v9.2d
+	FMOVQ        2640(R16), F3                       // 0.5772156649
+	WORD         $0x4e6acd63                         // fmla v3.2d, v11.2d, v10.2d
+	FMOVQ        2640(R16), F11                      // 0.5772156649
+	WORD         $0x4e6fcd8b                         // fmla v11.2d, v12.2d, v15.2d
+	WORD         $0x6e6ddd0d                         // fmul v13.2d, v8.2d, v13.2d
+	WORD         $0x6e6edd2e                         // fmul v14.2d, v9.2d, v14.2d
+	WORD         $0x6e63dd43                         // fmul v3.2d, v10.2d, v3.2d
+	WORD         $0x6e6bddeb                         // fmul v11.2d, v15.2d, v11.2d
+	FMOVQ        800(R16), F12                       // 0.5
+	WORD         $0x6ee6e590                         // fcmgt v16.2d, v12.2d, v6.2d
+	WORD         $0x6ee4e591                         // fcmgt v17.2d, v12.2d, v4.2d
+	WORD         $0x6ee5e592                         // fcmgt v18.2d, v12.2d, v5.2d
+	WORD         $0x6ee7e593                         // fcmgt v19.2d, v12.2d, v7.2d
 	FMOVQ        2656(R16), F20                      // -1
 	FMOVQ        0(R16), F21                         // 1
 	VMOV         V16.B16, V22.B16
@@ -27679,14 +27784,14 @@ panel6:
 	VMOV         V18.B16, V24.B16
 	WORD         $0x6e751e98                         // bsl v24.16b, v20.16b, v21.16b
 	WORD         $0x6ef31eb4                         // bif v20.16b, v21.16b, v19.16b
-	WORD         $0x4ee3d4c6                         // fsub v6.2d, v6.2d, v3.2d
-	WORD         $0x4ee3d484                         // fsub v4.2d, v4.2d, v3.2d
-	WORD         $0x4ee3d4a5                         // fsub v5.2d, v5.2d, v3.2d
-	WORD         $0x4ee3d4e3                         // fsub v3.2d, v7.2d, v3.2d
+	WORD         $0x4eecd4c6                         // fsub v6.2d, v6.2d, v12.2d
+	WORD         $0x4eecd484                         // fsub v4.2d, v4.2d, v12.2d
+	WORD         $0x4eecd4a5                         // fsub v5.2d, v5.2d, v12.2d
+	WORD         $0x4eecd4ec                         // fsub v12.2d, v7.2d, v12.2d
 	WORD         $0x6e76dcc6                         // fmul v6.2d, v6.2d, v22.2d
 	WORD         $0x6e77dc84                         // fmul v4.2d, v4.2d, v23.2d
 	WORD         $0x6e78dca5                         // fmul v5.2d, v5.2d, v24.2d
-	WORD         $0x6e74dc63                         // fmul v3.2d, v3.2d, v20.2d
+	WORD         $0x6e74dd8c                         // fmul v12.2d, v12.2d, v20.2d
 	WORD         $0x6e751d10                         // bsl v16.16b, v8.16b, v21.16b
 	WORD         $0x6e751d31                         // bsl v17.16b, v9.16b, v21.16b
 	WORD         $0x6e751d52                         // bsl v18.16b, v10.16b, v21.16b
@@ -27705,7 +27810,7 @@ step8:
 	WORD         $0x6ee7e4c7                         // fcmgt v7.2d, v6.2d, v7.2d
 	WORD         $0x6ef3e493                         // fcmgt v19.2d, v4.2d, v19.2d
 	WORD         $0x6ef9e4b9                         // fcmgt v25.2d, v5.2d, v25.2d
-	WORD         $0x6efae47a                         // fcmgt v26.2d, v3.2d, v26.2d
+	WORD         $0x6efae59a                         // fcmgt v26.2d, v12.2d, v26.2d
 	WORD         $0x6e68de1b                         // fmul v27.2d, v16.2d, v8.2d
 	WORD         $0x6e69de3c                         // fmul v28.2d, v17.2d, v9.2d
 	WORD         $0x6e6ade5d                         // fmul v29.2d, v18.2d, v10.2d
@@ -27724,40 +27829,40 @@ step8:
 	CBNZ         R11, step8
 
 converged7:
-	FMOVQ        800(R16), F3                        // 0.5
-	FMOVQ        32(RSP), F4
-	WORD         $0x6ee4e464                         // fcmgt v4.2d, v3.2d, v4.2d
-	WORD         $0x6ee0e465                         // fcmgt v5.2d, v3.2d, v0.2d
-	WORD         $0x6ee1e466                         // fcmgt v6.2d, v3.2d, v1.2d
-	WORD         $0x6ee2e463                         // fcmgt v3.2d, v3.2d, v2.2d
-	FMOVQ        0(R16), F7                          // 1
-	WORD         $0x4ee7d607                         // fsub v7.2d, v16.2d, v7.2d
+	FMOVQ        800(R16), F4                        // 0.5
+	FMOVQ        32(RSP), F5
+	WORD         $0x6ee5e485                         // fcmgt v5.2d, v4.2d, v5.2d
+	WORD         $0x6ee0e486                         // fcmgt v6.2d, v4.2d, v0.2d
+	WORD         $0x6ee1e487                         // fcmgt v7.2d, v4.2d, v1.2d
+	WORD         $0x6ee2e484                         // fcmgt v4.2d, v4.2d, v2.2d
 	FMOVQ        0(R16), F8                          // 1
-	WORD         $0x4ee8d628                         // fsub v8.2d, v17.2d, v8.2d
+	WORD         $0x4ee8d608                         // fsub v8.2d, v16.2d, v8.2d
 	FMOVQ        0(R16), F9                          // 1
-	WORD         $0x4ee9d649                         // fsub v9.2d, v18.2d, v9.2d
+	WORD         $0x4ee9d629                         // fsub v9.2d, v17.2d, v9.2d
 	FMOVQ        0(R16), F10                         // 1
-	WORD         $0x4eead6aa                         // fsub v10.2d, v21.2d, v10.2d
-	WORD         $0x4eebd4e7                         // fsub v7.2d, v7.2d, v11.2d
-	WORD         $0x4eecd508                         // fsub v8.2d, v8.2d, v12.2d
-	WORD         $0x4eedd529                         // fsub v9.2d, v9.2d, v13.2d
-	WORD         $0x4eeed54a                         // fsub v10.2d, v10.2d, v14.2d
+	WORD         $0x4eead64a                         // fsub v10.2d, v18.2d, v10.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4eecd6ac                         // fsub v12.2d, v21.2d, v12.2d
+	WORD         $0x4eedd508                         // fsub v8.2d, v8.2d, v13.2d
+	WORD         $0x4eeed529                         // fsub v9.2d, v9.2d, v14.2d
+	WORD         $0x4ee3d54a                         // fsub v10.2d, v10.2d, v3.2d
+	WORD         $0x4eebd58c                         // fsub v12.2d, v12.2d, v11.2d
 	FMOVQ        0(R16), F15                         // 1
-	WORD         $0x4e6fd56f                         // fadd v15.2d, v11.2d, v15.2d
+	WORD         $0x4e6fd5af                         // fadd v15.2d, v13.2d, v15.2d
 	FMOVQ        0(R16), F19                         // 1
-	WORD         $0x4e73d593                         // fadd v19.2d, v12.2d, v19.2d
+	WORD         $0x4e73d5d3                         // fadd v19.2d, v14.2d, v19.2d
 	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e74d5b4                         // fadd v20.2d, v13.2d, v20.2d
+	WORD         $0x4e74d474                         // fadd v20.2d, v3.2d, v20.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e76d5d6                         // fadd v22.2d, v14.2d, v22.2d
-	WORD         $0x6e6ffcef                         // fdiv v15.2d, v7.2d, v15.2d
-	WORD         $0x6e73fd13                         // fdiv v19.2d, v8.2d, v19.2d
-	WORD         $0x6e74fd34                         // fdiv v20.2d, v9.2d, v20.2d
-	WORD         $0x6e76fd56                         // fdiv v22.2d, v10.2d, v22.2d
-	WORD         $0x6ea41d6f                         // bit v15.16b, v11.16b, v4.16b
-	WORD         $0x6ea51d93                         // bit v19.16b, v12.16b, v5.16b
-	WORD         $0x6ea61db4                         // bit v20.16b, v13.16b, v6.16b
-	WORD         $0x6ea31dd6                         // bit v22.16b, v14.16b, v3.16b
+	WORD         $0x4e76d576                         // fadd v22.2d, v11.2d, v22.2d
+	WORD         $0x6e6ffd0f                         // fdiv v15.2d, v8.2d, v15.2d
+	WORD         $0x6e73fd33                         // fdiv v19.2d, v9.2d, v19.2d
+	WORD         $0x6e74fd54                         // fdiv v20.2d, v10.2d, v20.2d
+	WORD         $0x6e76fd96                         // fdiv v22.2d, v12.2d, v22.2d
+	WORD         $0x6ea51daf                         // bit v15.16b, v13.16b, v5.16b
+	WORD         $0x6ea61dd3                         // bit v19.16b, v14.16b, v6.16b
+	WORD         $0x6ea71c74                         // bit v20.16b, v3.16b, v7.16b
+	WORD         $0x6ea41d76                         // bit v22.16b, v11.16b, v4.16b
 	FMOVQ        0(R16), F3                          // 1
 	WORD         $0x4e63d5e4                         // fadd v4.2d, v15.2d, v3.2d
 	WORD         $0x4e63d665                         // fadd v5.2d, v19.2d, v3.2d
@@ -31284,7 +31389,7 @@ done1:
 // besselk64NEON computes besselk(a, b).
 //
 // func besselk64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·besselk64NEON(SB), 0, $752-16
+TEXT ·besselk64NEON(SB), 0, $880-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -31716,429 +31821,486 @@ panel6:
 	WORD         $0x6e71dc11                         // fmul v17.2d, v0.2d, v17.2d
 	FMOVQ        F17, 720(RSP)
 	FMOVQ        0(R16), F0                          // 1
-	VMOV         V0.B16, V1.B16
-	VMOV         V0.B16, V2.B16
-	VMOV         V0.B16, V3.B16
 	FMOVQ        F0, 736(RSP)
+	FMOVQ        F0, 752(RSP)
+	FMOVQ        F0, 768(RSP)
+	FMOVQ        F0, 784(RSP)
 	FMOVQ        672(RSP), F0
-	FMOVQ        608(RSP), F4
-	WORD         $0x4e60d480                         // fadd v0.2d, v4.2d, v0.2d
-	FMOVQ        688(RSP), F4
-	FMOVQ        624(RSP), F5
-	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
-	FMOVQ        704(RSP), F5
-	FMOVQ        640(RSP), F6
-	WORD         $0x4e65d4c5                         // fadd v5.2d, v6.2d, v5.2d
-	FMOVQ        720(RSP), F6
-	FMOVQ        656(RSP), F7
-	WORD         $0x4e66d4e6                         // fadd v6.2d, v7.2d, v6.2d
-	VMOV         V0.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
-	VMOV         V6.B16, V10.B16
+	FMOVQ        608(RSP), F1
+	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ        688(RSP), F1
+	FMOVQ        624(RSP), F2
+	WORD         $0x4e61d441                         // fadd v1.2d, v2.2d, v1.2d
+	FMOVQ        704(RSP), F2
+	FMOVQ        640(RSP), F3
+	WORD         $0x4e62d462                         // fadd v2.2d, v3.2d, v2.2d
+	FMOVQ        720(RSP), F3
+	FMOVQ        656(RSP), F4
+	WORD         $0x4e63d483                         // fadd v3.2d, v4.2d, v3.2d
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
+	VMOV         V3.B16, V7.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	WORD         $0x6ee0f8c6                         // fneg v6.2d, v6.2d
-	FMOVQ        480(RSP), F11
-	FMOVQ        496(RSP), F12
-	FMOVQ        512(RSP), F13
-	FMOVQ        528(RSP), F14
-	FMOVQ        544(RSP), F15
-	FMOVQ        560(RSP), F16
-	FMOVQ        576(RSP), F17
-	FMOVQ        592(RSP), F18
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
+	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
+	FMOVQ        480(RSP), F8
+	FMOVQ        F8, 800(RSP)
+	FMOVQ        496(RSP), F8
+	FMOVQ        F8, 816(RSP)
+	FMOVQ        512(RSP), F8
+	FMOVQ        F8, 832(RSP)
+	FMOVQ        528(RSP), F8
+	FMOVQ        F8, 848(RSP)
+	FMOVQ        544(RSP), F8
+	FMOVQ        F8, 864(RSP)
+	FMOVQ        560(RSP), F8
+	FMOVQ        576(RSP), F9
+	FMOVQ        592(RSP), F10
 	MOVD         $8192, R14
 
 step8:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e64f675                         // fmax v21.2d, v19.2d, v4.2d
-	WORD         $0x4e65f676                         // fmax v22.2d, v19.2d, v5.2d
-	WORD         $0x4e66f673                         // fmax v19.2d, v19.2d, v6.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	WORD         $0x4e79d421                         // fadd v1.2d, v1.2d, v25.2d
-	WORD         $0x4e7ad442                         // fadd v2.2d, v2.2d, v26.2d
-	WORD         $0x4e7bd463                         // fadd v3.2d, v3.2d, v27.2d
-	FMOVQ        736(RSP), F19
-	WORD         $0x4e7cd67c                         // fadd v28.2d, v19.2d, v28.2d
-	FMOVQ        F28, 736(RSP)
-	FMOVQ        352(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        368(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        384(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        400(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73de52                         // fmul v18.2d, v18.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6bd4f4                         // fadd v20.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd515                         // fadd v21.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd536                         // fadd v22.2d, v9.2d, v13.2d
-	WORD         $0x4e6ed557                         // fadd v23.2d, v10.2d, v14.2d
-	VMOV         V20.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V21.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V22.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	VMOV         V23.B16, V10.B16
-	WORD         $0x4e73ce4a                         // fmla v10.2d, v18.2d, v19.2d
-	WORD         $0x4ee7d400                         // fsub v0.2d, v0.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	WORD         $0x4eead4c6                         // fsub v6.2d, v6.2d, v10.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e495                         // fcmgt v21.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b6                         // fcmgt v22.2d, v5.2d, v19.2d
-	WORD         $0x6ef3e4d3                         // fcmgt v19.2d, v6.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        736(RSP), F11
+	WORD         $0x4e71d571                         // fadd v17.2d, v11.2d, v17.2d
+	FMOVQ        F17, 736(RSP)
+	FMOVQ        752(RSP), F11
+	WORD         $0x4e72d572                         // fadd v18.2d, v11.2d, v18.2d
+	FMOVQ        F18, 752(RSP)
+	FMOVQ        768(RSP), F11
+	WORD         $0x4e73d573                         // fadd v19.2d, v11.2d, v19.2d
+	FMOVQ        F19, 768(RSP)
+	FMOVQ        784(RSP), F11
+	WORD         $0x4e74d574                         // fadd v20.2d, v11.2d, v20.2d
+	FMOVQ        F20, 784(RSP)
+	FMOVQ        352(RSP), F11
+	FMOVQ        800(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 800(RSP)
+	FMOVQ        368(RSP), F11
+	FMOVQ        816(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 816(RSP)
+	FMOVQ        384(RSP), F11
+	FMOVQ        832(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 832(RSP)
+	FMOVQ        400(RSP), F11
+	FMOVQ        848(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 848(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        864(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 864(RSP)
+	FMOVQ        432(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        448(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        464(RSP), F11
+	WORD         $0x6e6bdd4a                         // fmul v10.2d, v10.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        800(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        816(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        832(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        848(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        864(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	WORD         $0x4e6bcd05                         // fmla v5.2d, v8.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd26                         // fmla v6.2d, v9.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd47                         // fmla v7.2d, v10.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
+	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged7
 	SUB          $1, R14, R14
 	CBNZ         R14, step8
 
 converged7:
 	FMOVQ        672(RSP), F0
-	FMOVQ        608(RSP), F4
-	WORD         $0x4ee0d480                         // fsub v0.2d, v4.2d, v0.2d
-	FMOVQ        688(RSP), F4
-	FMOVQ        624(RSP), F5
-	WORD         $0x4ee4d4a4                         // fsub v4.2d, v5.2d, v4.2d
-	FMOVQ        704(RSP), F5
-	FMOVQ        640(RSP), F6
-	WORD         $0x4ee5d4c5                         // fsub v5.2d, v6.2d, v5.2d
-	FMOVQ        720(RSP), F6
-	FMOVQ        656(RSP), F7
-	WORD         $0x4ee6d4e6                         // fsub v6.2d, v7.2d, v6.2d
-	VMOV         V0.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
-	VMOV         V6.B16, V10.B16
+	FMOVQ        608(RSP), F1
+	WORD         $0x4ee0d420                         // fsub v0.2d, v1.2d, v0.2d
+	FMOVQ        688(RSP), F1
+	FMOVQ        624(RSP), F2
+	WORD         $0x4ee1d441                         // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ        704(RSP), F2
+	FMOVQ        640(RSP), F3
+	WORD         $0x4ee2d462                         // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ        720(RSP), F3
+	FMOVQ        656(RSP), F4
+	WORD         $0x4ee3d483                         // fsub v3.2d, v4.2d, v3.2d
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
+	VMOV         V3.B16, V7.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	WORD         $0x6ee0f8c6                         // fneg v6.2d, v6.2d
-	FMOVQ        480(RSP), F11
-	FMOVQ        496(RSP), F12
-	FMOVQ        512(RSP), F13
-	FMOVQ        528(RSP), F14
-	FMOVQ        544(RSP), F15
-	FMOVQ        560(RSP), F16
-	FMOVQ        576(RSP), F17
-	FMOVQ        592(RSP), F18
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
+	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
+	FMOVQ        480(RSP), F8
+	FMOVQ        F8, 480(RSP)
+	FMOVQ        496(RSP), F8
+	FMOVQ        F8, 496(RSP)
+	FMOVQ        512(RSP), F8
+	FMOVQ        F8, 512(RSP)
+	FMOVQ        528(RSP), F8
+	FMOVQ        F8, 528(RSP)
+	FMOVQ        544(RSP), F8
+	FMOVQ        F8, 544(RSP)
+	FMOVQ        560(RSP), F8
+	FMOVQ        576(RSP), F9
+	FMOVQ        592(RSP), F10
 	MOVD         $8192, R14
 
 step10:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e64f675                         // fmax v21.2d, v19.2d, v4.2d
-	WORD         $0x4e65f676                         // fmax v22.2d, v19.2d, v5.2d
-	WORD         $0x4e66f673                         // fmax v19.2d, v19.2d, v6.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	WORD         $0x4e79d421                         // fadd v1.2d, v1.2d, v25.2d
-	WORD         $0x4e7ad442                         // fadd v2.2d, v2.2d, v26.2d
-	WORD         $0x4e7bd463                         // fadd v3.2d, v3.2d, v27.2d
-	FMOVQ        736(RSP), F19
-	WORD         $0x4e7cd67c                         // fadd v28.2d, v19.2d, v28.2d
-	FMOVQ        F28, 736(RSP)
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        352(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        368(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        384(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        400(RSP), F19
-	WORD         $0x6e73de52                         // fmul v18.2d, v18.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6bd4f4                         // fadd v20.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd515                         // fadd v21.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd536                         // fadd v22.2d, v9.2d, v13.2d
-	WORD         $0x4e6ed557                         // fadd v23.2d, v10.2d, v14.2d
-	VMOV         V20.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V21.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V22.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	VMOV         V23.B16, V10.B16
-	WORD         $0x4e73ce4a                         // fmla v10.2d, v18.2d, v19.2d
-	WORD         $0x4ee7d400                         // fsub v0.2d, v0.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	WORD         $0x4eead4c6                         // fsub v6.2d, v6.2d, v10.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e495                         // fcmgt v21.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b6                         // fcmgt v22.2d, v5.2d, v19.2d
-	WORD         $0x6ef3e4d3                         // fcmgt v19.2d, v6.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        736(RSP), F11
+	WORD         $0x4e71d571                         // fadd v17.2d, v11.2d, v17.2d
+	FMOVQ        F17, 736(RSP)
+	FMOVQ        752(RSP), F11
+	WORD         $0x4e72d572                         // fadd v18.2d, v11.2d, v18.2d
+	FMOVQ        F18, 752(RSP)
+	FMOVQ        768(RSP), F11
+	WORD         $0x4e73d573                         // fadd v19.2d, v11.2d, v19.2d
+	FMOVQ        F19, 768(RSP)
+	FMOVQ        784(RSP), F11
+	WORD         $0x4e74d574                         // fadd v20.2d, v11.2d, v20.2d
+	FMOVQ        F20, 784(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        480(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 480(RSP)
+	FMOVQ        432(RSP), F11
+	FMOVQ        496(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 496(RSP)
+	FMOVQ        448(RSP), F11
+	FMOVQ        512(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 512(RSP)
+	FMOVQ        464(RSP), F11
+	FMOVQ        528(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 528(RSP)
+	FMOVQ        352(RSP), F11
+	FMOVQ        544(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 544(RSP)
+	FMOVQ        368(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        384(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        400(RSP), F11
+	WORD         $0x6e6bdd4a                         // fmul v10.2d, v10.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        480(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        496(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        512(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        528(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        544(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	WORD         $0x4e6bcd05                         // fmla v5.2d, v8.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd26                         // fmla v6.2d, v9.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd47                         // fmla v7.2d, v10.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
+	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged9
 	SUB          $1, R14, R14
 	CBNZ         R14, step10
 
 converged9:
-	FMOVQ        288(RSP), F0
-	WORD         $0x6e61dc01                         // fmul v1.2d, v0.2d, v1.2d
-	FMOVQ        304(RSP), F0
-	WORD         $0x6e62dc02                         // fmul v2.2d, v0.2d, v2.2d
-	FMOVQ        320(RSP), F0
-	WORD         $0x6e63dc03                         // fmul v3.2d, v0.2d, v3.2d
 	FMOVQ        736(RSP), F0
-	FMOVQ        336(RSP), F4
-	WORD         $0x6e60dc80                         // fmul v0.2d, v4.2d, v0.2d
+	FMOVQ        288(RSP), F1
+	WORD         $0x6e60dc20                         // fmul v0.2d, v1.2d, v0.2d
 	FMOVQ        F0, 288(RSP)
-	FMOVQ        224(RSP), F0
+	FMOVQ        752(RSP), F0
+	FMOVQ        304(RSP), F1
+	WORD         $0x6e60dc20                         // fmul v0.2d, v1.2d, v0.2d
+	FMOVQ        768(RSP), F1
+	FMOVQ        320(RSP), F2
+	WORD         $0x6e61dc41                         // fmul v1.2d, v2.2d, v1.2d
+	FMOVQ        784(RSP), F2
+	FMOVQ        336(RSP), F3
+	WORD         $0x6e62dc62                         // fmul v2.2d, v3.2d, v2.2d
+	FMOVQ        224(RSP), F3
 	FMOVQ        160(RSP), F4
-	WORD         $0x4e60d480                         // fadd v0.2d, v4.2d, v0.2d
+	WORD         $0x4e63d483                         // fadd v3.2d, v4.2d, v3.2d
 	FMOVQ        240(RSP), F4
 	FMOVQ        176(RSP), F5
 	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
@@ -32149,9 +32311,9 @@ converged9:
 	FMOVQ        208(RSP), F7
 	WORD         $0x4e66d4e6                         // fadd v6.2d, v7.2d, v6.2d
 	FMOVQ        96(RSP), F7
-	WORD         $0x4e67d407                         // fadd v7.2d, v0.2d, v7.2d
-	FMOVQ        112(RSP), F0
-	WORD         $0x4e60d480                         // fadd v0.2d, v4.2d, v0.2d
+	WORD         $0x4e67d467                         // fadd v7.2d, v3.2d, v7.2d
+	FMOVQ        112(RSP), F3
+	WORD         $0x4e63d483                         // fadd v3.2d, v4.2d, v3.2d
 	FMOVQ        128(RSP), F4
 	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
 	FMOVQ        144(RSP), F5
@@ -32159,7 +32321,7 @@ converged9:
 	FMOVQ        32(RSP), F6
 	WORD         $0x6e67fcc7                         // fdiv v7.2d, v6.2d, v7.2d
 	FMOVQ        48(RSP), F6
-	WORD         $0x6e60fcc0                         // fdiv v0.2d, v6.2d, v0.2d
+	WORD         $0x6e63fcc3                         // fdiv v3.2d, v6.2d, v3.2d
 	FMOVQ        64(RSP), F6
 	WORD         $0x6e64fcc4                         // fdiv v4.2d, v6.2d, v4.2d
 	FMOVQ        80(RSP), F6
@@ -32169,10 +32331,10 @@ converged9:
 	WORD         $0x4e67cd06                         // fmla v6.2d, v8.2d, v7.2d
 	FMOVQ        48(RSP), F7
 	FMOVQ        48(RSP), F8
-	WORD         $0x4e60cd07                         // fmla v7.2d, v8.2d, v0.2d
-	FMOVQ        64(RSP), F0
+	WORD         $0x4e63cd07                         // fmla v7.2d, v8.2d, v3.2d
+	FMOVQ        64(RSP), F3
 	FMOVQ        64(RSP), F8
-	WORD         $0x4e64cd00                         // fmla v0.2d, v8.2d, v4.2d
+	WORD         $0x4e64cd03                         // fmla v3.2d, v8.2d, v4.2d
 	FMOVQ        80(RSP), F4
 	FMOVQ        80(RSP), F8
 	WORD         $0x4e65cd04                         // fmla v4.2d, v8.2d, v5.2d
@@ -32187,30 +32349,30 @@ converged9:
 	WORD         $0x6e65dd65                         // fmul v5.2d, v11.2d, v5.2d
 	WORD         $0x6ee8e4c8                         // fcmgt v8.2d, v6.2d, v8.2d
 	WORD         $0x6ee9e4e9                         // fcmgt v9.2d, v7.2d, v9.2d
-	WORD         $0x6eeae40a                         // fcmgt v10.2d, v0.2d, v10.2d
+	WORD         $0x6eeae46a                         // fcmgt v10.2d, v3.2d, v10.2d
 	WORD         $0x6ee5e485                         // fcmgt v5.2d, v4.2d, v5.2d
 	FMOVQ        3232(R16), F11                      // 8.881784197e-16
 	WORD         $0x6e6bdccc                         // fmul v12.2d, v6.2d, v11.2d
 	WORD         $0x6e6bdced                         // fmul v13.2d, v7.2d, v11.2d
-	WORD         $0x6e6bdc0e                         // fmul v14.2d, v0.2d, v11.2d
+	WORD         $0x6e6bdc6e                         // fmul v14.2d, v3.2d, v11.2d
 	WORD         $0x6e6bdc8b                         // fmul v11.2d, v4.2d, v11.2d
 	WORD         $0x6ea81d86                         // bit v6.16b, v12.16b, v8.16b
 	WORD         $0x6ea91da7                         // bit v7.16b, v13.16b, v9.16b
-	WORD         $0x6eaa1dc0                         // bit v0.16b, v14.16b, v10.16b
+	WORD         $0x6eaa1dc3                         // bit v3.16b, v14.16b, v10.16b
 	WORD         $0x6ea51d64                         // bit v4.16b, v11.16b, v5.16b
 	FMOVQ        96(RSP), F11
 	WORD         $0x6e6bfccb                         // fdiv v11.2d, v6.2d, v11.2d
 	FMOVQ        112(RSP), F6
 	WORD         $0x6e66fce6                         // fdiv v6.2d, v7.2d, v6.2d
 	FMOVQ        128(RSP), F7
-	WORD         $0x6e67fc07                         // fdiv v7.2d, v0.2d, v7.2d
-	FMOVQ        144(RSP), F0
-	WORD         $0x6e60fc80                         // fdiv v0.2d, v4.2d, v0.2d
+	WORD         $0x6e67fc67                         // fdiv v7.2d, v3.2d, v7.2d
+	FMOVQ        144(RSP), F3
+	WORD         $0x6e63fc83                         // fdiv v3.2d, v4.2d, v3.2d
 	FMOVQ        0(R16), F4                          // 1
 	WORD         $0x4e64d56c                         // fadd v12.2d, v11.2d, v4.2d
 	WORD         $0x4e64d4cd                         // fadd v13.2d, v6.2d, v4.2d
 	WORD         $0x4e64d4ee                         // fadd v14.2d, v7.2d, v4.2d
-	WORD         $0x4e64d404                         // fadd v4.2d, v0.2d, v4.2d
+	WORD         $0x4e64d464                         // fadd v4.2d, v3.2d, v4.2d
 	FMOVQ        336(R16), F15                       // 0x95f619980c433
 	WORD         $0x4eef8590                         // add v16.2d, v12.2d, v15.2d
 	WORD         $0x4eef85b1                         // add v17.2d, v13.2d, v15.2d
@@ -32248,21 +32410,21 @@ converged9:
 	WORD         $0x4e70cd6f                         // fmla v15.2d, v11.2d, v16.2d
 	WORD         $0x4e71ccd8                         // fmla v24.2d, v6.2d, v17.2d
 	WORD         $0x4e72ccfa                         // fmla v26.2d, v7.2d, v18.2d
-	WORD         $0x4e79cc17                         // fmla v23.2d, v0.2d, v25.2d
-	WORD         $0x4ee0fa60                         // fabs v0.2d, v19.2d
+	WORD         $0x4e79cc77                         // fmla v23.2d, v3.2d, v25.2d
+	WORD         $0x4ee0fa63                         // fabs v3.2d, v19.2d
 	WORD         $0x4ee0fa86                         // fabs v6.2d, v20.2d
 	WORD         $0x4ee0faa7                         // fabs v7.2d, v21.2d
 	WORD         $0x4ee0facb                         // fabs v11.2d, v22.2d
 	FMOVQ        416(R16), F16                       // 1021
-	WORD         $0x6ee0e600                         // fcmgt v0.2d, v16.2d, v0.2d
-	WORD         $0x6e205800                         // mvn v0.16b, v0.16b
+	WORD         $0x6ee3e603                         // fcmgt v3.2d, v16.2d, v3.2d
+	WORD         $0x6e205863                         // mvn v3.16b, v3.16b
 	WORD         $0x6ee6e606                         // fcmgt v6.2d, v16.2d, v6.2d
 	WORD         $0x6e2058c6                         // mvn v6.16b, v6.16b
 	WORD         $0x6ee7e607                         // fcmgt v7.2d, v16.2d, v7.2d
 	WORD         $0x6e2058e7                         // mvn v7.16b, v7.16b
 	WORD         $0x6eebe610                         // fcmgt v16.2d, v16.2d, v11.2d
 	WORD         $0x6e205a10                         // mvn v16.16b, v16.16b
-	WORD         $0x4ea61c06                         // orr v6.16b, v0.16b, v6.16b
+	WORD         $0x4ea61c66                         // orr v6.16b, v3.16b, v6.16b
 	WORD         $0x4ea71cc7                         // orr v7.16b, v6.16b, v7.16b
 	WORD         $0x4eb01cf0                         // orr v16.16b, v7.16b, v16.16b
 	WORD         $0x6eb0a610                         // umaxp v16.4s, v16.4s, v16.4s
@@ -32270,14 +32432,14 @@ converged9:
 	CBZ          R17, usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	WORD         $0x4ee0fa60                         // fabs v0.2d, v19.2d
+	WORD         $0x4ee0fa63                         // fabs v3.2d, v19.2d
 	WORD         $0x4ee0fa86                         // fabs v6.2d, v20.2d
 	WORD         $0x4ee0faa7                         // fabs v7.2d, v21.2d
 	WORD         $0x4ee0facb                         // fabs v11.2d, v22.2d
 	FMOVQ        416(R16), F16                       // 1021
-	WORD         $0x6ee0e600                         // fcmgt v0.2d, v16.2d, v0.2d
-	WORD         $0x6e205800                         // mvn v0.16b, v0.16b
-	FMOVQ        F0, 96(RSP)
+	WORD         $0x6ee3e603                         // fcmgt v3.2d, v16.2d, v3.2d
+	WORD         $0x6e205863                         // mvn v3.16b, v3.16b
+	FMOVQ        F3, 96(RSP)
 	WORD         $0x6ee6e606                         // fcmgt v6.2d, v16.2d, v6.2d
 	WORD         $0x6e2058c6                         // mvn v6.16b, v6.16b
 	FMOVQ        F6, 112(RSP)
@@ -32287,40 +32449,40 @@ converged9:
 	WORD         $0x6eebe610                         // fcmgt v16.2d, v16.2d, v11.2d
 	WORD         $0x6e205a10                         // mvn v16.16b, v16.16b
 	FMOVQ        F16, 144(RSP)
-	FMOVQ        0(R16), F0                          // 1
-	WORD         $0x6eece406                         // fcmgt v6.2d, v0.2d, v12.2d
+	FMOVQ        0(R16), F3                          // 1
+	WORD         $0x6eece466                         // fcmgt v6.2d, v3.2d, v12.2d
 	FMOVQ        F6, 304(RSP)
-	WORD         $0x6eede406                         // fcmgt v6.2d, v0.2d, v13.2d
-	WORD         $0x6eeee407                         // fcmgt v7.2d, v0.2d, v14.2d
-	WORD         $0x6ee4e40b                         // fcmgt v11.2d, v0.2d, v4.2d
+	WORD         $0x6eede466                         // fcmgt v6.2d, v3.2d, v13.2d
+	WORD         $0x6eeee467                         // fcmgt v7.2d, v3.2d, v14.2d
+	WORD         $0x6ee4e46b                         // fcmgt v11.2d, v3.2d, v4.2d
 	FMOVQ        432(R16), F16                       // 1.152921505e+18
 	FMOVQ        304(RSP), F17
-	WORD         $0x6e601e11                         // bsl v17.16b, v16.16b, v0.16b
+	WORD         $0x6e631e11                         // bsl v17.16b, v16.16b, v3.16b
 	VMOV         V6.B16, V18.B16
-	WORD         $0x6e601e12                         // bsl v18.16b, v16.16b, v0.16b
+	WORD         $0x6e631e12                         // bsl v18.16b, v16.16b, v3.16b
 	VMOV         V7.B16, V25.B16
-	WORD         $0x6e601e19                         // bsl v25.16b, v16.16b, v0.16b
-	WORD         $0x6eab1e00                         // bit v0.16b, v16.16b, v11.16b
+	WORD         $0x6e631e19                         // bsl v25.16b, v16.16b, v3.16b
+	WORD         $0x6eab1e03                         // bit v3.16b, v16.16b, v11.16b
 	WORD         $0x6e71dd91                         // fmul v17.2d, v12.2d, v17.2d
 	WORD         $0x6e72ddb2                         // fmul v18.2d, v13.2d, v18.2d
 	WORD         $0x6e79ddd9                         // fmul v25.2d, v14.2d, v25.2d
-	WORD         $0x6e60dc80                         // fmul v0.2d, v4.2d, v0.2d
+	WORD         $0x6e63dc83                         // fmul v3.2d, v4.2d, v3.2d
 	FMOVQ        336(R16), F16                       // 0x95f619980c433
 	WORD         $0x4ef08631                         // add v17.2d, v17.2d, v16.2d
 	WORD         $0x4ef08652                         // add v18.2d, v18.2d, v16.2d
 	WORD         $0x4ef08739                         // add v25.2d, v25.2d, v16.2d
-	WORD         $0x4ef08410                         // add v16.2d, v0.2d, v16.2d
-	WORD         $0x6f4c0620                         // ushr v0.2d, v17.2d, #52
+	WORD         $0x4ef08470                         // add v16.2d, v3.2d, v16.2d
+	WORD         $0x6f4c0623                         // ushr v3.2d, v17.2d, #52
 	WORD         $0x6f4c065b                         // ushr v27.2d, v18.2d, #52
 	WORD         $0x6f4c073c                         // ushr v28.2d, v25.2d, #52
 	WORD         $0x6f4c061d                         // ushr v29.2d, v16.2d, #52
 	FMOVQ        352(R16), F30                       // 4.503599627e+15
-	WORD         $0x4ebe1c00                         // orr v0.16b, v0.16b, v30.16b
+	WORD         $0x4ebe1c63                         // orr v3.16b, v3.16b, v30.16b
 	WORD         $0x4ebe1f7b                         // orr v27.16b, v27.16b, v30.16b
 	WORD         $0x4ebe1f9c                         // orr v28.16b, v28.16b, v30.16b
 	WORD         $0x4ebe1fbe                         // orr v30.16b, v29.16b, v30.16b
 	FMOVQ        368(R16), F29                       // 4.503599627e+15
-	WORD         $0x4efdd400                         // fsub v0.2d, v0.2d, v29.2d
+	WORD         $0x4efdd463                         // fsub v3.2d, v3.2d, v29.2d
 	WORD         $0x4efdd77b                         // fsub v27.2d, v27.2d, v29.2d
 	WORD         $0x4efdd79c                         // fsub v28.2d, v28.2d, v29.2d
 	WORD         $0x4efdd7dd                         // fsub v29.2d, v30.2d, v29.2d
@@ -32347,59 +32509,59 @@ converged9:
 	WORD         $0x4e301cc6                         // and v6.16b, v6.16b, v16.16b
 	WORD         $0x4e301ce7                         // and v7.16b, v7.16b, v16.16b
 	WORD         $0x4e301d70                         // and v16.16b, v11.16b, v16.16b
-	WORD         $0x4ef9d419                         // fsub v25.2d, v0.2d, v25.2d
+	WORD         $0x4ef9d479                         // fsub v25.2d, v3.2d, v25.2d
 	WORD         $0x4ee6d766                         // fsub v6.2d, v27.2d, v6.2d
 	WORD         $0x4ee7d787                         // fsub v7.2d, v28.2d, v7.2d
 	WORD         $0x4ef0d7b0                         // fsub v16.2d, v29.2d, v16.2d
-	FMOVQ        464(R16), F0                        // +Inf
-	WORD         $0x6eece40b                         // fcmgt v11.2d, v0.2d, v12.2d
-	WORD         $0x6eede41b                         // fcmgt v27.2d, v0.2d, v13.2d
-	WORD         $0x6eeee41c                         // fcmgt v28.2d, v0.2d, v14.2d
-	WORD         $0x6ee4e400                         // fcmgt v0.2d, v0.2d, v4.2d
+	FMOVQ        464(R16), F3                        // +Inf
+	WORD         $0x6eece46b                         // fcmgt v11.2d, v3.2d, v12.2d
+	WORD         $0x6eede47b                         // fcmgt v27.2d, v3.2d, v13.2d
+	WORD         $0x6eeee47c                         // fcmgt v28.2d, v3.2d, v14.2d
+	WORD         $0x6ee4e463                         // fcmgt v3.2d, v3.2d, v4.2d
 	WORD         $0x6eeb1d99                         // bif v25.16b, v12.16b, v11.16b
 	WORD         $0x6efb1da6                         // bif v6.16b, v13.16b, v27.16b
 	WORD         $0x6efc1dc7                         // bif v7.16b, v14.16b, v28.16b
-	WORD         $0x6ee01c90                         // bif v16.16b, v4.16b, v0.16b
-	FMOVQ        16(R16), F0                         // 0
-	WORD         $0x6eece40b                         // fcmgt v11.2d, v0.2d, v12.2d
-	WORD         $0x6eede41b                         // fcmgt v27.2d, v0.2d, v13.2d
-	WORD         $0x6eeee41c                         // fcmgt v28.2d, v0.2d, v14.2d
-	WORD         $0x6ee4e41d                         // fcmgt v29.2d, v0.2d, v4.2d
+	WORD         $0x6ee31c90                         // bif v16.16b, v4.16b, v3.16b
+	FMOVQ        16(R16), F3                         // 0
+	WORD         $0x6eece46b                         // fcmgt v11.2d, v3.2d, v12.2d
+	WORD         $0x6eede47b                         // fcmgt v27.2d, v3.2d, v13.2d
+	WORD         $0x6eeee47c                         // fcmgt v28.2d, v3.2d, v14.2d
+	WORD         $0x6ee4e47d                         // fcmgt v29.2d, v3.2d, v4.2d
 	FMOVQ        480(R16), F30                       // NaN
 	WORD         $0x6eab1fd9                         // bit v25.16b, v30.16b, v11.16b
 	WORD         $0x6ebb1fc6                         // bit v6.16b, v30.16b, v27.16b
 	WORD         $0x6ebc1fc7                         // bit v7.16b, v30.16b, v28.16b
 	WORD         $0x6ebd1fd0                         // bit v16.16b, v30.16b, v29.16b
-	WORD         $0x4e60e58c                         // fcmeq v12.2d, v12.2d, v0.2d
-	WORD         $0x4e60e5ad                         // fcmeq v13.2d, v13.2d, v0.2d
-	WORD         $0x4e60e5ce                         // fcmeq v14.2d, v14.2d, v0.2d
-	WORD         $0x4e60e480                         // fcmeq v0.2d, v4.2d, v0.2d
+	WORD         $0x4e63e58c                         // fcmeq v12.2d, v12.2d, v3.2d
+	WORD         $0x4e63e5ad                         // fcmeq v13.2d, v13.2d, v3.2d
+	WORD         $0x4e63e5ce                         // fcmeq v14.2d, v14.2d, v3.2d
+	WORD         $0x4e63e483                         // fcmeq v3.2d, v4.2d, v3.2d
 	FMOVQ        496(R16), F4                        // -Inf
 	WORD         $0x6eac1c99                         // bit v25.16b, v4.16b, v12.16b
 	WORD         $0x6ead1c86                         // bit v6.16b, v4.16b, v13.16b
 	WORD         $0x6eae1c87                         // bit v7.16b, v4.16b, v14.16b
-	WORD         $0x6ea01c90                         // bit v16.16b, v4.16b, v0.16b
-	FMOVQ        96(RSP), F0
-	WORD         $0x6ea01e2f                         // bit v15.16b, v17.16b, v0.16b
-	FMOVQ        112(RSP), F0
-	WORD         $0x6ea01e58                         // bit v24.16b, v18.16b, v0.16b
-	FMOVQ        320(RSP), F0
+	WORD         $0x6ea31c90                         // bit v16.16b, v4.16b, v3.16b
+	FMOVQ        96(RSP), F3
+	WORD         $0x6ea31e2f                         // bit v15.16b, v17.16b, v3.16b
+	FMOVQ        112(RSP), F3
+	WORD         $0x6ea31e58                         // bit v24.16b, v18.16b, v3.16b
+	FMOVQ        320(RSP), F3
 	FMOVQ        128(RSP), F4
-	WORD         $0x6ea41c1a                         // bit v26.16b, v0.16b, v4.16b
-	FMOVQ        336(RSP), F0
+	WORD         $0x6ea41c7a                         // bit v26.16b, v3.16b, v4.16b
+	FMOVQ        336(RSP), F3
 	FMOVQ        144(RSP), F4
-	WORD         $0x6ea41c17                         // bit v23.16b, v0.16b, v4.16b
-	FMOVQ        96(RSP), F0
-	WORD         $0x6ea01f33                         // bit v19.16b, v25.16b, v0.16b
-	FMOVQ        112(RSP), F0
-	WORD         $0x6ea01cd4                         // bit v20.16b, v6.16b, v0.16b
-	FMOVQ        128(RSP), F0
-	WORD         $0x6ea01cf5                         // bit v21.16b, v7.16b, v0.16b
-	FMOVQ        144(RSP), F0
-	WORD         $0x6ea01e16                         // bit v22.16b, v16.16b, v0.16b
+	WORD         $0x6ea41c77                         // bit v23.16b, v3.16b, v4.16b
+	FMOVQ        96(RSP), F3
+	WORD         $0x6ea31f33                         // bit v19.16b, v25.16b, v3.16b
+	FMOVQ        112(RSP), F3
+	WORD         $0x6ea31cd4                         // bit v20.16b, v6.16b, v3.16b
+	FMOVQ        128(RSP), F3
+	WORD         $0x6ea31cf5                         // bit v21.16b, v7.16b, v3.16b
+	FMOVQ        144(RSP), F3
+	WORD         $0x6ea31e16                         // bit v22.16b, v16.16b, v3.16b
 
 usual11:
-	FMOVQ        1056(R16), F0                       // 0.6931471806
+	FMOVQ        1056(R16), F3                       // 0.6931471806
 	FMOVQ        48(R16), F4                         // 2
 	WORD         $0x4e64d5e6                         // fadd v6.2d, v15.2d, v4.2d
 	WORD         $0x4e64d707                         // fadd v7.2d, v24.2d, v4.2d
@@ -32474,19 +32636,19 @@ usual11:
 	WORD         $0x4e7dccf8                         // fmla v24.2d, v7.2d, v29.2d
 	WORD         $0x4e7ecd7a                         // fmla v26.2d, v11.2d, v30.2d
 	WORD         $0x4e7fcc97                         // fmla v23.2d, v4.2d, v31.2d
-	WORD         $0x4e60ce6f                         // fmla v15.2d, v19.2d, v0.2d
-	WORD         $0x4e60ce98                         // fmla v24.2d, v20.2d, v0.2d
-	WORD         $0x4e60ceba                         // fmla v26.2d, v21.2d, v0.2d
-	WORD         $0x4e60ced7                         // fmla v23.2d, v22.2d, v0.2d
-	FMOVQ        3472(R16), F0                       // 34.65735903
-	WORD         $0x4e201d08                         // and v8.16b, v8.16b, v0.16b
-	WORD         $0x4e201d29                         // and v9.16b, v9.16b, v0.16b
-	WORD         $0x4e201d4a                         // and v10.16b, v10.16b, v0.16b
-	WORD         $0x4e201ca0                         // and v0.16b, v5.16b, v0.16b
+	WORD         $0x4e63ce6f                         // fmla v15.2d, v19.2d, v3.2d
+	WORD         $0x4e63ce98                         // fmla v24.2d, v20.2d, v3.2d
+	WORD         $0x4e63ceba                         // fmla v26.2d, v21.2d, v3.2d
+	WORD         $0x4e63ced7                         // fmla v23.2d, v22.2d, v3.2d
+	FMOVQ        3472(R16), F3                       // 34.65735903
+	WORD         $0x4e231d08                         // and v8.16b, v8.16b, v3.16b
+	WORD         $0x4e231d29                         // and v9.16b, v9.16b, v3.16b
+	WORD         $0x4e231d4a                         // and v10.16b, v10.16b, v3.16b
+	WORD         $0x4e231ca3                         // and v3.16b, v5.16b, v3.16b
 	WORD         $0x4e68d5e8                         // fadd v8.2d, v15.2d, v8.2d
 	WORD         $0x4e69d709                         // fadd v9.2d, v24.2d, v9.2d
 	WORD         $0x4e6ad74a                         // fadd v10.2d, v26.2d, v10.2d
-	WORD         $0x4e60d6e0                         // fadd v0.2d, v23.2d, v0.2d
+	WORD         $0x4e63d6e3                         // fadd v3.2d, v23.2d, v3.2d
 	FMOVQ        224(RSP), F4
 	FMOVQ        160(RSP), F5
 	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
@@ -32510,22 +32672,22 @@ usual11:
 	FMOVQ        64(RSP), F8
 	WORD         $0x4e6acd06                         // fmla v6.2d, v8.2d, v10.2d
 	FMOVQ        80(RSP), F8
-	WORD         $0x4e60cd07                         // fmla v7.2d, v8.2d, v0.2d
-	FMOVQ        800(R16), F0                        // 0.5
-	WORD         $0x6e60dc84                         // fmul v4.2d, v4.2d, v0.2d
-	WORD         $0x6e60dca5                         // fmul v5.2d, v5.2d, v0.2d
-	WORD         $0x6e60dcc6                         // fmul v6.2d, v6.2d, v0.2d
-	WORD         $0x6e60dce0                         // fmul v0.2d, v7.2d, v0.2d
+	WORD         $0x4e63cd07                         // fmla v7.2d, v8.2d, v3.2d
+	FMOVQ        800(R16), F3                        // 0.5
+	WORD         $0x6e63dc84                         // fmul v4.2d, v4.2d, v3.2d
+	WORD         $0x6e63dca5                         // fmul v5.2d, v5.2d, v3.2d
+	WORD         $0x6e63dcc6                         // fmul v6.2d, v6.2d, v3.2d
+	WORD         $0x6e63dce3                         // fmul v3.2d, v7.2d, v3.2d
 	FMOVQ        304(R16), F7                        // 709.9213423
 	WORD         $0x4ee4f4e4                         // fmin v4.2d, v7.2d, v4.2d
 	WORD         $0x4ee5f4e5                         // fmin v5.2d, v7.2d, v5.2d
 	WORD         $0x4ee6f4e6                         // fmin v6.2d, v7.2d, v6.2d
-	WORD         $0x4ee0f4e0                         // fmin v0.2d, v7.2d, v0.2d
+	WORD         $0x4ee3f4e3                         // fmin v3.2d, v7.2d, v3.2d
 	FMOVQ        64(R16), F7                         // -709.0895657
 	WORD         $0x4e64f4e4                         // fmax v4.2d, v7.2d, v4.2d
 	WORD         $0x4e65f4e5                         // fmax v5.2d, v7.2d, v5.2d
 	WORD         $0x4e66f4e6                         // fmax v6.2d, v7.2d, v6.2d
-	WORD         $0x4e60f4e0                         // fmax v0.2d, v7.2d, v0.2d
+	WORD         $0x4e63f4e3                         // fmax v3.2d, v7.2d, v3.2d
 	FMOVQ        80(R16), F7                         // 1.442695041
 	FMOVQ        96(R16), F8                         // 6.755399441e+15
 	FMOVQ        96(R16), F9                         // 6.755399441e+15
@@ -32535,7 +32697,7 @@ usual11:
 	FMOVQ        96(R16), F11                        // 6.755399441e+15
 	WORD         $0x4e67cccb                         // fmla v11.2d, v6.2d, v7.2d
 	FMOVQ        96(R16), F12                        // 6.755399441e+15
-	WORD         $0x4e67cc0c                         // fmla v12.2d, v0.2d, v7.2d
+	WORD         $0x4e67cc6c                         // fmla v12.2d, v3.2d, v7.2d
 	WORD         $0x4ee8d527                         // fsub v7.2d, v9.2d, v8.2d
 	WORD         $0x4ee8d54d                         // fsub v13.2d, v10.2d, v8.2d
 	WORD         $0x4ee8d56e                         // fsub v14.2d, v11.2d, v8.2d
@@ -32544,142 +32706,143 @@ usual11:
 	WORD         $0x4eefcce4                         // fmls v4.2d, v7.2d, v15.2d
 	WORD         $0x4eefcda5                         // fmls v5.2d, v13.2d, v15.2d
 	WORD         $0x4eefcdc6                         // fmls v6.2d, v14.2d, v15.2d
-	WORD         $0x4eefcd00                         // fmls v0.2d, v8.2d, v15.2d
+	WORD         $0x4eefcd03                         // fmls v3.2d, v8.2d, v15.2d
 	FMOVQ        128(R16), F15                       // 7.44061711e-11
 	WORD         $0x4eefcce4                         // fmls v4.2d, v7.2d, v15.2d
 	WORD         $0x4eefcda5                         // fmls v5.2d, v13.2d, v15.2d
 	WORD         $0x4eefcdc6                         // fmls v6.2d, v14.2d, v15.2d
-	WORD         $0x4eefcd00                         // fmls v0.2d, v8.2d, v15.2d
-	FMOVQ        144(R16), F7                        // 2.763264068e-07
-	FMOVQ        160(R16), F8                        // 2.764018225e-06
-	WORD         $0x4e64cce8                         // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ        160(R16), F13                       // 2.764018225e-06
-	WORD         $0x4e65cced                         // fmla v13.2d, v7.2d, v5.2d
-	FMOVQ        160(R16), F14                       // 2.764018225e-06
-	WORD         $0x4e66ccee                         // fmla v14.2d, v7.2d, v6.2d
-	FMOVQ        160(R16), F15                       // 2.764018225e-06
-	WORD         $0x4e60ccef                         // fmla v15.2d, v7.2d, v0.2d
-	FMOVQ        176(R16), F7                        // 2.480148548e-05
-	WORD         $0x4e64cd07                         // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ        176(R16), F8                        // 2.480148548e-05
-	WORD         $0x4e65cda8                         // fmla v8.2d, v13.2d, v5.2d
-	FMOVQ        176(R16), F13                       // 2.480148548e-05
-	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
-	FMOVQ        176(R16), F14                       // 2.480148548e-05
-	WORD         $0x4e60cdee                         // fmla v14.2d, v15.2d, v0.2d
-	FMOVQ        192(R16), F15                       // 0.0001984117027
-	WORD         $0x4e64ccef                         // fmla v15.2d, v7.2d, v4.2d
-	FMOVQ        192(R16), F7                        // 0.0001984117027
-	WORD         $0x4e65cd07                         // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ        192(R16), F8                        // 0.0001984117027
-	WORD         $0x4e66cda8                         // fmla v8.2d, v13.2d, v6.2d
-	FMOVQ        192(R16), F13                       // 0.0001984117027
-	WORD         $0x4e60cdcd                         // fmla v13.2d, v14.2d, v0.2d
-	FMOVQ        208(R16), F14                       // 0.001388888895
-	WORD         $0x4e64cdee                         // fmla v14.2d, v15.2d, v4.2d
-	FMOVQ        208(R16), F15                       // 0.001388888895
-	WORD         $0x4e65ccef                         // fmla v15.2d, v7.2d, v5.2d
-	FMOVQ        208(R16), F7                        // 0.001388888895
-	WORD         $0x4e66cd07                         // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ        208(R16), F8                        // 0.001388888895
-	WORD         $0x4e60cda8                         // fmla v8.2d, v13.2d, v0.2d
-	FMOVQ        224(R16), F13                       // 0.008333333386
-	WORD         $0x4e64cdcd                         // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ        224(R16), F14                       // 0.008333333386
-	WORD         $0x4e65cdee                         // fmla v14.2d, v15.2d, v5.2d
-	FMOVQ        224(R16), F15                       // 0.008333333386
-	WORD         $0x4e66ccef                         // fmla v15.2d, v7.2d, v6.2d
-	FMOVQ        224(R16), F7                        // 0.008333333386
-	WORD         $0x4e60cd07                         // fmla v7.2d, v8.2d, v0.2d
-	FMOVQ        240(R16), F8                        // 0.04166666667
-	WORD         $0x4e64cda8                         // fmla v8.2d, v13.2d, v4.2d
-	FMOVQ        240(R16), F13                       // 0.04166666667
-	WORD         $0x4e65cdcd                         // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ        240(R16), F14                       // 0.04166666667
-	WORD         $0x4e66cdee                         // fmla v14.2d, v15.2d, v6.2d
-	FMOVQ        240(R16), F15                       // 0.04166666667
-	WORD         $0x4e60ccef                         // fmla v15.2d, v7.2d, v0.2d
-	FMOVQ        256(R16), F7                        // 0.1666666667
-	WORD         $0x4e64cd07                         // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ        256(R16), F8                        // 0.1666666667
-	WORD         $0x4e65cda8                         // fmla v8.2d, v13.2d, v5.2d
-	FMOVQ        256(R16), F13                       // 0.1666666667
-	WORD         $0x4e66cdcd                         // fmla v13.2d, v14.2d, v6.2d
-	FMOVQ        256(R16), F14                       // 0.1666666667
-	WORD         $0x4e60cdee                         // fmla v14.2d, v15.2d, v0.2d
-	FMOVQ        272(R16), F15                       // 0.5
-	WORD         $0x4e64ccef                         // fmla v15.2d, v7.2d, v4.2d
-	FMOVQ        272(R16), F7                        // 0.5
-	WORD         $0x4e65cd07                         // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ        272(R16), F8                        // 0.5
-	WORD         $0x4e66cda8                         // fmla v8.2d, v13.2d, v6.2d
-	FMOVQ        272(R16), F13                       // 0.5
-	WORD         $0x4e60cdcd                         // fmla v13.2d, v14.2d, v0.2d
-	FMOVQ        288(R16), F14                       // 1
-	WORD         $0x4e64cdee                         // fmla v14.2d, v15.2d, v4.2d
-	FMOVQ        288(R16), F15                       // 1
-	WORD         $0x4e65ccef                         // fmla v15.2d, v7.2d, v5.2d
+	WORD         $0x4eefcd03                         // fmls v3.2d, v8.2d, v15.2d
+	WORD         $0x6e64dc87                         // fmul v7.2d, v4.2d, v4.2d
+	WORD         $0x6e65dca8                         // fmul v8.2d, v5.2d, v5.2d
+	WORD         $0x6e66dccd                         // fmul v13.2d, v6.2d, v6.2d
+	WORD         $0x6e63dc6e                         // fmul v14.2d, v3.2d, v3.2d
+	FMOVQ        144(R16), F15                       // 2.763264068e-07
+	FMOVQ        160(R16), F16                       // 2.480148548e-05
+	WORD         $0x4e67cdf0                         // fmla v16.2d, v15.2d, v7.2d
+	FMOVQ        160(R16), F17                       // 2.480148548e-05
+	WORD         $0x4e68cdf1                         // fmla v17.2d, v15.2d, v8.2d
+	FMOVQ        160(R16), F18                       // 2.480148548e-05
+	WORD         $0x4e6dcdf2                         // fmla v18.2d, v15.2d, v13.2d
+	FMOVQ        160(R16), F19                       // 2.480148548e-05
+	WORD         $0x4e6ecdf3                         // fmla v19.2d, v15.2d, v14.2d
+	FMOVQ        176(R16), F15                       // 0.001388888895
+	WORD         $0x4e67ce0f                         // fmla v15.2d, v16.2d, v7.2d
+	FMOVQ        176(R16), F16                       // 0.001388888895
+	WORD         $0x4e68ce30                         // fmla v16.2d, v17.2d, v8.2d
+	FMOVQ        176(R16), F17                       // 0.001388888895
+	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
+	FMOVQ        176(R16), F18                       // 0.001388888895
+	WORD         $0x4e6ece72                         // fmla v18.2d, v19.2d, v14.2d
+	FMOVQ        192(R16), F19                       // 0.04166666667
+	WORD         $0x4e67cdf3                         // fmla v19.2d, v15.2d, v7.2d
+	FMOVQ        192(R16), F15                       // 0.04166666667
+	WORD         $0x4e68ce0f                         // fmla v15.2d, v16.2d, v8.2d
+	FMOVQ        192(R16), F16                       // 0.04166666667
+	WORD         $0x4e6dce30                         // fmla v16.2d, v17.2d, v13.2d
+	FMOVQ        192(R16), F17                       // 0.04166666667
+	WORD         $0x4e6ece51                         // fmla v17.2d, v18.2d, v14.2d
+	FMOVQ        208(R16), F18                       // 0.5
+	WORD         $0x4e67ce72                         // fmla v18.2d, v19.2d, v7.2d
+	FMOVQ        208(R16), F19                       // 0.5
+	WORD         $0x4e68cdf3                         // fmla v19.2d, v15.2d, v8.2d
+	FMOVQ        208(R16), F15                       // 0.5
+	WORD         $0x4e6dce0f                         // fmla v15.2d, v16.2d, v13.2d
+	FMOVQ        208(R16), F16                       // 0.5
+	WORD         $0x4e6ece30                         // fmla v16.2d, v17.2d, v14.2d
+	FMOVQ        224(R16), F17                       // 2.764018225e-06
+	FMOVQ        240(R16), F20                       // 0.0001984117027
+	WORD         $0x4e67ce34                         // fmla v20.2d, v17.2d, v7.2d
+	FMOVQ        240(R16), F21                       // 0.0001984117027
+	WORD         $0x4e68ce35                         // fmla v21.2d, v17.2d, v8.2d
+	FMOVQ        240(R16), F22                       // 0.0001984117027
+	WORD         $0x4e6dce36                         // fmla v22.2d, v17.2d, v13.2d
+	FMOVQ        240(R16), F23                       // 0.0001984117027
+	WORD         $0x4e6ece37                         // fmla v23.2d, v17.2d, v14.2d
+	FMOVQ        256(R16), F17                       // 0.008333333386
+	WORD         $0x4e67ce91                         // fmla v17.2d, v20.2d, v7.2d
+	FMOVQ        256(R16), F20                       // 0.008333333386
+	WORD         $0x4e68ceb4                         // fmla v20.2d, v21.2d, v8.2d
+	FMOVQ        256(R16), F21                       // 0.008333333386
+	WORD         $0x4e6dced5                         // fmla v21.2d, v22.2d, v13.2d
+	FMOVQ        256(R16), F22                       // 0.008333333386
+	WORD         $0x4e6ecef6                         // fmla v22.2d, v23.2d, v14.2d
+	FMOVQ        272(R16), F23                       // 0.1666666667
+	WORD         $0x4e67ce37                         // fmla v23.2d, v17.2d, v7.2d
+	FMOVQ        272(R16), F17                       // 0.1666666667
+	WORD         $0x4e68ce91                         // fmla v17.2d, v20.2d, v8.2d
+	FMOVQ        272(R16), F20                       // 0.1666666667
+	WORD         $0x4e6dceb4                         // fmla v20.2d, v21.2d, v13.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e6eced5                         // fmla v21.2d, v22.2d, v14.2d
+	FMOVQ        288(R16), F22                       // 1
+	WORD         $0x4e67cef6                         // fmla v22.2d, v23.2d, v7.2d
 	FMOVQ        288(R16), F7                        // 1
-	WORD         $0x4e66cd07                         // fmla v7.2d, v8.2d, v6.2d
+	WORD         $0x4e68ce27                         // fmla v7.2d, v17.2d, v8.2d
 	FMOVQ        288(R16), F8                        // 1
-	WORD         $0x4e60cda8                         // fmla v8.2d, v13.2d, v0.2d
-	FMOVQ        0(R16), F13                         // 1
-	FMOVQ        0(R16), F16                         // 1
-	WORD         $0x4e64cdd0                         // fmla v16.2d, v14.2d, v4.2d
+	WORD         $0x4e6dce88                         // fmla v8.2d, v20.2d, v13.2d
+	FMOVQ        288(R16), F13                       // 1
+	WORD         $0x4e6ecead                         // fmla v13.2d, v21.2d, v14.2d
+	WORD         $0x4e64ce56                         // fmla v22.2d, v18.2d, v4.2d
+	WORD         $0x4e65ce67                         // fmla v7.2d, v19.2d, v5.2d
+	WORD         $0x4e66cde8                         // fmla v8.2d, v15.2d, v6.2d
+	WORD         $0x4e63ce0d                         // fmla v13.2d, v16.2d, v3.2d
+	FMOVQ        0(R16), F14                         // 1
+	FMOVQ        0(R16), F15                         // 1
+	WORD         $0x4e64cecf                         // fmla v15.2d, v22.2d, v4.2d
 	FMOVQ        0(R16), F4                          // 1
-	WORD         $0x4e65cde4                         // fmla v4.2d, v15.2d, v5.2d
+	WORD         $0x4e65cce4                         // fmla v4.2d, v7.2d, v5.2d
 	FMOVQ        0(R16), F5                          // 1
-	WORD         $0x4e66cce5                         // fmla v5.2d, v7.2d, v6.2d
+	WORD         $0x4e66cd05                         // fmla v5.2d, v8.2d, v6.2d
 	FMOVQ        0(R16), F6                          // 1
-	WORD         $0x4e60cd06                         // fmla v6.2d, v8.2d, v0.2d
+	WORD         $0x4e63cda6                         // fmla v6.2d, v13.2d, v3.2d
 	WORD         $0x4f745529                         // shl v9.2d, v9.2d, #52
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
 	WORD         $0x4f74558c                         // shl v12.2d, v12.2d, #52
-	FMOVQ        320(R16), F0                        // 8.988465674e+307
-	WORD         $0x4ee0f527                         // fmin v7.2d, v9.2d, v0.2d
-	WORD         $0x4ee0f548                         // fmin v8.2d, v10.2d, v0.2d
-	WORD         $0x4ee0f56e                         // fmin v14.2d, v11.2d, v0.2d
-	WORD         $0x4ee0f580                         // fmin v0.2d, v12.2d, v0.2d
+	FMOVQ        320(R16), F3                        // 8.988465674e+307
+	WORD         $0x4ee3f527                         // fmin v7.2d, v9.2d, v3.2d
+	WORD         $0x4ee3f548                         // fmin v8.2d, v10.2d, v3.2d
+	WORD         $0x4ee3f56d                         // fmin v13.2d, v11.2d, v3.2d
+	WORD         $0x4ee3f583                         // fmin v3.2d, v12.2d, v3.2d
 	WORD         $0x6ee7e529                         // fcmgt v9.2d, v9.2d, v7.2d
 	WORD         $0x6ee8e54a                         // fcmgt v10.2d, v10.2d, v8.2d
-	WORD         $0x6eeee56b                         // fcmgt v11.2d, v11.2d, v14.2d
-	WORD         $0x6ee0e58c                         // fcmgt v12.2d, v12.2d, v0.2d
-	WORD         $0x4e2d1d29                         // and v9.16b, v9.16b, v13.16b
-	WORD         $0x4e2d1d4a                         // and v10.16b, v10.16b, v13.16b
-	WORD         $0x4e2d1d6b                         // and v11.16b, v11.16b, v13.16b
-	WORD         $0x4e2d1d8d                         // and v13.16b, v12.16b, v13.16b
-	VMOV         V16.B16, V12.B16
-	WORD         $0x4e69ce0c                         // fmla v12.2d, v16.2d, v9.2d
+	WORD         $0x6eede56b                         // fcmgt v11.2d, v11.2d, v13.2d
+	WORD         $0x6ee3e58c                         // fcmgt v12.2d, v12.2d, v3.2d
+	WORD         $0x4e2e1d29                         // and v9.16b, v9.16b, v14.16b
+	WORD         $0x4e2e1d4a                         // and v10.16b, v10.16b, v14.16b
+	WORD         $0x4e2e1d6b                         // and v11.16b, v11.16b, v14.16b
+	WORD         $0x4e2e1d8e                         // and v14.16b, v12.16b, v14.16b
+	VMOV         V15.B16, V12.B16
+	WORD         $0x4e69cdec                         // fmla v12.2d, v15.2d, v9.2d
 	VMOV         V4.B16, V9.B16
 	WORD         $0x4e6acc89                         // fmla v9.2d, v4.2d, v10.2d
 	VMOV         V5.B16, V4.B16
 	WORD         $0x4e6bcca4                         // fmla v4.2d, v5.2d, v11.2d
 	VMOV         V6.B16, V5.B16
-	WORD         $0x4e6dccc5                         // fmla v5.2d, v6.2d, v13.2d
+	WORD         $0x4e6eccc5                         // fmla v5.2d, v6.2d, v14.2d
 	WORD         $0x6e67dd87                         // fmul v7.2d, v12.2d, v7.2d
 	WORD         $0x6e68dd28                         // fmul v8.2d, v9.2d, v8.2d
-	WORD         $0x6e6edc8e                         // fmul v14.2d, v4.2d, v14.2d
-	WORD         $0x6e60dca0                         // fmul v0.2d, v5.2d, v0.2d
+	WORD         $0x6e6ddc8d                         // fmul v13.2d, v4.2d, v13.2d
+	WORD         $0x6e63dca3                         // fmul v3.2d, v5.2d, v3.2d
 	FMOVQ        800(R16), F4                        // 0.5
-	WORD         $0x6e64dc21                         // fmul v1.2d, v1.2d, v4.2d
-	WORD         $0x6e64dc42                         // fmul v2.2d, v2.2d, v4.2d
-	WORD         $0x6e64dc63                         // fmul v3.2d, v3.2d, v4.2d
 	FMOVQ        288(RSP), F5
-	WORD         $0x6e64dca4                         // fmul v4.2d, v5.2d, v4.2d
-	WORD         $0x6e61dce1                         // fmul v1.2d, v7.2d, v1.2d
-	WORD         $0x6e62dd02                         // fmul v2.2d, v8.2d, v2.2d
-	WORD         $0x6e63ddc3                         // fmul v3.2d, v14.2d, v3.2d
-	WORD         $0x6e64dc04                         // fmul v4.2d, v0.2d, v4.2d
-	WORD         $0x6e67dc27                         // fmul v7.2d, v1.2d, v7.2d
-	WORD         $0x6e68dc48                         // fmul v8.2d, v2.2d, v8.2d
-	WORD         $0x6e6edc6e                         // fmul v14.2d, v3.2d, v14.2d
-	WORD         $0x6e60dc80                         // fmul v0.2d, v4.2d, v0.2d
+	WORD         $0x6e64dca5                         // fmul v5.2d, v5.2d, v4.2d
+	WORD         $0x6e64dc00                         // fmul v0.2d, v0.2d, v4.2d
+	WORD         $0x6e64dc21                         // fmul v1.2d, v1.2d, v4.2d
+	WORD         $0x6e64dc44                         // fmul v4.2d, v2.2d, v4.2d
+	WORD         $0x6e65dce5                         // fmul v5.2d, v7.2d, v5.2d
+	WORD         $0x6e60dd00                         // fmul v0.2d, v8.2d, v0.2d
+	WORD         $0x6e61dda1                         // fmul v1.2d, v13.2d, v1.2d
+	WORD         $0x6e64dc64                         // fmul v4.2d, v3.2d, v4.2d
+	WORD         $0x6e67dca7                         // fmul v7.2d, v5.2d, v7.2d
+	WORD         $0x6e68dc08                         // fmul v8.2d, v0.2d, v8.2d
+	WORD         $0x6e6ddc2d                         // fmul v13.2d, v1.2d, v13.2d
+	WORD         $0x6e63dc83                         // fmul v3.2d, v4.2d, v3.2d
 	CBZ          R0, else12
 	FMOVQ        F7, 0(R10)
 	FMOVQ        F8, 16(R10)
-	FMOVQ        F14, 32(R10)
-	FMOVQ        F0, 48(R10)
+	FMOVQ        F13, 32(R10)
+	FMOVQ        F3, 48(R10)
 	JMP          end13
 
 else12:
@@ -32690,37 +32853,37 @@ else12:
 	BEQ          else15
 	FMOVQ        F7, 0(R10)
 	FMOVQ        F8, 16(R10)
-	FMOVQ        F14, 32(R10)
-	FMOVQ        F0, 48(R10)
+	FMOVQ        F13, 32(R10)
+	FMOVQ        F3, 48(R10)
 	JMP          end16
 
 else15:
 	FMOVQ        F7, 0(R10)
 	FMOVQ        F8, 16(R10)
-	FMOVQ        F14, 32(R10)
-	FMOVQ        F0, 48(R10)
+	FMOVQ        F13, 32(R10)
+	FMOVQ        F3, 48(R10)
 
 end16:
-	WORD         $0x4e68d4e1                         // fadd v1.2d, v7.2d, v8.2d
-	WORD         $0x4e60d5c2                         // fadd v2.2d, v14.2d, v0.2d
-	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
-	FMOVQ        16(RSP), F1
-	WORD         $0x4e62d422                         // fadd v2.2d, v1.2d, v2.2d
-	FMOVQ        F2, 16(RSP)
-	JMP          end17
-
-else14:
-	FMOVQ        0(R10), F1
-	WORD         $0x6e61dce1                         // fmul v1.2d, v7.2d, v1.2d
-	FMOVQ        16(R10), F2
-	WORD         $0x4e62cd01                         // fmla v1.2d, v8.2d, v2.2d
-	FMOVQ        32(R10), F2
-	WORD         $0x4e62cdc1                         // fmla v1.2d, v14.2d, v2.2d
-	FMOVQ        48(R10), F2
-	WORD         $0x4e62cc01                         // fmla v1.2d, v0.2d, v2.2d
+	WORD         $0x4e68d4e0                         // fadd v0.2d, v7.2d, v8.2d
+	WORD         $0x4e63d5a1                         // fadd v1.2d, v13.2d, v3.2d
+	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
 	FMOVQ        16(RSP), F0
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
 	FMOVQ        F1, 16(RSP)
+	JMP          end17
+
+else14:
+	FMOVQ        0(R10), F0
+	WORD         $0x6e60dce0                         // fmul v0.2d, v7.2d, v0.2d
+	FMOVQ        16(R10), F1
+	WORD         $0x4e61cd00                         // fmla v0.2d, v8.2d, v1.2d
+	FMOVQ        32(R10), F1
+	WORD         $0x4e61cda0                         // fmla v0.2d, v13.2d, v1.2d
+	FMOVQ        48(R10), F1
+	WORD         $0x4e61cc60                         // fmla v0.2d, v3.2d, v1.2d
+	FMOVQ        16(RSP), F1
+	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ        F0, 16(RSP)
 
 end17:
 
@@ -32756,7 +32919,7 @@ done1:
 // dlogbesselk64NEON computes dlogbesselk(a, b).
 //
 // func dlogbesselk64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·dlogbesselk64NEON(SB), 0, $896-16
+TEXT ·dlogbesselk64NEON(SB), 0, $1024-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -33206,475 +33369,535 @@ panel6:
 	FMOVQ        F0, 848(RSP)
 	FMOVQ        16(R16), F0                         // 0
 	FMOVQ        F0, 864(RSP)
-	VMOV         V0.B16, V1.B16
-	VMOV         V0.B16, V2.B16
 	FMOVQ        F0, 880(RSP)
+	FMOVQ        F0, 896(RSP)
+	FMOVQ        F0, 912(RSP)
 	FMOVQ        736(RSP), F0
-	FMOVQ        672(RSP), F3
-	WORD         $0x4e60d460                         // fadd v0.2d, v3.2d, v0.2d
-	FMOVQ        752(RSP), F3
-	FMOVQ        688(RSP), F4
+	FMOVQ        672(RSP), F1
+	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ        752(RSP), F1
+	FMOVQ        688(RSP), F2
+	WORD         $0x4e61d441                         // fadd v1.2d, v2.2d, v1.2d
+	FMOVQ        768(RSP), F2
+	FMOVQ        704(RSP), F3
+	WORD         $0x4e62d462                         // fadd v2.2d, v3.2d, v2.2d
+	FMOVQ        784(RSP), F3
+	FMOVQ        720(RSP), F4
 	WORD         $0x4e63d483                         // fadd v3.2d, v4.2d, v3.2d
-	FMOVQ        768(RSP), F4
-	FMOVQ        704(RSP), F5
-	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
-	FMOVQ        784(RSP), F5
-	FMOVQ        720(RSP), F6
-	WORD         $0x4e65d4c5                         // fadd v5.2d, v6.2d, v5.2d
-	VMOV         V0.B16, V6.B16
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
 	VMOV         V3.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
 	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	FMOVQ        544(RSP), F10
-	FMOVQ        560(RSP), F11
-	FMOVQ        576(RSP), F12
-	FMOVQ        592(RSP), F13
-	FMOVQ        608(RSP), F14
-	FMOVQ        624(RSP), F15
-	FMOVQ        640(RSP), F16
-	FMOVQ        656(RSP), F17
-	FMOVQ        16(R16), F18                        // 0
+	FMOVQ        544(RSP), F8
+	FMOVQ        F8, 928(RSP)
+	FMOVQ        560(RSP), F8
+	FMOVQ        F8, 944(RSP)
+	FMOVQ        576(RSP), F8
+	FMOVQ        F8, 960(RSP)
+	FMOVQ        592(RSP), F8
+	FMOVQ        F8, 976(RSP)
+	FMOVQ        608(RSP), F8
+	FMOVQ        F8, 992(RSP)
+	FMOVQ        624(RSP), F8
+	FMOVQ        F8, 1008(RSP)
+	FMOVQ        640(RSP), F8
+	FMOVQ        656(RSP), F9
+	FMOVQ        16(R16), F10                        // 0
 	MOVD         $8192, R14
 
 step8:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e63f675                         // fmax v21.2d, v19.2d, v3.2d
-	WORD         $0x4e64f676                         // fmax v22.2d, v19.2d, v4.2d
-	WORD         $0x4e65f673                         // fmax v19.2d, v19.2d, v5.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	FMOVQ        800(RSP), F19
-	WORD         $0x4e79d673                         // fadd v19.2d, v19.2d, v25.2d
-	FMOVQ        F19, 800(RSP)
-	FMOVQ        816(RSP), F19
-	WORD         $0x4e7ad673                         // fadd v19.2d, v19.2d, v26.2d
-	FMOVQ        F19, 816(RSP)
-	FMOVQ        832(RSP), F19
-	WORD         $0x4e7bd673                         // fadd v19.2d, v19.2d, v27.2d
-	FMOVQ        F19, 832(RSP)
-	FMOVQ        848(RSP), F19
-	WORD         $0x4e7cd673                         // fadd v19.2d, v19.2d, v28.2d
-	FMOVQ        F19, 848(RSP)
-	FMOVQ        0(R16), F19                         // 1
-	WORD         $0x4e73d652                         // fadd v18.2d, v18.2d, v19.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e475                         // fcmgt v21.2d, v3.2d, v19.2d
-	WORD         $0x6ef3e496                         // fcmgt v22.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b3                         // fcmgt v19.2d, v5.2d, v19.2d
-	WORD         $0x4e391e99                         // and v25.16b, v20.16b, v25.16b
-	WORD         $0x4e3a1eba                         // and v26.16b, v21.16b, v26.16b
-	WORD         $0x4e3b1edb                         // and v27.16b, v22.16b, v27.16b
-	WORD         $0x4e3c1e7c                         // and v28.16b, v19.16b, v28.16b
-	FMOVQ        864(RSP), F19
-	WORD         $0x4e79ce53                         // fmla v19.2d, v18.2d, v25.2d
-	FMOVQ        F19, 864(RSP)
-	WORD         $0x4e7ace41                         // fmla v1.2d, v18.2d, v26.2d
-	WORD         $0x4e7bce42                         // fmla v2.2d, v18.2d, v27.2d
-	FMOVQ        880(RSP), F19
-	WORD         $0x4e7cce53                         // fmla v19.2d, v18.2d, v28.2d
-	FMOVQ        F19, 880(RSP)
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73dd4a                         // fmul v10.2d, v10.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        480(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        496(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        512(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        528(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6ad4d4                         // fadd v20.2d, v6.2d, v10.2d
-	WORD         $0x4e6bd4f5                         // fadd v21.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd516                         // fadd v22.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd537                         // fadd v23.2d, v9.2d, v13.2d
-	VMOV         V20.B16, V6.B16
-	WORD         $0x4e73cdc6                         // fmla v6.2d, v14.2d, v19.2d
-	VMOV         V21.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V22.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V23.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	WORD         $0x4ee6d400                         // fsub v0.2d, v0.2d, v6.2d
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        800(RSP), F11
+	WORD         $0x4e71d56b                         // fadd v11.2d, v11.2d, v17.2d
+	FMOVQ        F11, 800(RSP)
+	FMOVQ        816(RSP), F11
+	WORD         $0x4e72d56b                         // fadd v11.2d, v11.2d, v18.2d
+	FMOVQ        F11, 816(RSP)
+	FMOVQ        832(RSP), F11
+	WORD         $0x4e73d56b                         // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ        F11, 832(RSP)
+	FMOVQ        848(RSP), F11
+	WORD         $0x4e74d56b                         // fadd v11.2d, v11.2d, v20.2d
+	FMOVQ        F11, 848(RSP)
+	FMOVQ        0(R16), F11                         // 1
+	WORD         $0x4e6bd54a                         // fadd v10.2d, v10.2d, v11.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4e311d91                         // and v17.16b, v12.16b, v17.16b
+	WORD         $0x4e321db2                         // and v18.16b, v13.16b, v18.16b
+	WORD         $0x4e331dd3                         // and v19.16b, v14.16b, v19.16b
+	WORD         $0x4e341d74                         // and v20.16b, v11.16b, v20.16b
+	FMOVQ        864(RSP), F11
+	WORD         $0x4e71cd4b                         // fmla v11.2d, v10.2d, v17.2d
+	FMOVQ        F11, 864(RSP)
+	FMOVQ        880(RSP), F11
+	WORD         $0x4e72cd4b                         // fmla v11.2d, v10.2d, v18.2d
+	FMOVQ        F11, 880(RSP)
+	FMOVQ        896(RSP), F11
+	WORD         $0x4e73cd4b                         // fmla v11.2d, v10.2d, v19.2d
+	FMOVQ        F11, 896(RSP)
+	FMOVQ        912(RSP), F11
+	WORD         $0x4e74cd4b                         // fmla v11.2d, v10.2d, v20.2d
+	FMOVQ        F11, 912(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        928(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 928(RSP)
+	FMOVQ        432(RSP), F11
+	FMOVQ        944(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 944(RSP)
+	FMOVQ        448(RSP), F11
+	FMOVQ        960(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 960(RSP)
+	FMOVQ        464(RSP), F11
+	FMOVQ        976(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 976(RSP)
+	FMOVQ        480(RSP), F11
+	FMOVQ        992(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 992(RSP)
+	FMOVQ        496(RSP), F11
+	FMOVQ        1008(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 1008(RSP)
+	FMOVQ        512(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        528(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        928(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        944(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        960(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        976(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        992(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	FMOVQ        1008(RSP), F12
+	WORD         $0x4e6bcd85                         // fmla v5.2d, v12.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd06                         // fmla v6.2d, v8.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd27                         // fmla v7.2d, v9.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
 	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e475                         // fcmgt v21.2d, v3.2d, v19.2d
-	WORD         $0x6ef3e496                         // fcmgt v22.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b3                         // fcmgt v19.2d, v5.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged7
 	SUB          $1, R14, R14
 	CBNZ         R14, step8
 
 converged7:
 	FMOVQ        736(RSP), F0
-	FMOVQ        672(RSP), F3
-	WORD         $0x4ee0d460                         // fsub v0.2d, v3.2d, v0.2d
-	FMOVQ        752(RSP), F3
-	FMOVQ        688(RSP), F4
+	FMOVQ        672(RSP), F1
+	WORD         $0x4ee0d420                         // fsub v0.2d, v1.2d, v0.2d
+	FMOVQ        752(RSP), F1
+	FMOVQ        688(RSP), F2
+	WORD         $0x4ee1d441                         // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ        768(RSP), F2
+	FMOVQ        704(RSP), F3
+	WORD         $0x4ee2d462                         // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ        784(RSP), F3
+	FMOVQ        720(RSP), F4
 	WORD         $0x4ee3d483                         // fsub v3.2d, v4.2d, v3.2d
-	FMOVQ        768(RSP), F4
-	FMOVQ        704(RSP), F5
-	WORD         $0x4ee4d4a4                         // fsub v4.2d, v5.2d, v4.2d
-	FMOVQ        784(RSP), F5
-	FMOVQ        720(RSP), F6
-	WORD         $0x4ee5d4c5                         // fsub v5.2d, v6.2d, v5.2d
-	VMOV         V0.B16, V6.B16
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
 	VMOV         V3.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
 	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	FMOVQ        544(RSP), F10
-	FMOVQ        560(RSP), F11
-	FMOVQ        576(RSP), F12
-	FMOVQ        592(RSP), F13
-	FMOVQ        608(RSP), F14
-	FMOVQ        624(RSP), F15
-	FMOVQ        640(RSP), F16
-	FMOVQ        656(RSP), F17
-	FMOVQ        16(R16), F18                        // 0
+	FMOVQ        544(RSP), F8
+	FMOVQ        F8, 544(RSP)
+	FMOVQ        560(RSP), F8
+	FMOVQ        F8, 560(RSP)
+	FMOVQ        576(RSP), F8
+	FMOVQ        F8, 576(RSP)
+	FMOVQ        592(RSP), F8
+	FMOVQ        F8, 592(RSP)
+	FMOVQ        608(RSP), F8
+	FMOVQ        F8, 608(RSP)
+	FMOVQ        624(RSP), F8
+	FMOVQ        F8, 624(RSP)
+	FMOVQ        640(RSP), F8
+	FMOVQ        656(RSP), F9
+	FMOVQ        16(R16), F10                        // 0
 	MOVD         $8192, R14
 
 step10:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e63f675                         // fmax v21.2d, v19.2d, v3.2d
-	WORD         $0x4e64f676                         // fmax v22.2d, v19.2d, v4.2d
-	WORD         $0x4e65f673                         // fmax v19.2d, v19.2d, v5.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	FMOVQ        800(RSP), F19
-	WORD         $0x4e79d673                         // fadd v19.2d, v19.2d, v25.2d
-	FMOVQ        F19, 800(RSP)
-	FMOVQ        816(RSP), F19
-	WORD         $0x4e7ad673                         // fadd v19.2d, v19.2d, v26.2d
-	FMOVQ        F19, 816(RSP)
-	FMOVQ        832(RSP), F19
-	WORD         $0x4e7bd673                         // fadd v19.2d, v19.2d, v27.2d
-	FMOVQ        F19, 832(RSP)
-	FMOVQ        848(RSP), F19
-	WORD         $0x4e7cd673                         // fadd v19.2d, v19.2d, v28.2d
-	FMOVQ        F19, 848(RSP)
-	FMOVQ        2656(R16), F19                      // -1
-	WORD         $0x4e73d652                         // fadd v18.2d, v18.2d, v19.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e475                         // fcmgt v21.2d, v3.2d, v19.2d
-	WORD         $0x6ef3e496                         // fcmgt v22.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b3                         // fcmgt v19.2d, v5.2d, v19.2d
-	WORD         $0x4e391e99                         // and v25.16b, v20.16b, v25.16b
-	WORD         $0x4e3a1eba                         // and v26.16b, v21.16b, v26.16b
-	WORD         $0x4e3b1edb                         // and v27.16b, v22.16b, v27.16b
-	WORD         $0x4e3c1e7c                         // and v28.16b, v19.16b, v28.16b
-	FMOVQ        864(RSP), F19
-	WORD         $0x4e79ce53                         // fmla v19.2d, v18.2d, v25.2d
-	FMOVQ        F19, 864(RSP)
-	WORD         $0x4e7ace41                         // fmla v1.2d, v18.2d, v26.2d
-	WORD         $0x4e7bce42                         // fmla v2.2d, v18.2d, v27.2d
-	FMOVQ        880(RSP), F19
-	WORD         $0x4e7cce53                         // fmla v19.2d, v18.2d, v28.2d
-	FMOVQ        F19, 880(RSP)
-	FMOVQ        480(RSP), F19
-	WORD         $0x6e73dd4a                         // fmul v10.2d, v10.2d, v19.2d
-	FMOVQ        496(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        512(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        528(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6ad4d4                         // fadd v20.2d, v6.2d, v10.2d
-	WORD         $0x4e6bd4f5                         // fadd v21.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd516                         // fadd v22.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd537                         // fadd v23.2d, v9.2d, v13.2d
-	VMOV         V20.B16, V6.B16
-	WORD         $0x4e73cdc6                         // fmla v6.2d, v14.2d, v19.2d
-	VMOV         V21.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V22.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V23.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	WORD         $0x4ee6d400                         // fsub v0.2d, v0.2d, v6.2d
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        800(RSP), F11
+	WORD         $0x4e71d56b                         // fadd v11.2d, v11.2d, v17.2d
+	FMOVQ        F11, 800(RSP)
+	FMOVQ        816(RSP), F11
+	WORD         $0x4e72d56b                         // fadd v11.2d, v11.2d, v18.2d
+	FMOVQ        F11, 816(RSP)
+	FMOVQ        832(RSP), F11
+	WORD         $0x4e73d56b                         // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ        F11, 832(RSP)
+	FMOVQ        848(RSP), F11
+	WORD         $0x4e74d56b                         // fadd v11.2d, v11.2d, v20.2d
+	FMOVQ        F11, 848(RSP)
+	FMOVQ        2656(R16), F11                      // -1
+	WORD         $0x4e6bd54a                         // fadd v10.2d, v10.2d, v11.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4e311d91                         // and v17.16b, v12.16b, v17.16b
+	WORD         $0x4e321db2                         // and v18.16b, v13.16b, v18.16b
+	WORD         $0x4e331dd3                         // and v19.16b, v14.16b, v19.16b
+	WORD         $0x4e341d74                         // and v20.16b, v11.16b, v20.16b
+	FMOVQ        864(RSP), F11
+	WORD         $0x4e71cd4b                         // fmla v11.2d, v10.2d, v17.2d
+	FMOVQ        F11, 864(RSP)
+	FMOVQ        880(RSP), F11
+	WORD         $0x4e72cd4b                         // fmla v11.2d, v10.2d, v18.2d
+	FMOVQ        F11, 880(RSP)
+	FMOVQ        896(RSP), F11
+	WORD         $0x4e73cd4b                         // fmla v11.2d, v10.2d, v19.2d
+	FMOVQ        F11, 896(RSP)
+	FMOVQ        912(RSP), F11
+	WORD         $0x4e74cd4b                         // fmla v11.2d, v10.2d, v20.2d
+	FMOVQ        F11, 912(RSP)
+	FMOVQ        480(RSP), F11
+	FMOVQ        544(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 544(RSP)
+	FMOVQ        496(RSP), F11
+	FMOVQ        560(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 560(RSP)
+	FMOVQ        512(RSP), F11
+	FMOVQ        576(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 576(RSP)
+	FMOVQ        528(RSP), F11
+	FMOVQ        592(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 592(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        608(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 608(RSP)
+	FMOVQ        432(RSP), F11
+	FMOVQ        624(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 624(RSP)
+	FMOVQ        448(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        464(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        544(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        560(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        576(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        592(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        608(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	FMOVQ        624(RSP), F12
+	WORD         $0x4e6bcd85                         // fmla v5.2d, v12.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd06                         // fmla v6.2d, v8.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd27                         // fmla v7.2d, v9.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
 	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e475                         // fcmgt v21.2d, v3.2d, v19.2d
-	WORD         $0x6ef3e496                         // fcmgt v22.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b3                         // fcmgt v19.2d, v5.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged9
 	SUB          $1, R14, R14
 	CBNZ         R14, step10
 
 converged9:
 	FMOVQ        864(RSP), F0
-	FMOVQ        352(RSP), F3
-	WORD         $0x6e60dc60                         // fmul v0.2d, v3.2d, v0.2d
-	FMOVQ        368(RSP), F3
-	WORD         $0x6e61dc61                         // fmul v1.2d, v3.2d, v1.2d
+	FMOVQ        352(RSP), F1
+	WORD         $0x6e60dc20                         // fmul v0.2d, v1.2d, v0.2d
+	FMOVQ        880(RSP), F1
+	FMOVQ        368(RSP), F2
+	WORD         $0x6e61dc41                         // fmul v1.2d, v2.2d, v1.2d
+	FMOVQ        896(RSP), F2
 	FMOVQ        384(RSP), F3
 	WORD         $0x6e62dc62                         // fmul v2.2d, v3.2d, v2.2d
-	FMOVQ        880(RSP), F3
+	FMOVQ        912(RSP), F3
 	FMOVQ        400(RSP), F4
 	WORD         $0x6e63dc83                         // fmul v3.2d, v4.2d, v3.2d
 	FMOVQ        800(RSP), F4
@@ -34157,7 +34380,7 @@ done1:
 // maternsq64NEON computes maternsq(a, b).
 //
 // func maternsq64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·maternsq64NEON(SB), 0, $688-16
+TEXT ·maternsq64NEON(SB), 0, $816-16
 	MOVD         $vectors<>(SB), R16
 	MOVD         call+0(FP), R0
 	MOVD         frame+8(FP), R1
@@ -34555,425 +34778,482 @@ panel6:
 	WORD         $0x6e75dc15                         // fmul v21.2d, v0.2d, v21.2d
 	FMOVQ        F21, 656(RSP)
 	FMOVQ        0(R16), F0                          // 1
-	VMOV         V0.B16, V1.B16
-	VMOV         V0.B16, V2.B16
-	VMOV         V0.B16, V3.B16
 	FMOVQ        F0, 672(RSP)
+	FMOVQ        F0, 688(RSP)
+	FMOVQ        F0, 704(RSP)
+	FMOVQ        F0, 720(RSP)
 	FMOVQ        608(RSP), F0
-	FMOVQ        544(RSP), F4
-	WORD         $0x4e60d480                         // fadd v0.2d, v4.2d, v0.2d
-	FMOVQ        624(RSP), F4
-	FMOVQ        560(RSP), F5
-	WORD         $0x4e64d4a4                         // fadd v4.2d, v5.2d, v4.2d
-	FMOVQ        640(RSP), F5
-	FMOVQ        576(RSP), F6
-	WORD         $0x4e65d4c5                         // fadd v5.2d, v6.2d, v5.2d
-	FMOVQ        656(RSP), F6
-	FMOVQ        592(RSP), F7
-	WORD         $0x4e66d4e6                         // fadd v6.2d, v7.2d, v6.2d
-	VMOV         V0.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
-	VMOV         V6.B16, V10.B16
+	FMOVQ        544(RSP), F1
+	WORD         $0x4e60d420                         // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ        624(RSP), F1
+	FMOVQ        560(RSP), F2
+	WORD         $0x4e61d441                         // fadd v1.2d, v2.2d, v1.2d
+	FMOVQ        640(RSP), F2
+	FMOVQ        576(RSP), F3
+	WORD         $0x4e62d462                         // fadd v2.2d, v3.2d, v2.2d
+	FMOVQ        656(RSP), F3
+	FMOVQ        592(RSP), F4
+	WORD         $0x4e63d483                         // fadd v3.2d, v4.2d, v3.2d
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
+	VMOV         V3.B16, V7.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	WORD         $0x6ee0f8c6                         // fneg v6.2d, v6.2d
-	FMOVQ        480(RSP), F11
-	FMOVQ        496(RSP), F12
-	FMOVQ        512(RSP), F13
-	FMOVQ        528(RSP), F14
-	FMOVQ        160(RSP), F15
-	FMOVQ        176(RSP), F16
-	FMOVQ        192(RSP), F17
-	FMOVQ        208(RSP), F18
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
+	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
+	FMOVQ        480(RSP), F8
+	FMOVQ        F8, 736(RSP)
+	FMOVQ        496(RSP), F8
+	FMOVQ        F8, 752(RSP)
+	FMOVQ        512(RSP), F8
+	FMOVQ        F8, 768(RSP)
+	FMOVQ        528(RSP), F8
+	FMOVQ        F8, 784(RSP)
+	FMOVQ        160(RSP), F8
+	FMOVQ        F8, 800(RSP)
+	FMOVQ        176(RSP), F8
+	FMOVQ        192(RSP), F9
+	FMOVQ        208(RSP), F10
 	MOVD         $8192, R14
 
 step8:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e64f675                         // fmax v21.2d, v19.2d, v4.2d
-	WORD         $0x4e65f676                         // fmax v22.2d, v19.2d, v5.2d
-	WORD         $0x4e66f673                         // fmax v19.2d, v19.2d, v6.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	WORD         $0x4e79d421                         // fadd v1.2d, v1.2d, v25.2d
-	WORD         $0x4e7ad442                         // fadd v2.2d, v2.2d, v26.2d
-	WORD         $0x4e7bd463                         // fadd v3.2d, v3.2d, v27.2d
-	FMOVQ        672(RSP), F19
-	WORD         $0x4e7cd67c                         // fadd v28.2d, v19.2d, v28.2d
-	FMOVQ        F28, 672(RSP)
-	FMOVQ        352(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        368(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        384(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        400(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73de52                         // fmul v18.2d, v18.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6bd4f4                         // fadd v20.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd515                         // fadd v21.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd536                         // fadd v22.2d, v9.2d, v13.2d
-	WORD         $0x4e6ed557                         // fadd v23.2d, v10.2d, v14.2d
-	VMOV         V20.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V21.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V22.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	VMOV         V23.B16, V10.B16
-	WORD         $0x4e73ce4a                         // fmla v10.2d, v18.2d, v19.2d
-	WORD         $0x4ee7d400                         // fsub v0.2d, v0.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	WORD         $0x4eead4c6                         // fsub v6.2d, v6.2d, v10.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e495                         // fcmgt v21.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b6                         // fcmgt v22.2d, v5.2d, v19.2d
-	WORD         $0x6ef3e4d3                         // fcmgt v19.2d, v6.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        672(RSP), F11
+	WORD         $0x4e71d571                         // fadd v17.2d, v11.2d, v17.2d
+	FMOVQ        F17, 672(RSP)
+	FMOVQ        688(RSP), F11
+	WORD         $0x4e72d572                         // fadd v18.2d, v11.2d, v18.2d
+	FMOVQ        F18, 688(RSP)
+	FMOVQ        704(RSP), F11
+	WORD         $0x4e73d573                         // fadd v19.2d, v11.2d, v19.2d
+	FMOVQ        F19, 704(RSP)
+	FMOVQ        720(RSP), F11
+	WORD         $0x4e74d574                         // fadd v20.2d, v11.2d, v20.2d
+	FMOVQ        F20, 720(RSP)
+	FMOVQ        352(RSP), F11
+	FMOVQ        736(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 736(RSP)
+	FMOVQ        368(RSP), F11
+	FMOVQ        752(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 752(RSP)
+	FMOVQ        384(RSP), F11
+	FMOVQ        768(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 768(RSP)
+	FMOVQ        400(RSP), F11
+	FMOVQ        784(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 784(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        800(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 800(RSP)
+	FMOVQ        432(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        448(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        464(RSP), F11
+	WORD         $0x6e6bdd4a                         // fmul v10.2d, v10.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        736(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        752(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        768(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        784(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        800(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	WORD         $0x4e6bcd05                         // fmla v5.2d, v8.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd26                         // fmla v6.2d, v9.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd47                         // fmla v7.2d, v10.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
+	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged7
 	SUB          $1, R14, R14
 	CBNZ         R14, step8
 
 converged7:
 	FMOVQ        608(RSP), F0
-	FMOVQ        544(RSP), F4
-	WORD         $0x4ee0d480                         // fsub v0.2d, v4.2d, v0.2d
-	FMOVQ        624(RSP), F4
-	FMOVQ        560(RSP), F5
-	WORD         $0x4ee4d4a4                         // fsub v4.2d, v5.2d, v4.2d
-	FMOVQ        640(RSP), F5
-	FMOVQ        576(RSP), F6
-	WORD         $0x4ee5d4c5                         // fsub v5.2d, v6.2d, v5.2d
-	FMOVQ        656(RSP), F6
-	FMOVQ        592(RSP), F7
-	WORD         $0x4ee6d4e6                         // fsub v6.2d, v7.2d, v6.2d
-	VMOV         V0.B16, V7.B16
-	VMOV         V4.B16, V8.B16
-	VMOV         V5.B16, V9.B16
-	VMOV         V6.B16, V10.B16
+	FMOVQ        544(RSP), F1
+	WORD         $0x4ee0d420                         // fsub v0.2d, v1.2d, v0.2d
+	FMOVQ        624(RSP), F1
+	FMOVQ        560(RSP), F2
+	WORD         $0x4ee1d441                         // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ        640(RSP), F2
+	FMOVQ        576(RSP), F3
+	WORD         $0x4ee2d462                         // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ        656(RSP), F3
+	FMOVQ        592(RSP), F4
+	WORD         $0x4ee3d483                         // fsub v3.2d, v4.2d, v3.2d
+	VMOV         V0.B16, V4.B16
+	VMOV         V1.B16, V5.B16
+	VMOV         V2.B16, V6.B16
+	VMOV         V3.B16, V7.B16
 	WORD         $0x6ee0f800                         // fneg v0.2d, v0.2d
-	WORD         $0x6ee0f884                         // fneg v4.2d, v4.2d
-	WORD         $0x6ee0f8a5                         // fneg v5.2d, v5.2d
-	WORD         $0x6ee0f8c6                         // fneg v6.2d, v6.2d
-	FMOVQ        480(RSP), F11
-	FMOVQ        496(RSP), F12
-	FMOVQ        512(RSP), F13
-	FMOVQ        528(RSP), F14
-	FMOVQ        160(RSP), F15
-	FMOVQ        176(RSP), F16
-	FMOVQ        192(RSP), F17
-	FMOVQ        208(RSP), F18
+	WORD         $0x6ee0f821                         // fneg v1.2d, v1.2d
+	WORD         $0x6ee0f842                         // fneg v2.2d, v2.2d
+	WORD         $0x6ee0f863                         // fneg v3.2d, v3.2d
+	FMOVQ        480(RSP), F8
+	FMOVQ        F8, 480(RSP)
+	FMOVQ        496(RSP), F8
+	FMOVQ        F8, 496(RSP)
+	FMOVQ        512(RSP), F8
+	FMOVQ        F8, 512(RSP)
+	FMOVQ        528(RSP), F8
+	FMOVQ        F8, 528(RSP)
+	FMOVQ        160(RSP), F8
+	FMOVQ        F8, 160(RSP)
+	FMOVQ        176(RSP), F8
+	FMOVQ        192(RSP), F9
+	FMOVQ        208(RSP), F10
 	MOVD         $8192, R14
 
 step10:
-	FMOVQ        64(R16), F19                        // -709.0895657
-	WORD         $0x4e60f674                         // fmax v20.2d, v19.2d, v0.2d
-	WORD         $0x4e64f675                         // fmax v21.2d, v19.2d, v4.2d
-	WORD         $0x4e65f676                         // fmax v22.2d, v19.2d, v5.2d
-	WORD         $0x4e66f673                         // fmax v19.2d, v19.2d, v6.2d
-	FMOVQ        80(R16), F23                        // 1.442695041
-	FMOVQ        96(R16), F24                        // 6.755399441e+15
-	FMOVQ        96(R16), F25                        // 6.755399441e+15
-	WORD         $0x4e77ce99                         // fmla v25.2d, v20.2d, v23.2d
-	FMOVQ        96(R16), F26                        // 6.755399441e+15
-	WORD         $0x4e77ceba                         // fmla v26.2d, v21.2d, v23.2d
-	FMOVQ        96(R16), F27                        // 6.755399441e+15
-	WORD         $0x4e77cedb                         // fmla v27.2d, v22.2d, v23.2d
-	FMOVQ        96(R16), F28                        // 6.755399441e+15
-	WORD         $0x4e77ce7c                         // fmla v28.2d, v19.2d, v23.2d
-	WORD         $0x4ef8d737                         // fsub v23.2d, v25.2d, v24.2d
-	WORD         $0x4ef8d75d                         // fsub v29.2d, v26.2d, v24.2d
-	WORD         $0x4ef8d77e                         // fsub v30.2d, v27.2d, v24.2d
-	WORD         $0x4ef8d798                         // fsub v24.2d, v28.2d, v24.2d
-	FMOVQ        112(R16), F31                       // 0.6931471805
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
-	FMOVQ        128(R16), F31                       // 7.44061711e-11
-	WORD         $0x4effcef4                         // fmls v20.2d, v23.2d, v31.2d
-	WORD         $0x4effcfb5                         // fmls v21.2d, v29.2d, v31.2d
-	WORD         $0x4effcfd6                         // fmls v22.2d, v30.2d, v31.2d
-	WORD         $0x4effcf13                         // fmls v19.2d, v24.2d, v31.2d
+	FMOVQ        64(R16), F11                        // -709.0895657
+	WORD         $0x4e60f56c                         // fmax v12.2d, v11.2d, v0.2d
+	WORD         $0x4e61f56d                         // fmax v13.2d, v11.2d, v1.2d
+	WORD         $0x4e62f56e                         // fmax v14.2d, v11.2d, v2.2d
+	WORD         $0x4e63f56b                         // fmax v11.2d, v11.2d, v3.2d
+	FMOVQ        80(R16), F15                        // 1.442695041
+	FMOVQ        96(R16), F16                        // 6.755399441e+15
+	FMOVQ        96(R16), F17                        // 6.755399441e+15
+	WORD         $0x4e6fcd91                         // fmla v17.2d, v12.2d, v15.2d
+	FMOVQ        96(R16), F18                        // 6.755399441e+15
+	WORD         $0x4e6fcdb2                         // fmla v18.2d, v13.2d, v15.2d
+	FMOVQ        96(R16), F19                        // 6.755399441e+15
+	WORD         $0x4e6fcdd3                         // fmla v19.2d, v14.2d, v15.2d
+	FMOVQ        96(R16), F20                        // 6.755399441e+15
+	WORD         $0x4e6fcd74                         // fmla v20.2d, v11.2d, v15.2d
+	WORD         $0x4ef0d62f                         // fsub v15.2d, v17.2d, v16.2d
+	WORD         $0x4ef0d655                         // fsub v21.2d, v18.2d, v16.2d
+	WORD         $0x4ef0d676                         // fsub v22.2d, v19.2d, v16.2d
+	WORD         $0x4ef0d690                         // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ        112(R16), F23                       // 0.6931471805
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	FMOVQ        128(R16), F23                       // 7.44061711e-11
+	WORD         $0x4ef7cdec                         // fmls v12.2d, v15.2d, v23.2d
+	WORD         $0x4ef7cead                         // fmls v13.2d, v21.2d, v23.2d
+	WORD         $0x4ef7cece                         // fmls v14.2d, v22.2d, v23.2d
+	WORD         $0x4ef7ce0b                         // fmls v11.2d, v16.2d, v23.2d
+	WORD         $0x6e6cdd8f                         // fmul v15.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb0                         // fmul v16.2d, v13.2d, v13.2d
+	WORD         $0x6e6eddd5                         // fmul v21.2d, v14.2d, v14.2d
+	WORD         $0x6e6bdd76                         // fmul v22.2d, v11.2d, v11.2d
 	FMOVQ        144(R16), F23                       // 2.763264068e-07
-	FMOVQ        160(R16), F24                       // 2.764018225e-06
-	WORD         $0x4e74cef8                         // fmla v24.2d, v23.2d, v20.2d
-	FMOVQ        160(R16), F29                       // 2.764018225e-06
-	WORD         $0x4e75cefd                         // fmla v29.2d, v23.2d, v21.2d
-	FMOVQ        160(R16), F30                       // 2.764018225e-06
-	WORD         $0x4e76cefe                         // fmla v30.2d, v23.2d, v22.2d
-	FMOVQ        160(R16), F31                       // 2.764018225e-06
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        176(R16), F23                       // 2.480148548e-05
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        176(R16), F24                       // 2.480148548e-05
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        176(R16), F29                       // 2.480148548e-05
-	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        176(R16), F30                       // 2.480148548e-05
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        192(R16), F31                       // 0.0001984117027
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        192(R16), F23                       // 0.0001984117027
+	FMOVQ        160(R16), F24                       // 2.480148548e-05
+	WORD         $0x4e6fcef8                         // fmla v24.2d, v23.2d, v15.2d
+	FMOVQ        160(R16), F25                       // 2.480148548e-05
+	WORD         $0x4e70cef9                         // fmla v25.2d, v23.2d, v16.2d
+	FMOVQ        160(R16), F26                       // 2.480148548e-05
+	WORD         $0x4e75cefa                         // fmla v26.2d, v23.2d, v21.2d
+	FMOVQ        160(R16), F27                       // 2.480148548e-05
+	WORD         $0x4e76cefb                         // fmla v27.2d, v23.2d, v22.2d
+	FMOVQ        176(R16), F23                       // 0.001388888895
+	WORD         $0x4e6fcf17                         // fmla v23.2d, v24.2d, v15.2d
+	FMOVQ        176(R16), F24                       // 0.001388888895
+	WORD         $0x4e70cf38                         // fmla v24.2d, v25.2d, v16.2d
+	FMOVQ        176(R16), F25                       // 0.001388888895
+	WORD         $0x4e75cf59                         // fmla v25.2d, v26.2d, v21.2d
+	FMOVQ        176(R16), F26                       // 0.001388888895
+	WORD         $0x4e76cf7a                         // fmla v26.2d, v27.2d, v22.2d
+	FMOVQ        192(R16), F27                       // 0.04166666667
+	WORD         $0x4e6fcefb                         // fmla v27.2d, v23.2d, v15.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e70cf17                         // fmla v23.2d, v24.2d, v16.2d
+	FMOVQ        192(R16), F24                       // 0.04166666667
+	WORD         $0x4e75cf38                         // fmla v24.2d, v25.2d, v21.2d
+	FMOVQ        192(R16), F25                       // 0.04166666667
+	WORD         $0x4e76cf59                         // fmla v25.2d, v26.2d, v22.2d
+	FMOVQ        208(R16), F26                       // 0.5
+	WORD         $0x4e6fcf7a                         // fmla v26.2d, v27.2d, v15.2d
+	FMOVQ        208(R16), F27                       // 0.5
+	WORD         $0x4e70cefb                         // fmla v27.2d, v23.2d, v16.2d
+	FMOVQ        208(R16), F23                       // 0.5
 	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        192(R16), F24                       // 0.0001984117027
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        192(R16), F29                       // 0.0001984117027
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
-	FMOVQ        208(R16), F30                       // 0.001388888895
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        208(R16), F31                       // 0.001388888895
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        208(R16), F23                       // 0.001388888895
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        208(R16), F24                       // 0.001388888895
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        224(R16), F29                       // 0.008333333386
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        224(R16), F30                       // 0.008333333386
-	WORD         $0x4e75cffe                         // fmla v30.2d, v31.2d, v21.2d
-	FMOVQ        224(R16), F31                       // 0.008333333386
-	WORD         $0x4e76ceff                         // fmla v31.2d, v23.2d, v22.2d
-	FMOVQ        224(R16), F23                       // 0.008333333386
-	WORD         $0x4e73cf17                         // fmla v23.2d, v24.2d, v19.2d
-	FMOVQ        240(R16), F24                       // 0.04166666667
-	WORD         $0x4e74cfb8                         // fmla v24.2d, v29.2d, v20.2d
-	FMOVQ        240(R16), F29                       // 0.04166666667
+	FMOVQ        208(R16), F24                       // 0.5
+	WORD         $0x4e76cf38                         // fmla v24.2d, v25.2d, v22.2d
+	FMOVQ        224(R16), F25                       // 2.764018225e-06
+	FMOVQ        240(R16), F28                       // 0.0001984117027
+	WORD         $0x4e6fcf3c                         // fmla v28.2d, v25.2d, v15.2d
+	FMOVQ        240(R16), F29                       // 0.0001984117027
+	WORD         $0x4e70cf3d                         // fmla v29.2d, v25.2d, v16.2d
+	FMOVQ        240(R16), F30                       // 0.0001984117027
+	WORD         $0x4e75cf3e                         // fmla v30.2d, v25.2d, v21.2d
+	FMOVQ        240(R16), F31                       // 0.0001984117027
+	WORD         $0x4e76cf3f                         // fmla v31.2d, v25.2d, v22.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e6fcf99                         // fmla v25.2d, v28.2d, v15.2d
+	FMOVQ        256(R16), F28                       // 0.008333333386
+	WORD         $0x4e70cfbc                         // fmla v28.2d, v29.2d, v16.2d
+	FMOVQ        256(R16), F29                       // 0.008333333386
 	WORD         $0x4e75cfdd                         // fmla v29.2d, v30.2d, v21.2d
-	FMOVQ        240(R16), F30                       // 0.04166666667
+	FMOVQ        256(R16), F30                       // 0.008333333386
 	WORD         $0x4e76cffe                         // fmla v30.2d, v31.2d, v22.2d
-	FMOVQ        240(R16), F31                       // 0.04166666667
-	WORD         $0x4e73ceff                         // fmla v31.2d, v23.2d, v19.2d
-	FMOVQ        256(R16), F23                       // 0.1666666667
-	WORD         $0x4e74cf17                         // fmla v23.2d, v24.2d, v20.2d
-	FMOVQ        256(R16), F24                       // 0.1666666667
-	WORD         $0x4e75cfb8                         // fmla v24.2d, v29.2d, v21.2d
-	FMOVQ        256(R16), F29                       // 0.1666666667
+	FMOVQ        272(R16), F31                       // 0.1666666667
+	WORD         $0x4e6fcf3f                         // fmla v31.2d, v25.2d, v15.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e70cf99                         // fmla v25.2d, v28.2d, v16.2d
+	FMOVQ        272(R16), F28                       // 0.1666666667
+	WORD         $0x4e75cfbc                         // fmla v28.2d, v29.2d, v21.2d
+	FMOVQ        272(R16), F29                       // 0.1666666667
 	WORD         $0x4e76cfdd                         // fmla v29.2d, v30.2d, v22.2d
-	FMOVQ        256(R16), F30                       // 0.1666666667
-	WORD         $0x4e73cffe                         // fmla v30.2d, v31.2d, v19.2d
-	FMOVQ        272(R16), F31                       // 0.5
-	WORD         $0x4e74ceff                         // fmla v31.2d, v23.2d, v20.2d
-	FMOVQ        272(R16), F23                       // 0.5
-	WORD         $0x4e75cf17                         // fmla v23.2d, v24.2d, v21.2d
-	FMOVQ        272(R16), F24                       // 0.5
-	WORD         $0x4e76cfb8                         // fmla v24.2d, v29.2d, v22.2d
-	FMOVQ        272(R16), F29                       // 0.5
-	WORD         $0x4e73cfdd                         // fmla v29.2d, v30.2d, v19.2d
 	FMOVQ        288(R16), F30                       // 1
-	WORD         $0x4e74cffe                         // fmla v30.2d, v31.2d, v20.2d
-	FMOVQ        288(R16), F31                       // 1
-	WORD         $0x4e75ceff                         // fmla v31.2d, v23.2d, v21.2d
-	FMOVQ        288(R16), F23                       // 1
-	WORD         $0x4e76cf17                         // fmla v23.2d, v24.2d, v22.2d
-	FMOVQ        288(R16), F24                       // 1
-	WORD         $0x4e73cfb8                         // fmla v24.2d, v29.2d, v19.2d
-	FMOVQ        0(R16), F29                         // 1
-	WORD         $0x4e74cfdd                         // fmla v29.2d, v30.2d, v20.2d
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e75cff4                         // fmla v20.2d, v31.2d, v21.2d
-	FMOVQ        0(R16), F21                         // 1
-	WORD         $0x4e76cef5                         // fmla v21.2d, v23.2d, v22.2d
+	WORD         $0x4e6fcffe                         // fmla v30.2d, v31.2d, v15.2d
+	FMOVQ        288(R16), F15                       // 1
+	WORD         $0x4e70cf2f                         // fmla v15.2d, v25.2d, v16.2d
+	FMOVQ        288(R16), F16                       // 1
+	WORD         $0x4e75cf90                         // fmla v16.2d, v28.2d, v21.2d
+	FMOVQ        288(R16), F21                       // 1
+	WORD         $0x4e76cfb5                         // fmla v21.2d, v29.2d, v22.2d
+	WORD         $0x4e6ccf5e                         // fmla v30.2d, v26.2d, v12.2d
+	WORD         $0x4e6dcf6f                         // fmla v15.2d, v27.2d, v13.2d
+	WORD         $0x4e6ecef0                         // fmla v16.2d, v23.2d, v14.2d
+	WORD         $0x4e6bcf15                         // fmla v21.2d, v24.2d, v11.2d
 	FMOVQ        0(R16), F22                         // 1
-	WORD         $0x4e73cf16                         // fmla v22.2d, v24.2d, v19.2d
-	WORD         $0x4f745739                         // shl v25.2d, v25.2d, #52
-	WORD         $0x4f74575a                         // shl v26.2d, v26.2d, #52
-	WORD         $0x4f74577b                         // shl v27.2d, v27.2d, #52
-	WORD         $0x4f74579c                         // shl v28.2d, v28.2d, #52
-	WORD         $0x6e79dfb9                         // fmul v25.2d, v29.2d, v25.2d
-	WORD         $0x6e7ade9a                         // fmul v26.2d, v20.2d, v26.2d
-	WORD         $0x6e7bdebb                         // fmul v27.2d, v21.2d, v27.2d
-	WORD         $0x6e7cdedc                         // fmul v28.2d, v22.2d, v28.2d
-	WORD         $0x4e79d421                         // fadd v1.2d, v1.2d, v25.2d
-	WORD         $0x4e7ad442                         // fadd v2.2d, v2.2d, v26.2d
-	WORD         $0x4e7bd463                         // fadd v3.2d, v3.2d, v27.2d
-	FMOVQ        672(RSP), F19
-	WORD         $0x4e7cd67c                         // fadd v28.2d, v19.2d, v28.2d
-	FMOVQ        F28, 672(RSP)
-	FMOVQ        416(RSP), F19
-	WORD         $0x6e73dd6b                         // fmul v11.2d, v11.2d, v19.2d
-	FMOVQ        432(RSP), F19
-	WORD         $0x6e73dd8c                         // fmul v12.2d, v12.2d, v19.2d
-	FMOVQ        448(RSP), F19
-	WORD         $0x6e73ddad                         // fmul v13.2d, v13.2d, v19.2d
-	FMOVQ        464(RSP), F19
-	WORD         $0x6e73ddce                         // fmul v14.2d, v14.2d, v19.2d
-	FMOVQ        352(RSP), F19
-	WORD         $0x6e73ddef                         // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ        368(RSP), F19
-	WORD         $0x6e73de10                         // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ        384(RSP), F19
-	WORD         $0x6e73de31                         // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ        400(RSP), F19
-	WORD         $0x6e73de52                         // fmul v18.2d, v18.2d, v19.2d
-	FMOVQ        3200(R16), F19                      // 9.332636185e-302
-	WORD         $0x4e6bd4f4                         // fadd v20.2d, v7.2d, v11.2d
-	WORD         $0x4e6cd515                         // fadd v21.2d, v8.2d, v12.2d
-	WORD         $0x4e6dd536                         // fadd v22.2d, v9.2d, v13.2d
-	WORD         $0x4e6ed557                         // fadd v23.2d, v10.2d, v14.2d
-	VMOV         V20.B16, V7.B16
-	WORD         $0x4e73cde7                         // fmla v7.2d, v15.2d, v19.2d
-	VMOV         V21.B16, V8.B16
-	WORD         $0x4e73ce08                         // fmla v8.2d, v16.2d, v19.2d
-	VMOV         V22.B16, V9.B16
-	WORD         $0x4e73ce29                         // fmla v9.2d, v17.2d, v19.2d
-	VMOV         V23.B16, V10.B16
-	WORD         $0x4e73ce4a                         // fmla v10.2d, v18.2d, v19.2d
-	WORD         $0x4ee7d400                         // fsub v0.2d, v0.2d, v7.2d
-	WORD         $0x4ee8d484                         // fsub v4.2d, v4.2d, v8.2d
-	WORD         $0x4ee9d4a5                         // fsub v5.2d, v5.2d, v9.2d
-	WORD         $0x4eead4c6                         // fsub v6.2d, v6.2d, v10.2d
-	FMOVQ        3456(R16), F19                      // -37.5
-	WORD         $0x6ef3e414                         // fcmgt v20.2d, v0.2d, v19.2d
-	WORD         $0x6ef3e495                         // fcmgt v21.2d, v4.2d, v19.2d
-	WORD         $0x6ef3e4b6                         // fcmgt v22.2d, v5.2d, v19.2d
-	WORD         $0x6ef3e4d3                         // fcmgt v19.2d, v6.2d, v19.2d
-	WORD         $0x4eb51e95                         // orr v21.16b, v20.16b, v21.16b
-	WORD         $0x4eb61eb6                         // orr v22.16b, v21.16b, v22.16b
-	WORD         $0x4eb31ed3                         // orr v19.16b, v22.16b, v19.16b
-	WORD         $0x6eb3a673                         // umaxp v19.4s, v19.4s, v19.4s
-	FMOVD        F19, R17
+	WORD         $0x4e6ccfd6                         // fmla v22.2d, v30.2d, v12.2d
+	FMOVQ        0(R16), F12                         // 1
+	WORD         $0x4e6dcdec                         // fmla v12.2d, v15.2d, v13.2d
+	FMOVQ        0(R16), F13                         // 1
+	WORD         $0x4e6ece0d                         // fmla v13.2d, v16.2d, v14.2d
+	FMOVQ        0(R16), F14                         // 1
+	WORD         $0x4e6bceae                         // fmla v14.2d, v21.2d, v11.2d
+	WORD         $0x4f745631                         // shl v17.2d, v17.2d, #52
+	WORD         $0x4f745652                         // shl v18.2d, v18.2d, #52
+	WORD         $0x4f745673                         // shl v19.2d, v19.2d, #52
+	WORD         $0x4f745694                         // shl v20.2d, v20.2d, #52
+	WORD         $0x6e71ded1                         // fmul v17.2d, v22.2d, v17.2d
+	WORD         $0x6e72dd92                         // fmul v18.2d, v12.2d, v18.2d
+	WORD         $0x6e73ddb3                         // fmul v19.2d, v13.2d, v19.2d
+	WORD         $0x6e74ddd4                         // fmul v20.2d, v14.2d, v20.2d
+	FMOVQ        672(RSP), F11
+	WORD         $0x4e71d571                         // fadd v17.2d, v11.2d, v17.2d
+	FMOVQ        F17, 672(RSP)
+	FMOVQ        688(RSP), F11
+	WORD         $0x4e72d572                         // fadd v18.2d, v11.2d, v18.2d
+	FMOVQ        F18, 688(RSP)
+	FMOVQ        704(RSP), F11
+	WORD         $0x4e73d573                         // fadd v19.2d, v11.2d, v19.2d
+	FMOVQ        F19, 704(RSP)
+	FMOVQ        720(RSP), F11
+	WORD         $0x4e74d574                         // fadd v20.2d, v11.2d, v20.2d
+	FMOVQ        F20, 720(RSP)
+	FMOVQ        416(RSP), F11
+	FMOVQ        480(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 480(RSP)
+	FMOVQ        432(RSP), F11
+	FMOVQ        496(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 496(RSP)
+	FMOVQ        448(RSP), F11
+	FMOVQ        512(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 512(RSP)
+	FMOVQ        464(RSP), F11
+	FMOVQ        528(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 528(RSP)
+	FMOVQ        352(RSP), F11
+	FMOVQ        160(RSP), F12
+	WORD         $0x6e6bdd8b                         // fmul v11.2d, v12.2d, v11.2d
+	FMOVQ        F11, 160(RSP)
+	FMOVQ        368(RSP), F11
+	WORD         $0x6e6bdd08                         // fmul v8.2d, v8.2d, v11.2d
+	FMOVQ        384(RSP), F11
+	WORD         $0x6e6bdd29                         // fmul v9.2d, v9.2d, v11.2d
+	FMOVQ        400(RSP), F11
+	WORD         $0x6e6bdd4a                         // fmul v10.2d, v10.2d, v11.2d
+	FMOVQ        3200(R16), F11                      // 9.332636185e-302
+	FMOVQ        480(RSP), F12
+	WORD         $0x4e6cd48c                         // fadd v12.2d, v4.2d, v12.2d
+	FMOVQ        496(RSP), F13
+	WORD         $0x4e6dd4ad                         // fadd v13.2d, v5.2d, v13.2d
+	FMOVQ        512(RSP), F14
+	WORD         $0x4e6ed4ce                         // fadd v14.2d, v6.2d, v14.2d
+	FMOVQ        528(RSP), F15
+	WORD         $0x4e6fd4ef                         // fadd v15.2d, v7.2d, v15.2d
+	VMOV         V12.B16, V4.B16
+	FMOVQ        160(RSP), F12
+	WORD         $0x4e6bcd84                         // fmla v4.2d, v12.2d, v11.2d
+	VMOV         V13.B16, V5.B16
+	WORD         $0x4e6bcd05                         // fmla v5.2d, v8.2d, v11.2d
+	VMOV         V14.B16, V6.B16
+	WORD         $0x4e6bcd26                         // fmla v6.2d, v9.2d, v11.2d
+	VMOV         V15.B16, V7.B16
+	WORD         $0x4e6bcd47                         // fmla v7.2d, v10.2d, v11.2d
+	WORD         $0x4ee4d400                         // fsub v0.2d, v0.2d, v4.2d
+	WORD         $0x4ee5d421                         // fsub v1.2d, v1.2d, v5.2d
+	WORD         $0x4ee6d442                         // fsub v2.2d, v2.2d, v6.2d
+	WORD         $0x4ee7d463                         // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ        3456(R16), F11                      // -37.5
+	WORD         $0x6eebe40c                         // fcmgt v12.2d, v0.2d, v11.2d
+	WORD         $0x6eebe42d                         // fcmgt v13.2d, v1.2d, v11.2d
+	WORD         $0x6eebe44e                         // fcmgt v14.2d, v2.2d, v11.2d
+	WORD         $0x6eebe46b                         // fcmgt v11.2d, v3.2d, v11.2d
+	WORD         $0x4ead1d8d                         // orr v13.16b, v12.16b, v13.16b
+	WORD         $0x4eae1dae                         // orr v14.16b, v13.16b, v14.16b
+	WORD         $0x4eab1dcb                         // orr v11.16b, v14.16b, v11.16b
+	WORD         $0x6eaba56b                         // umaxp v11.4s, v11.4s, v11.4s
+	FMOVD        F11, R17
 	CBZ          R17, converged9
 	SUB          $1, R14, R14
 	CBNZ         R14, step10
 
 converged9:
-	FMOVQ        288(RSP), F0
-	WORD         $0x6e61dc01                         // fmul v1.2d, v0.2d, v1.2d
-	FMOVQ        304(RSP), F0
-	WORD         $0x6e62dc02                         // fmul v2.2d, v0.2d, v2.2d
-	FMOVQ        320(RSP), F0
-	WORD         $0x6e63dc03                         // fmul v3.2d, v0.2d, v3.2d
 	FMOVQ        672(RSP), F0
+	FMOVQ        288(RSP), F1
+	WORD         $0x6e60dc20                         // fmul v0.2d, v1.2d, v0.2d
+	FMOVQ        688(RSP), F1
+	FMOVQ        304(RSP), F2
+	WORD         $0x6e61dc41                         // fmul v1.2d, v2.2d, v1.2d
+	FMOVQ        704(RSP), F2
+	FMOVQ        320(RSP), F3
+	WORD         $0x6e62dc62                         // fmul v2.2d, v3.2d, v2.2d
+	FMOVQ        720(RSP), F3
 	FMOVQ        336(RSP), F4
-	WORD         $0x6e60dc80                         // fmul v0.2d, v4.2d, v0.2d
+	WORD         $0x6e63dc83                         // fmul v3.2d, v4.2d, v3.2d
 	FMOVQ        3520(R16), F4                       // 8
 	FMOVQ        96(RSP), F5
 	WORD         $0x4e64d4a5                         // fadd v5.2d, v5.2d, v4.2d
@@ -35000,10 +35280,10 @@ converged9:
 	WORD         $0x6ee1f9ad                         // fsqrt v13.2d, v13.2d
 	WORD         $0x6ee1f9ce                         // fsqrt v14.2d, v14.2d
 	WORD         $0x6ee1f884                         // fsqrt v4.2d, v4.2d
-	WORD         $0x6e6cdc2c                         // fmul v12.2d, v1.2d, v12.2d
-	WORD         $0x6e6ddc4d                         // fmul v13.2d, v2.2d, v13.2d
-	WORD         $0x6e6edc6e                         // fmul v14.2d, v3.2d, v14.2d
-	WORD         $0x6e64dc04                         // fmul v4.2d, v0.2d, v4.2d
+	WORD         $0x6e6cdc0c                         // fmul v12.2d, v0.2d, v12.2d
+	WORD         $0x6e6ddc2d                         // fmul v13.2d, v1.2d, v13.2d
+	WORD         $0x6e6edc4e                         // fmul v14.2d, v2.2d, v14.2d
+	WORD         $0x6e64dc64                         // fmul v4.2d, v3.2d, v4.2d
 	FMOVQ        16(R16), F0                         // 0
 	FMOVQ        96(RSP), F1
 	WORD         $0x4e60d421                         // fadd v1.2d, v1.2d, v0.2d
@@ -35596,88 +35876,89 @@ usual11:
 	WORD         $0x4ef3ce24                         // fmls v4.2d, v17.2d, v19.2d
 	WORD         $0x4ef3ce4c                         // fmls v12.2d, v18.2d, v19.2d
 	WORD         $0x4ef3cd2d                         // fmls v13.2d, v9.2d, v19.2d
-	FMOVQ        144(R16), F8                        // 2.763264068e-07
-	FMOVQ        160(R16), F9                        // 2.764018225e-06
-	WORD         $0x4e6fcd09                         // fmla v9.2d, v8.2d, v15.2d
-	FMOVQ        160(R16), F17                       // 2.764018225e-06
-	WORD         $0x4e64cd11                         // fmla v17.2d, v8.2d, v4.2d
-	FMOVQ        160(R16), F18                       // 2.764018225e-06
-	WORD         $0x4e6ccd12                         // fmla v18.2d, v8.2d, v12.2d
-	FMOVQ        160(R16), F19                       // 2.764018225e-06
-	WORD         $0x4e6dcd13                         // fmla v19.2d, v8.2d, v13.2d
-	FMOVQ        176(R16), F8                        // 2.480148548e-05
-	WORD         $0x4e6fcd28                         // fmla v8.2d, v9.2d, v15.2d
-	FMOVQ        176(R16), F9                        // 2.480148548e-05
-	WORD         $0x4e64ce29                         // fmla v9.2d, v17.2d, v4.2d
-	FMOVQ        176(R16), F17                       // 2.480148548e-05
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        176(R16), F18                       // 2.480148548e-05
-	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
-	FMOVQ        192(R16), F19                       // 0.0001984117027
-	WORD         $0x4e6fcd13                         // fmla v19.2d, v8.2d, v15.2d
-	FMOVQ        192(R16), F8                        // 0.0001984117027
-	WORD         $0x4e64cd28                         // fmla v8.2d, v9.2d, v4.2d
-	FMOVQ        192(R16), F9                        // 0.0001984117027
-	WORD         $0x4e6cce29                         // fmla v9.2d, v17.2d, v12.2d
-	FMOVQ        192(R16), F17                       // 0.0001984117027
-	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
-	FMOVQ        208(R16), F18                       // 0.001388888895
-	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
-	FMOVQ        208(R16), F19                       // 0.001388888895
-	WORD         $0x4e64cd13                         // fmla v19.2d, v8.2d, v4.2d
-	FMOVQ        208(R16), F8                        // 0.001388888895
-	WORD         $0x4e6ccd28                         // fmla v8.2d, v9.2d, v12.2d
-	FMOVQ        208(R16), F9                        // 0.001388888895
-	WORD         $0x4e6dce29                         // fmla v9.2d, v17.2d, v13.2d
-	FMOVQ        224(R16), F17                       // 0.008333333386
-	WORD         $0x4e6fce51                         // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ        224(R16), F18                       // 0.008333333386
-	WORD         $0x4e64ce72                         // fmla v18.2d, v19.2d, v4.2d
-	FMOVQ        224(R16), F19                       // 0.008333333386
-	WORD         $0x4e6ccd13                         // fmla v19.2d, v8.2d, v12.2d
-	FMOVQ        224(R16), F8                        // 0.008333333386
-	WORD         $0x4e6dcd28                         // fmla v8.2d, v9.2d, v13.2d
-	FMOVQ        240(R16), F9                        // 0.04166666667
-	WORD         $0x4e6fce29                         // fmla v9.2d, v17.2d, v15.2d
-	FMOVQ        240(R16), F17                       // 0.04166666667
-	WORD         $0x4e64ce51                         // fmla v17.2d, v18.2d, v4.2d
-	FMOVQ        240(R16), F18                       // 0.04166666667
-	WORD         $0x4e6cce72                         // fmla v18.2d, v19.2d, v12.2d
-	FMOVQ        240(R16), F19                       // 0.04166666667
-	WORD         $0x4e6dcd13                         // fmla v19.2d, v8.2d, v13.2d
-	FMOVQ        256(R16), F8                        // 0.1666666667
-	WORD         $0x4e6fcd28                         // fmla v8.2d, v9.2d, v15.2d
-	FMOVQ        256(R16), F9                        // 0.1666666667
-	WORD         $0x4e64ce29                         // fmla v9.2d, v17.2d, v4.2d
-	FMOVQ        256(R16), F17                       // 0.1666666667
-	WORD         $0x4e6cce51                         // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ        256(R16), F18                       // 0.1666666667
-	WORD         $0x4e6dce72                         // fmla v18.2d, v19.2d, v13.2d
-	FMOVQ        272(R16), F19                       // 0.5
-	WORD         $0x4e6fcd13                         // fmla v19.2d, v8.2d, v15.2d
-	FMOVQ        272(R16), F8                        // 0.5
-	WORD         $0x4e64cd28                         // fmla v8.2d, v9.2d, v4.2d
-	FMOVQ        272(R16), F9                        // 0.5
-	WORD         $0x4e6cce29                         // fmla v9.2d, v17.2d, v12.2d
-	FMOVQ        272(R16), F17                       // 0.5
-	WORD         $0x4e6dce51                         // fmla v17.2d, v18.2d, v13.2d
-	FMOVQ        288(R16), F18                       // 1
-	WORD         $0x4e6fce72                         // fmla v18.2d, v19.2d, v15.2d
-	FMOVQ        288(R16), F19                       // 1
-	WORD         $0x4e64cd13                         // fmla v19.2d, v8.2d, v4.2d
+	WORD         $0x6e6fdde8                         // fmul v8.2d, v15.2d, v15.2d
+	WORD         $0x6e64dc89                         // fmul v9.2d, v4.2d, v4.2d
+	WORD         $0x6e6cdd91                         // fmul v17.2d, v12.2d, v12.2d
+	WORD         $0x6e6dddb2                         // fmul v18.2d, v13.2d, v13.2d
+	FMOVQ        144(R16), F19                       // 2.763264068e-07
+	FMOVQ        160(R16), F20                       // 2.480148548e-05
+	WORD         $0x4e68ce74                         // fmla v20.2d, v19.2d, v8.2d
+	FMOVQ        160(R16), F21                       // 2.480148548e-05
+	WORD         $0x4e69ce75                         // fmla v21.2d, v19.2d, v9.2d
+	FMOVQ        160(R16), F22                       // 2.480148548e-05
+	WORD         $0x4e71ce76                         // fmla v22.2d, v19.2d, v17.2d
+	FMOVQ        160(R16), F23                       // 2.480148548e-05
+	WORD         $0x4e72ce77                         // fmla v23.2d, v19.2d, v18.2d
+	FMOVQ        176(R16), F19                       // 0.001388888895
+	WORD         $0x4e68ce93                         // fmla v19.2d, v20.2d, v8.2d
+	FMOVQ        176(R16), F20                       // 0.001388888895
+	WORD         $0x4e69ceb4                         // fmla v20.2d, v21.2d, v9.2d
+	FMOVQ        176(R16), F21                       // 0.001388888895
+	WORD         $0x4e71ced5                         // fmla v21.2d, v22.2d, v17.2d
+	FMOVQ        176(R16), F22                       // 0.001388888895
+	WORD         $0x4e72cef6                         // fmla v22.2d, v23.2d, v18.2d
+	FMOVQ        192(R16), F23                       // 0.04166666667
+	WORD         $0x4e68ce77                         // fmla v23.2d, v19.2d, v8.2d
+	FMOVQ        192(R16), F19                       // 0.04166666667
+	WORD         $0x4e69ce93                         // fmla v19.2d, v20.2d, v9.2d
+	FMOVQ        192(R16), F20                       // 0.04166666667
+	WORD         $0x4e71ceb4                         // fmla v20.2d, v21.2d, v17.2d
+	FMOVQ        192(R16), F21                       // 0.04166666667
+	WORD         $0x4e72ced5                         // fmla v21.2d, v22.2d, v18.2d
+	FMOVQ        208(R16), F22                       // 0.5
+	WORD         $0x4e68cef6                         // fmla v22.2d, v23.2d, v8.2d
+	FMOVQ        208(R16), F23                       // 0.5
+	WORD         $0x4e69ce77                         // fmla v23.2d, v19.2d, v9.2d
+	FMOVQ        208(R16), F19                       // 0.5
+	WORD         $0x4e71ce93                         // fmla v19.2d, v20.2d, v17.2d
+	FMOVQ        208(R16), F20                       // 0.5
+	WORD         $0x4e72ceb4                         // fmla v20.2d, v21.2d, v18.2d
+	FMOVQ        224(R16), F21                       // 2.764018225e-06
+	FMOVQ        240(R16), F24                       // 0.0001984117027
+	WORD         $0x4e68ceb8                         // fmla v24.2d, v21.2d, v8.2d
+	FMOVQ        240(R16), F25                       // 0.0001984117027
+	WORD         $0x4e69ceb9                         // fmla v25.2d, v21.2d, v9.2d
+	FMOVQ        240(R16), F26                       // 0.0001984117027
+	WORD         $0x4e71ceba                         // fmla v26.2d, v21.2d, v17.2d
+	FMOVQ        240(R16), F27                       // 0.0001984117027
+	WORD         $0x4e72cebb                         // fmla v27.2d, v21.2d, v18.2d
+	FMOVQ        256(R16), F21                       // 0.008333333386
+	WORD         $0x4e68cf15                         // fmla v21.2d, v24.2d, v8.2d
+	FMOVQ        256(R16), F24                       // 0.008333333386
+	WORD         $0x4e69cf38                         // fmla v24.2d, v25.2d, v9.2d
+	FMOVQ        256(R16), F25                       // 0.008333333386
+	WORD         $0x4e71cf59                         // fmla v25.2d, v26.2d, v17.2d
+	FMOVQ        256(R16), F26                       // 0.008333333386
+	WORD         $0x4e72cf7a                         // fmla v26.2d, v27.2d, v18.2d
+	FMOVQ        272(R16), F27                       // 0.1666666667
+	WORD         $0x4e68cebb                         // fmla v27.2d, v21.2d, v8.2d
+	FMOVQ        272(R16), F21                       // 0.1666666667
+	WORD         $0x4e69cf15                         // fmla v21.2d, v24.2d, v9.2d
+	FMOVQ        272(R16), F24                       // 0.1666666667
+	WORD         $0x4e71cf38                         // fmla v24.2d, v25.2d, v17.2d
+	FMOVQ        272(R16), F25                       // 0.1666666667
+	WORD         $0x4e72cf59                         // fmla v25.2d, v26.2d, v18.2d
+	FMOVQ        288(R16), F26                       // 1
+	WORD         $0x4e68cf7a                         // fmla v26.2d, v27.2d, v8.2d
 	FMOVQ        288(R16), F8                        // 1
-	WORD         $0x4e6ccd28                         // fmla v8.2d, v9.2d, v12.2d
+	WORD         $0x4e69cea8                         // fmla v8.2d, v21.2d, v9.2d
 	FMOVQ        288(R16), F9                        // 1
-	WORD         $0x4e6dce29                         // fmla v9.2d, v17.2d, v13.2d
-	FMOVQ        0(R16), F17                         // 1
-	FMOVQ        0(R16), F20                         // 1
-	WORD         $0x4e6fce54                         // fmla v20.2d, v18.2d, v15.2d
+	WORD         $0x4e71cf09                         // fmla v9.2d, v24.2d, v17.2d
+	FMOVQ        288(R16), F17                       // 1
+	WORD         $0x4e72cf31                         // fmla v17.2d, v25.2d, v18.2d
+	WORD         $0x4e6fceda                         // fmla v26.2d, v22.2d, v15.2d
+	WORD         $0x4e64cee8                         // fmla v8.2d, v23.2d, v4.2d
+	WORD         $0x4e6cce69                         // fmla v9.2d, v19.2d, v12.2d
+	WORD         $0x4e6dce91                         // fmla v17.2d, v20.2d, v13.2d
+	FMOVQ        0(R16), F18                         // 1
+	FMOVQ        0(R16), F19                         // 1
+	WORD         $0x4e6fcf53                         // fmla v19.2d, v26.2d, v15.2d
 	FMOVQ        0(R16), F15                         // 1
-	WORD         $0x4e64ce6f                         // fmla v15.2d, v19.2d, v4.2d
+	WORD         $0x4e64cd0f                         // fmla v15.2d, v8.2d, v4.2d
 	FMOVQ        0(R16), F4                          // 1
-	WORD         $0x4e6ccd04                         // fmla v4.2d, v8.2d, v12.2d
+	WORD         $0x4e6ccd24                         // fmla v4.2d, v9.2d, v12.2d
 	FMOVQ        0(R16), F8                          // 1
-	WORD         $0x4e6dcd28                         // fmla v8.2d, v9.2d, v13.2d
+	WORD         $0x4e6dce28                         // fmla v8.2d, v17.2d, v13.2d
 	WORD         $0x4f74554a                         // shl v10.2d, v10.2d, #52
 	WORD         $0x4f74556b                         // shl v11.2d, v11.2d, #52
 	WORD         $0x4f7455ce                         // shl v14.2d, v14.2d, #52
@@ -35685,49 +35966,49 @@ usual11:
 	FMOVQ        320(R16), F9                        // 8.988465674e+307
 	WORD         $0x4ee9f54c                         // fmin v12.2d, v10.2d, v9.2d
 	WORD         $0x4ee9f56d                         // fmin v13.2d, v11.2d, v9.2d
-	WORD         $0x4ee9f5d2                         // fmin v18.2d, v14.2d, v9.2d
+	WORD         $0x4ee9f5d1                         // fmin v17.2d, v14.2d, v9.2d
 	WORD         $0x4ee9f609                         // fmin v9.2d, v16.2d, v9.2d
 	WORD         $0x6eece54a                         // fcmgt v10.2d, v10.2d, v12.2d
 	WORD         $0x6eede56b                         // fcmgt v11.2d, v11.2d, v13.2d
-	WORD         $0x6ef2e5ce                         // fcmgt v14.2d, v14.2d, v18.2d
+	WORD         $0x6ef1e5ce                         // fcmgt v14.2d, v14.2d, v17.2d
 	WORD         $0x6ee9e610                         // fcmgt v16.2d, v16.2d, v9.2d
-	WORD         $0x4e311d4a                         // and v10.16b, v10.16b, v17.16b
-	WORD         $0x4e311d6b                         // and v11.16b, v11.16b, v17.16b
-	WORD         $0x4e311dce                         // and v14.16b, v14.16b, v17.16b
-	WORD         $0x4e311e10                         // and v16.16b, v16.16b, v17.16b
-	VMOV         V20.B16, V19.B16
-	WORD         $0x4e6ace93                         // fmla v19.2d, v20.2d, v10.2d
+	WORD         $0x4e321d4a                         // and v10.16b, v10.16b, v18.16b
+	WORD         $0x4e321d6b                         // and v11.16b, v11.16b, v18.16b
+	WORD         $0x4e321dce                         // and v14.16b, v14.16b, v18.16b
+	WORD         $0x4e321e10                         // and v16.16b, v16.16b, v18.16b
+	VMOV         V19.B16, V20.B16
+	WORD         $0x4e6ace74                         // fmla v20.2d, v19.2d, v10.2d
 	VMOV         V15.B16, V10.B16
 	WORD         $0x4e6bcdea                         // fmla v10.2d, v15.2d, v11.2d
 	VMOV         V4.B16, V11.B16
 	WORD         $0x4e6ecc8b                         // fmla v11.2d, v4.2d, v14.2d
 	VMOV         V8.B16, V4.B16
 	WORD         $0x4e70cd04                         // fmla v4.2d, v8.2d, v16.2d
-	WORD         $0x6e6cde6c                         // fmul v12.2d, v19.2d, v12.2d
+	WORD         $0x6e6cde8c                         // fmul v12.2d, v20.2d, v12.2d
 	WORD         $0x6e6ddd4d                         // fmul v13.2d, v10.2d, v13.2d
-	WORD         $0x6e72dd72                         // fmul v18.2d, v11.2d, v18.2d
+	WORD         $0x6e71dd71                         // fmul v17.2d, v11.2d, v17.2d
 	WORD         $0x6e69dc89                         // fmul v9.2d, v4.2d, v9.2d
 	FMOVQ        176(RSP), F4
 	WORD         $0x6e6cdc8c                         // fmul v12.2d, v4.2d, v12.2d
 	FMOVQ        192(RSP), F4
 	WORD         $0x6e6ddc8d                         // fmul v13.2d, v4.2d, v13.2d
 	FMOVQ        208(RSP), F4
-	WORD         $0x6e72dc92                         // fmul v18.2d, v4.2d, v18.2d
+	WORD         $0x6e71dc91                         // fmul v17.2d, v4.2d, v17.2d
 	FMOVQ        288(RSP), F4
 	WORD         $0x6e69dc89                         // fmul v9.2d, v4.2d, v9.2d
 	WORD         $0x6ea11cac                         // bit v12.16b, v5.16b, v1.16b
 	WORD         $0x6ea21ccd                         // bit v13.16b, v6.16b, v2.16b
-	WORD         $0x6ea31cf2                         // bit v18.16b, v7.16b, v3.16b
+	WORD         $0x6ea31cf1                         // bit v17.16b, v7.16b, v3.16b
 	FMOVQ        160(RSP), F1
 	WORD         $0x6ea01c29                         // bit v9.16b, v1.16b, v0.16b
-	WORD         $0x4eecf62c                         // fmin v12.2d, v17.2d, v12.2d
-	WORD         $0x4eedf62d                         // fmin v13.2d, v17.2d, v13.2d
-	WORD         $0x4ef2f632                         // fmin v18.2d, v17.2d, v18.2d
-	WORD         $0x4ee9f629                         // fmin v9.2d, v17.2d, v9.2d
+	WORD         $0x4eecf64c                         // fmin v12.2d, v18.2d, v12.2d
+	WORD         $0x4eedf64d                         // fmin v13.2d, v18.2d, v13.2d
+	WORD         $0x4ef1f651                         // fmin v17.2d, v18.2d, v17.2d
+	WORD         $0x4ee9f649                         // fmin v9.2d, v18.2d, v9.2d
 	CBZ          R0, else12
 	FMOVQ        F12, 0(R10)
 	FMOVQ        F13, 16(R10)
-	FMOVQ        F18, 32(R10)
+	FMOVQ        F17, 32(R10)
 	FMOVQ        F9, 48(R10)
 	JMP          end13
 
@@ -35739,19 +36020,19 @@ else12:
 	BEQ          else15
 	FMOVQ        F12, 0(R10)
 	FMOVQ        F13, 16(R10)
-	FMOVQ        F18, 32(R10)
+	FMOVQ        F17, 32(R10)
 	FMOVQ        F9, 48(R10)
 	JMP          end16
 
 else15:
 	FMOVQ        F12, 0(R10)
 	FMOVQ        F13, 16(R10)
-	FMOVQ        F18, 32(R10)
+	FMOVQ        F17, 32(R10)
 	FMOVQ        F9, 48(R10)
 
 end16:
 	WORD         $0x4e6dd580                         // fadd v0.2d, v12.2d, v13.2d
-	WORD         $0x4e69d641                         // fadd v1.2d, v18.2d, v9.2d
+	WORD         $0x4e69d621                         // fadd v1.2d, v17.2d, v9.2d
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
 	FMOVQ        16(RSP), F0
 	WORD         $0x4e61d401                         // fadd v1.2d, v0.2d, v1.2d
@@ -35764,7 +36045,7 @@ else14:
 	FMOVQ        16(R10), F1
 	WORD         $0x4e61cda0                         // fmla v0.2d, v13.2d, v1.2d
 	FMOVQ        32(R10), F1
-	WORD         $0x4e61ce40                         // fmla v0.2d, v18.2d, v1.2d
+	WORD         $0x4e61ce20                         // fmla v0.2d, v17.2d, v1.2d
 	FMOVQ        48(R10), F1
 	WORD         $0x4e61cd20                         // fmla v0.2d, v9.2d, v1.2d
 	FMOVQ        16(RSP), F1
@@ -61775,80 +62056,81 @@ panel6:
 	WORD         $0x6eac1cca                         // bit v10.16b, v6.16b, v12.16b
 	WORD         $0x6ead1ceb                         // bit v11.16b, v7.16b, v13.16b
 	WORD         $0x6eaf1c90                         // bit v16.16b, v4.16b, v15.16b
-	FMOVQ        5120(R16), F8                       // -0.0002275333
-	FMOVQ        5136(R16), F12                      // -0.001093422
-	WORD         $0x4e29cd0c                         // fmla v12.4s, v8.4s, v9.4s
-	FMOVQ        5136(R16), F13                      // -0.001093422
-	WORD         $0x4e2acd0d                         // fmla v13.4s, v8.4s, v10.4s
-	FMOVQ        5136(R16), F14                      // -0.001093422
-	WORD         $0x4e2bcd0e                         // fmla v14.4s, v8.4s, v11.4s
-	FMOVQ        5136(R16), F15                      // -0.001093422
-	WORD         $0x4e30cd0f                         // fmla v15.4s, v8.4s, v16.4s
-	FMOVQ        5152(R16), F8                       // 0.007221611
-	WORD         $0x4e29cd88                         // fmla v8.4s, v12.4s, v9.4s
-	FMOVQ        5152(R16), F12                      // 0.007221611
-	WORD         $0x4e2acdac                         // fmla v12.4s, v13.4s, v10.4s
-	FMOVQ        5152(R16), F13                      // 0.007221611
-	WORD         $0x4e2bcdcd                         // fmla v13.4s, v14.4s, v11.4s
-	FMOVQ        5152(R16), F14                      // 0.007221611
-	WORD         $0x4e30cdee                         // fmla v14.4s, v15.4s, v16.4s
-	FMOVQ        5168(R16), F15                      // -0.009635406
-	WORD         $0x4e29cd0f                         // fmla v15.4s, v8.4s, v9.4s
-	FMOVQ        5168(R16), F8                       // -0.009635406
-	WORD         $0x4e2acd88                         // fmla v8.4s, v12.4s, v10.4s
-	FMOVQ        5168(R16), F12                      // -0.009635406
-	WORD         $0x4e2bcdac                         // fmla v12.4s, v13.4s, v11.4s
-	FMOVQ        5168(R16), F13                      // -0.009635406
-	WORD         $0x4e30cdcd                         // fmla v13.4s, v14.4s, v16.4s
-	FMOVQ        5184(R16), F14                      // -0.04219797
-	WORD         $0x4e29cdee                         // fmla v14.4s, v15.4s, v9.4s
-	FMOVQ        5184(R16), F15                      // -0.04219797
-	WORD         $0x4e2acd0f                         // fmla v15.4s, v8.4s, v10.4s
-	FMOVQ        5184(R16), F8                       // -0.04219797
-	WORD         $0x4e2bcd88                         // fmla v8.4s, v12.4s, v11.4s
-	FMOVQ        5184(R16), F12                      // -0.04219797
-	WORD         $0x4e30cdac                         // fmla v12.4s, v13.4s, v16.4s
-	FMOVQ        5200(R16), F13                      // 0.1665395
-	WORD         $0x4e29cdcd                         // fmla v13.4s, v14.4s, v9.4s
-	FMOVQ        5200(R16), F14                      // 0.1665395
-	WORD         $0x4e2acdee                         // fmla v14.4s, v15.4s, v10.4s
-	FMOVQ        5200(R16), F15                      // 0.1665395
-	WORD         $0x4e2bcd0f                         // fmla v15.4s, v8.4s, v11.4s
-	FMOVQ        5200(R16), F8                       // 0.1665395
-	WORD         $0x4e30cd88                         // fmla v8.4s, v12.4s, v16.4s
-	FMOVQ        5216(R16), F12                      // -0.04200263
-	WORD         $0x4e29cdac                         // fmla v12.4s, v13.4s, v9.4s
-	FMOVQ        5216(R16), F13                      // -0.04200263
-	WORD         $0x4e2acdcd                         // fmla v13.4s, v14.4s, v10.4s
-	FMOVQ        5216(R16), F14                      // -0.04200263
-	WORD         $0x4e2bcdee                         // fmla v14.4s, v15.4s, v11.4s
-	FMOVQ        5216(R16), F15                      // -0.04200263
-	WORD         $0x4e30cd0f                         // fmla v15.4s, v8.4s, v16.4s
+	WORD         $0x6e29dd28                         // fmul v8.4s, v9.4s, v9.4s
+	WORD         $0x6e2add4c                         // fmul v12.4s, v10.4s, v10.4s
+	WORD         $0x6e2bdd6d                         // fmul v13.4s, v11.4s, v11.4s
+	WORD         $0x6e30de0e                         // fmul v14.4s, v16.4s, v16.4s
+	FMOVQ        5120(R16), F15                      // -0.0002275333
+	FMOVQ        5136(R16), F17                      // 0.007221611
+	WORD         $0x4e28cdf1                         // fmla v17.4s, v15.4s, v8.4s
+	FMOVQ        5136(R16), F18                      // 0.007221611
+	WORD         $0x4e2ccdf2                         // fmla v18.4s, v15.4s, v12.4s
+	FMOVQ        5136(R16), F19                      // 0.007221611
+	WORD         $0x4e2dcdf3                         // fmla v19.4s, v15.4s, v13.4s
+	FMOVQ        5136(R16), F20                      // 0.007221611
+	WORD         $0x4e2ecdf4                         // fmla v20.4s, v15.4s, v14.4s
+	FMOVQ        5152(R16), F15                      // -0.04219797
+	WORD         $0x4e28ce2f                         // fmla v15.4s, v17.4s, v8.4s
+	FMOVQ        5152(R16), F17                      // -0.04219797
+	WORD         $0x4e2cce51                         // fmla v17.4s, v18.4s, v12.4s
+	FMOVQ        5152(R16), F18                      // -0.04219797
+	WORD         $0x4e2dce72                         // fmla v18.4s, v19.4s, v13.4s
+	FMOVQ        5152(R16), F19                      // -0.04219797
+	WORD         $0x4e2ece93                         // fmla v19.4s, v20.4s, v14.4s
+	FMOVQ        5168(R16), F20                      // -0.04200263
+	WORD         $0x4e28cdf4                         // fmla v20.4s, v15.4s, v8.4s
+	FMOVQ        5168(R16), F15                      // -0.04200263
+	WORD         $0x4e2cce2f                         // fmla v15.4s, v17.4s, v12.4s
+	FMOVQ        5168(R16), F17                      // -0.04200263
+	WORD         $0x4e2dce51                         // fmla v17.4s, v18.4s, v13.4s
+	FMOVQ        5168(R16), F18                      // -0.04200263
+	WORD         $0x4e2ece72                         // fmla v18.4s, v19.4s, v14.4s
+	FMOVQ        5184(R16), F19                      // -0.001093422
+	FMOVQ        5200(R16), F21                      // -0.009635406
+	WORD         $0x4e28ce75                         // fmla v21.4s, v19.4s, v8.4s
+	FMOVQ        5200(R16), F22                      // -0.009635406
+	WORD         $0x4e2cce76                         // fmla v22.4s, v19.4s, v12.4s
+	FMOVQ        5200(R16), F23                      // -0.009635406
+	WORD         $0x4e2dce77                         // fmla v23.4s, v19.4s, v13.4s
+	FMOVQ        5200(R16), F24                      // -0.009635406
+	WORD         $0x4e2ece78                         // fmla v24.4s, v19.4s, v14.4s
+	FMOVQ        5216(R16), F19                      // 0.1665395
+	WORD         $0x4e28ceb3                         // fmla v19.4s, v21.4s, v8.4s
+	FMOVQ        5216(R16), F21                      // 0.1665395
+	WORD         $0x4e2cced5                         // fmla v21.4s, v22.4s, v12.4s
+	FMOVQ        5216(R16), F22                      // 0.1665395
+	WORD         $0x4e2dcef6                         // fmla v22.4s, v23.4s, v13.4s
+	FMOVQ        5216(R16), F23                      // 0.1665395
+	WORD         $0x4e2ecf17                         // fmla v23.4s, v24.4s, v14.4s
+	FMOVQ        5232(R16), F24                      // -0.6558781
+	WORD         $0x4e28ce78                         // fmla v24.4s, v19.4s, v8.4s
 	FMOVQ        5232(R16), F8                       // -0.6558781
-	WORD         $0x4e29cd88                         // fmla v8.4s, v12.4s, v9.4s
+	WORD         $0x4e2ccea8                         // fmla v8.4s, v21.4s, v12.4s
 	FMOVQ        5232(R16), F12                      // -0.6558781
-	WORD         $0x4e2acdac                         // fmla v12.4s, v13.4s, v10.4s
+	WORD         $0x4e2dcecc                         // fmla v12.4s, v22.4s, v13.4s
 	FMOVQ        5232(R16), F13                      // -0.6558781
-	WORD         $0x4e2bcdcd                         // fmla v13.4s, v14.4s, v11.4s
-	FMOVQ        5232(R16), F14                      // -0.6558781
-	WORD         $0x4e30cdee                         // fmla v14.4s, v15.4s, v16.4s
+	WORD         $0x4e2eceed                         // fmla v13.4s, v23.4s, v14.4s
+	WORD         $0x4e29ce98                         // fmla v24.4s, v20.4s, v9.4s
+	WORD         $0x4e2acde8                         // fmla v8.4s, v15.4s, v10.4s
+	WORD         $0x4e2bce2c                         // fmla v12.4s, v17.4s, v11.4s
+	WORD         $0x4e30ce4d                         // fmla v13.4s, v18.4s, v16.4s
+	FMOVQ        5248(R16), F14                      // 0.5772157
+	WORD         $0x4e29cf0e                         // fmla v14.4s, v24.4s, v9.4s
 	FMOVQ        5248(R16), F15                      // 0.5772157
-	WORD         $0x4e29cd0f                         // fmla v15.4s, v8.4s, v9.4s
+	WORD         $0x4e2acd0f                         // fmla v15.4s, v8.4s, v10.4s
 	FMOVQ        5248(R16), F8                       // 0.5772157
-	WORD         $0x4e2acd88                         // fmla v8.4s, v12.4s, v10.4s
+	WORD         $0x4e2bcd88                         // fmla v8.4s, v12.4s, v11.4s
 	FMOVQ        5248(R16), F12                      // 0.5772157
-	WORD         $0x4e2bcdac                         // fmla v12.4s, v13.4s, v11.4s
-	FMOVQ        5248(R16), F13                      // 0.5772157
-	WORD         $0x4e30cdcd                         // fmla v13.4s, v14.4s, v16.4s
-	WORD         $0x6e2fdd2f                         // fmul v15.4s, v9.4s, v15.4s
-	WORD         $0x6e28dd48                         // fmul v8.4s, v10.4s, v8.4s
-	WORD         $0x6e2cdd6c                         // fmul v12.4s, v11.4s, v12.4s
-	WORD         $0x6e2dde0d                         // fmul v13.4s, v16.4s, v13.4s
-	FMOVQ        3808(R16), F14                      // 0.5
-	WORD         $0x6ea5e5d1                         // fcmgt v17.4s, v14.4s, v5.4s
-	WORD         $0x6ea6e5d2                         // fcmgt v18.4s, v14.4s, v6.4s
-	WORD         $0x6ea7e5d3                         // fcmgt v19.4s, v14.4s, v7.4s
-	WORD         $0x6ea4e5d4                         // fcmgt v20.4s, v14.4s, v4.4s
+	WORD         $0x4e30cdac                         // fmla v12.4s, v13.4s, v16.4s
+	WORD         $0x6e2edd2e                         // fmul v14.4s, v9.4s, v14.4s
+	WORD         $0x6e2fdd4f                         // fmul v15.4s, v10.4s, v15.4s
+	WORD         $0x6e28dd68                         // fmul v8.4s, v11.4s, v8.4s
+	WORD         $0x6e2cde0c                         // fmul v12.4s, v16.4s, v12.4s
+	FMOVQ        3808(R16), F13                      // 0.5
+	WORD         $0x6ea5e5b1                         // fcmgt v17.4s, v13.4s, v5.4s
+	WORD         $0x6ea6e5b2                         // fcmgt v18.4s, v13.4s, v6.4s
+	WORD         $0x6ea7e5b3                         // fcmgt v19.4s, v13.4s, v7.4s
+	WORD         $0x6ea4e5b4                         // fcmgt v20.4s, v13.4s, v4.4s
 	FMOVQ        5264(R16), F21                      // -1
 	FMOVQ        3616(R16), F22                      // 1
 	VMOV         V17.B16, V23.B16
@@ -61858,14 +62140,14 @@ panel6:
 	VMOV         V19.B16, V25.B16
 	WORD         $0x6e761eb9                         // bsl v25.16b, v21.16b, v22.16b
 	WORD         $0x6ef41ed5                         // bif v21.16b, v22.16b, v20.16b
-	WORD         $0x4eaed4a5                         // fsub v5.4s, v5.4s, v14.4s
-	WORD         $0x4eaed4c6                         // fsub v6.4s, v6.4s, v14.4s
-	WORD         $0x4eaed4e7                         // fsub v7.4s, v7.4s, v14.4s
-	WORD         $0x4eaed48e                         // fsub v14.4s, v4.4s, v14.4s
+	WORD         $0x4eadd4a5                         // fsub v5.4s, v5.4s, v13.4s
+	WORD         $0x4eadd4c6                         // fsub v6.4s, v6.4s, v13.4s
+	WORD         $0x4eadd4e7                         // fsub v7.4s, v7.4s, v13.4s
+	WORD         $0x4eadd48d                         // fsub v13.4s, v4.4s, v13.4s
 	WORD         $0x6e37dca5                         // fmul v5.4s, v5.4s, v23.4s
 	WORD         $0x6e38dcc6                         // fmul v6.4s, v6.4s, v24.4s
 	WORD         $0x6e39dce7                         // fmul v7.4s, v7.4s, v25.4s
-	WORD         $0x6e35ddce                         // fmul v14.4s, v14.4s, v21.4s
+	WORD         $0x6e35ddad                         // fmul v13.4s, v13.4s, v21.4s
 	WORD         $0x6e761d31                         // bsl v17.16b, v9.16b, v22.16b
 	WORD         $0x6e761d52                         // bsl v18.16b, v10.16b, v22.16b
 	WORD         $0x6e761d73                         // bsl v19.16b, v11.16b, v22.16b
@@ -61884,7 +62166,7 @@ step8:
 	WORD         $0x6ea4e4a4                         // fcmgt v4.4s, v5.4s, v4.4s
 	WORD         $0x6eb4e4d4                         // fcmgt v20.4s, v6.4s, v20.4s
 	WORD         $0x6ebae4fa                         // fcmgt v26.4s, v7.4s, v26.4s
-	WORD         $0x6ebbe5db                         // fcmgt v27.4s, v14.4s, v27.4s
+	WORD         $0x6ebbe5bb                         // fcmgt v27.4s, v13.4s, v27.4s
 	WORD         $0x6e29de3c                         // fmul v28.4s, v17.4s, v9.4s
 	WORD         $0x6e2ade5d                         // fmul v29.4s, v18.4s, v10.4s
 	WORD         $0x6e2bde7e                         // fmul v30.4s, v19.4s, v11.4s
@@ -61904,10 +62186,10 @@ step8:
 
 converged7:
 	FMOVQ        3616(R16), F4                       // 1
+	WORD         $0x4e24d5ce                         // fadd v14.4s, v14.4s, v4.4s
 	WORD         $0x4e24d5ef                         // fadd v15.4s, v15.4s, v4.4s
 	WORD         $0x4e24d508                         // fadd v8.4s, v8.4s, v4.4s
 	WORD         $0x4e24d58c                         // fadd v12.4s, v12.4s, v4.4s
-	WORD         $0x4e24d5ad                         // fadd v13.4s, v13.4s, v4.4s
 	FMOVQ        3808(R16), F5                       // 0.5
 	WORD         $0x6ea0e4a6                         // fcmgt v6.4s, v5.4s, v0.4s
 	WORD         $0x6ea1e4a7                         // fcmgt v7.4s, v5.4s, v1.4s
@@ -61917,21 +62199,21 @@ converged7:
 	WORD         $0x6e711c8a                         // bsl v10.16b, v4.16b, v17.16b
 	VMOV         V7.B16, V11.B16
 	WORD         $0x6e721c8b                         // bsl v11.16b, v4.16b, v18.16b
-	VMOV         V9.B16, V14.B16
-	WORD         $0x6e731c8e                         // bsl v14.16b, v4.16b, v19.16b
+	VMOV         V9.B16, V13.B16
+	WORD         $0x6e731c8d                         // bsl v13.16b, v4.16b, v19.16b
 	WORD         $0x6ee51ec4                         // bif v4.16b, v22.16b, v5.16b
-	WORD         $0x6e31ddf1                         // fmul v17.4s, v15.4s, v17.4s
-	WORD         $0x6e32dd12                         // fmul v18.4s, v8.4s, v18.4s
-	WORD         $0x6e33dd93                         // fmul v19.4s, v12.4s, v19.4s
-	WORD         $0x6e36ddb6                         // fmul v22.4s, v13.4s, v22.4s
-	WORD         $0x6ea61e2f                         // bit v15.16b, v17.16b, v6.16b
-	WORD         $0x6ea71e48                         // bit v8.16b, v18.16b, v7.16b
-	WORD         $0x6ea91e6c                         // bit v12.16b, v19.16b, v9.16b
-	WORD         $0x6ea51ecd                         // bit v13.16b, v22.16b, v5.16b
-	WORD         $0x6e2ffd4f                         // fdiv v15.4s, v10.4s, v15.4s
-	WORD         $0x6e28fd68                         // fdiv v8.4s, v11.4s, v8.4s
-	WORD         $0x6e2cfdcc                         // fdiv v12.4s, v14.4s, v12.4s
-	WORD         $0x6e2dfc8d                         // fdiv v13.4s, v4.4s, v13.4s
+	WORD         $0x6e31ddd1                         // fmul v17.4s, v14.4s, v17.4s
+	WORD         $0x6e32ddf2                         // fmul v18.4s, v15.4s, v18.4s
+	WORD         $0x6e33dd13                         // fmul v19.4s, v8.4s, v19.4s
+	WORD         $0x6e36dd96                         // fmul v22.4s, v12.4s, v22.4s
+	WORD         $0x6ea61e2e                         // bit v14.16b, v17.16b, v6.16b
+	WORD         $0x6ea71e4f                         // bit v15.16b, v18.16b, v7.16b
+	WORD         $0x6ea91e68                         // bit v8.16b, v19.16b, v9.16b
+	WORD         $0x6ea51ecc                         // bit v12.16b, v22.16b, v5.16b
+	WORD         $0x6e2efd4e                         // fdiv v14.4s, v10.4s, v14.4s
+	WORD         $0x6e2ffd6f                         // fdiv v15.4s, v11.4s, v15.4s
+	WORD         $0x6e28fda8                         // fdiv v8.4s, v13.4s, v8.4s
+	WORD         $0x6e2cfc8c                         // fdiv v12.4s, v4.4s, v12.4s
 	WORD         $0x4e218804                         // frintn v4.4s, v0.4s
 	WORD         $0x4e218825                         // frintn v5.4s, v1.4s
 	WORD         $0x4e218846                         // frintn v6.4s, v2.4s
@@ -61946,15 +62228,15 @@ converged7:
 	WORD         $0x4e26e446                         // fcmeq v6.4s, v2.4s, v6.4s
 	WORD         $0x4e27e467                         // fcmeq v7.4s, v3.4s, v7.4s
 	FMOVQ        4000(R16), F0                       // NaN
-	WORD         $0x6ea41c0f                         // bit v15.16b, v0.16b, v4.16b
-	WORD         $0x6ea51c08                         // bit v8.16b, v0.16b, v5.16b
-	WORD         $0x6ea61c0c                         // bit v12.16b, v0.16b, v6.16b
-	WORD         $0x6ea71c0d                         // bit v13.16b, v0.16b, v7.16b
+	WORD         $0x6ea41c0e                         // bit v14.16b, v0.16b, v4.16b
+	WORD         $0x6ea51c0f                         // bit v15.16b, v0.16b, v5.16b
+	WORD         $0x6ea61c08                         // bit v8.16b, v0.16b, v6.16b
+	WORD         $0x6ea71c0c                         // bit v12.16b, v0.16b, v7.16b
 	CBZ          R0, else9
-	FMOVQ        F15, 0(R8)
-	FMOVQ        F8, 16(R8)
-	FMOVQ        F12, 32(R8)
-	FMOVQ        F13, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 	JMP          end10
 
 else9:
@@ -61963,21 +62245,21 @@ else9:
 	BEQ          else11
 	CMP          $1, R11
 	BEQ          else12
-	FMOVQ        F15, 0(R8)
-	FMOVQ        F8, 16(R8)
-	FMOVQ        F12, 32(R8)
-	FMOVQ        F13, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 	JMP          end13
 
 else12:
-	FMOVQ        F15, 0(R8)
-	FMOVQ        F8, 16(R8)
-	FMOVQ        F12, 32(R8)
-	FMOVQ        F13, 48(R8)
+	FMOVQ        F14, 0(R8)
+	FMOVQ        F15, 16(R8)
+	FMOVQ        F8, 32(R8)
+	FMOVQ        F12, 48(R8)
 
 end13:
-	WORD         $0x4e28d5e0                         // fadd v0.4s, v15.4s, v8.4s
-	WORD         $0x4e2dd581                         // fadd v1.4s, v12.4s, v13.4s
+	WORD         $0x4e2fd5c0                         // fadd v0.4s, v14.4s, v15.4s
+	WORD         $0x4e2cd501                         // fadd v1.4s, v8.4s, v12.4s
 	WORD         $0x4e21d401                         // fadd v1.4s, v0.4s, v1.4s
 	FMOVQ        16(RSP), F0
 	WORD         $0x4e21d401                         // fadd v1.4s, v0.4s, v1.4s
@@ -61986,13 +62268,13 @@ end13:
 
 else11:
 	FMOVQ        0(R8), F0
-	WORD         $0x6e20dde0                         // fmul v0.4s, v15.4s, v0.4s
+	WORD         $0x6e20ddc0                         // fmul v0.4s, v14.4s, v0.4s
 	FMOVQ        16(R8), F1
-	WORD         $0x4e21cd00                         // fmla v0.4s, v8.4s, v1.4s
+	WORD         $0x4e21cde0                         // fmla v0.4s, v15.4s, v1.4s
 	FMOVQ        32(R8), F1
-	WORD         $0x4e21cd80                         // fmla v0.4s, v12.4s, v1.4s
+	WORD         $0x4e21cd00                         // fmla v0.4s, v8.4s, v1.4s
 	FMOVQ        48(R8), F1
-	WORD         $0x4e21cda0                         // fmla v0.4s, v13.4s, v1.4s
+	WORD         $0x4e21cd80                         // fmla v0.4s, v12.4s, v1.4s
 	FMOVQ        16(RSP), F1
 	WORD         $0x4e20d420                         // fadd v0.4s, v1.4s, v0.4s
 	FMOVQ        F0, 16(RSP)
@@ -62136,80 +62418,81 @@ panel6:
 	WORD         $0x6eab1c89                         // bit v9.16b, v4.16b, v11.16b
 	WORD         $0x6eac1caa                         // bit v10.16b, v5.16b, v12.16b
 	WORD         $0x6eae1cef                         // bit v15.16b, v7.16b, v14.16b
-	FMOVQ        5120(R16), F3                       // -0.0002275333
-	FMOVQ        5136(R16), F11                      // -0.001093422
-	WORD         $0x4e28cc6b                         // fmla v11.4s, v3.4s, v8.4s
-	FMOVQ        5136(R16), F12                      // -0.001093422
-	WORD         $0x4e29cc6c                         // fmla v12.4s, v3.4s, v9.4s
-	FMOVQ        5136(R16), F13                      // -0.001093422
-	WORD         $0x4e2acc6d                         // fmla v13.4s, v3.4s, v10.4s
-	FMOVQ        5136(R16), F14                      // -0.001093422
-	WORD         $0x4e2fcc6e                         // fmla v14.4s, v3.4s, v15.4s
-	FMOVQ        5152(R16), F3                       // 0.007221611
-	WORD         $0x4e28cd63                         // fmla v3.4s, v11.4s, v8.4s
-	FMOVQ        5152(R16), F11                      // 0.007221611
-	WORD         $0x4e29cd8b                         // fmla v11.4s, v12.4s, v9.4s
-	FMOVQ        5152(R16), F12                      // 0.007221611
-	WORD         $0x4e2acdac                         // fmla v12.4s, v13.4s, v10.4s
-	FMOVQ        5152(R16), F13                      // 0.007221611
-	WORD         $0x4e2fcdcd                         // fmla v13.4s, v14.4s, v15.4s
-	FMOVQ        5168(R16), F14                      // -0.009635406
-	WORD         $0x4e28cc6e                         // fmla v14.4s, v3.4s, v8.4s
-	FMOVQ        5168(R16), F3                       // -0.009635406
-	WORD         $0x4e29cd63                         // fmla v3.4s, v11.4s, v9.4s
-	FMOVQ        5168(R16), F11                      // -0.009635406
-	WORD         $0x4e2acd8b                         // fmla v11.4s, v12.4s, v10.4s
-	FMOVQ        5168(R16), F12                      // -0.009635406
-	WORD         $0x4e2fcdac                         // fmla v12.4s, v13.4s, v15.4s
-	FMOVQ        5184(R16), F13                      // -0.04219797
-	WORD         $0x4e28cdcd                         // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ        5184(R16), F14                      // -0.04219797
-	WORD         $0x4e29cc6e                         // fmla v14.4s, v3.4s, v9.4s
-	FMOVQ        5184(R16), F3                       // -0.04219797
-	WORD         $0x4e2acd63                         // fmla v3.4s, v11.4s, v10.4s
-	FMOVQ        5184(R16), F11                      // -0.04219797
-	WORD         $0x4e2fcd8b                         // fmla v11.4s, v12.4s, v15.4s
-	FMOVQ        5200(R16), F12                      // 0.1665395
-	WORD         $0x4e28cdac                         // fmla v12.4s, v13.4s, v8.4s
-	FMOVQ        5200(R16), F13                      // 0.1665395
-	WORD         $0x4e29cdcd                         // fmla v13.4s, v14.4s, v9.4s
-	FMOVQ        5200(R16), F14                      // 0.1665395
-	WORD         $0x4e2acc6e                         // fmla v14.4s, v3.4s, v10.4s
-	FMOVQ        5200(R16), F3                       // 0.1665395
-	WORD         $0x4e2fcd63                         // fmla v3.4s, v11.4s, v15.4s
-	FMOVQ        5216(R16), F11                      // -0.04200263
-	WORD         $0x4e28cd8b                         // fmla v11.4s, v12.4s, v8.4s
-	FMOVQ        5216(R16), F12                      // -0.04200263
-	WORD         $0x4e29cdac                         // fmla v12.4s, v13.4s, v9.4s
-	FMOVQ        5216(R16), F13                      // -0.04200263
-	WORD         $0x4e2acdcd                         // fmla v13.4s, v14.4s, v10.4s
-	FMOVQ        5216(R16), F14                      // -0.04200263
-	WORD         $0x4e2fcc6e                         // fmla v14.4s, v3.4s, v15.4s
+	WORD         $0x6e28dd03                         // fmul v3.4s, v8.4s, v8.4s
+	WORD         $0x6e29dd2b                         // fmul v11.4s, v9.4s, v9.4s
+	WORD         $0x6e2add4c                         // fmul v12.4s, v10.4s, v10.4s
+	WORD         $0x6e2fdded                         // fmul v13.4s, v15.4s, v15.4s
+	FMOVQ        5120(R16), F14                      // -0.0002275333
+	FMOVQ        5136(R16), F16                      // 0.007221611
+	WORD         $0x4e23cdd0                         // fmla v16.4s, v14.4s, v3.4s
+	FMOVQ        5136(R16), F17                      // 0.007221611
+	WORD         $0x4e2bcdd1                         // fmla v17.4s, v14.4s, v11.4s
+	FMOVQ        5136(R16), F18                      // 0.007221611
+	WORD         $0x4e2ccdd2                         // fmla v18.4s, v14.4s, v12.4s
+	FMOVQ        5136(R16), F19                      // 0.007221611
+	WORD         $0x4e2dcdd3                         // fmla v19.4s, v14.4s, v13.4s
+	FMOVQ        5152(R16), F14                      // -0.04219797
+	WORD         $0x4e23ce0e                         // fmla v14.4s, v16.4s, v3.4s
+	FMOVQ        5152(R16), F16                      // -0.04219797
+	WORD         $0x4e2bce30                         // fmla v16.4s, v17.4s, v11.4s
+	FMOVQ        5152(R16), F17                      // -0.04219797
+	WORD         $0x4e2cce51                         // fmla v17.4s, v18.4s, v12.4s
+	FMOVQ        5152(R16), F18                      // -0.04219797
+	WORD         $0x4e2dce72                         // fmla v18.4s, v19.4s, v13.4s
+	FMOVQ        5168(R16), F19                      // -0.04200263
+	WORD         $0x4e23cdd3                         // fmla v19.4s, v14.4s, v3.4s
+	FMOVQ        5168(R16), F14                      // -0.04200263
+	WORD         $0x4e2bce0e                         // fmla v14.4s, v16.4s, v11.4s
+	FMOVQ        5168(R16), F16                      // -0.04200263
+	WORD         $0x4e2cce30                         // fmla v16.4s, v17.4s, v12.4s
+	FMOVQ        5168(R16), F17                      // -0.04200263
+	WORD         $0x4e2dce51                         // fmla v17.4s, v18.4s, v13.4s
+	FMOVQ        5184(R16), F18                      // -0.001093422
+	FMOVQ        5200(R16), F20                      // -0.009635406
+	WORD         $0x4e23ce54                         // fmla v20.4s, v18.4s, v3.4s
+	FMOVQ        5200(R16), F21                      // -0.009635406
+	WORD         $0x4e2bce55                         // fmla v21.4s, v18.4s, v11.4s
+	FMOVQ        5200(R16), F22                      // -0.009635406
+	WORD         $0x4e2cce56                         // fmla v22.4s, v18.4s, v12.4s
+	FMOVQ        5200(R16), F23                      // -0.009635406
+	WORD         $0x4e2dce57                         // fmla v23.4s, v18.4s, v13.4s
+	FMOVQ        5216(R16), F18                      // 0.1665395
+	WORD         $0x4e23ce92                         // fmla v18.4s, v20.4s, v3.4s
+	FMOVQ        5216(R16), F20                      // 0.1665395
+	WORD         $0x4e2bceb4                         // fmla v20.4s, v21.4s, v11.4s
+	FMOVQ        5216(R16), F21                      // 0.1665395
+	WORD         $0x4e2cced5                         // fmla v21.4s, v22.4s, v12.4s
+	FMOVQ        5216(R16), F22                      // 0.1665395
+	WORD         $0x4e2dcef6                         // fmla v22.4s, v23.4s, v13.4s
+	FMOVQ        5232(R16), F23                      // -0.6558781
+	WORD         $0x4e23ce57                         // fmla v23.4s, v18.4s, v3.4s
 	FMOVQ        5232(R16), F3                       // -0.6558781
-	WORD         $0x4e28cd63                         // fmla v3.4s, v11.4s, v8.4s
+	WORD         $0x4e2bce83                         // fmla v3.4s, v20.4s, v11.4s
 	FMOVQ        5232(R16), F11                      // -0.6558781
-	WORD         $0x4e29cd8b                         // fmla v11.4s, v12.4s, v9.4s
+	WORD         $0x4e2cceab                         // fmla v11.4s, v21.4s, v12.4s
 	FMOVQ        5232(R16), F12                      // -0.6558781
-	WORD         $0x4e2acdac                         // fmla v12.4s, v13.4s, v10.4s
-	FMOVQ        5232(R16), F13                      // -0.6558781
-	WORD         $0x4e2fcdcd                         // fmla v13.4s, v14.4s, v15.4s
+	WORD         $0x4e2dcecc                         // fmla v12.4s, v22.4s, v13.4s
+	WORD         $0x4e28ce77                         // fmla v23.4s, v19.4s, v8.4s
+	WORD         $0x4e29cdc3                         // fmla v3.4s, v14.4s, v9.4s
+	WORD         $0x4e2ace0b                         // fmla v11.4s, v16.4s, v10.4s
+	WORD         $0x4e2fce2c                         // fmla v12.4s, v17.4s, v15.4s
+	FMOVQ        5248(R16), F13                      // 0.5772157
+	WORD         $0x4e28ceed                         // fmla v13.4s, v23.4s, v8.4s
 	FMOVQ        5248(R16), F14                      // 0.5772157
-	WORD         $0x4e28cc6e                         // fmla v14.4s, v3.4s, v8.4s
+	WORD         $0x4e29cc6e                         // fmla v14.4s, v3.4s, v9.4s
 	FMOVQ        5248(R16), F3                       // 0.5772157
-	WORD         $0x4e29cd63                         // fmla v3.4s, v11.4s, v9.4s
+	WORD         $0x4e2acd63                         // fmla v3.4s, v11.4s, v10.4s
 	FMOVQ        5248(R16), F11                      // 0.5772157
-	WORD         $0x4e2acd8b                         // fmla v11.4s, v12.4s, v10.4s
-	FMOVQ        5248(R16), F12                      // 0.5772157
-	WORD         $0x4e2fcdac                         // fmla v12.4s, v13.4s, v15.4s
-	WORD         $0x6e2edd0e                         // fmul v14.4s, v8.4s, v14.4s
-	WORD         $0x6e23dd23                         // fmul v3.4s, v9.4s, v3.4s
-	WORD         $0x6e2bdd4b                         // fmul v11.4s, v10.4s, v11.4s
-	WORD         $0x6e2cddec                         // fmul v12.4s, v15.4s, v12.4s
-	FMOVQ        3808(R16), F13                      // 0.5
-	WORD         $0x6ea6e5b0                         // fcmgt v16.4s, v13.4s, v6.4s
-	WORD         $0x6ea4e5b1                         // fcmgt v17.4s, v13.4s, v4.4s
-	WORD         $0x6ea5e5b2                         // fcmgt v18.4s, v13.4s, v5.4s
-	WORD         $0x6ea7e5b3                         // fcmgt v19.4s, v13.4s, v7.4s
+	WORD         $0x4e2fcd8b                         // fmla v11.4s, v12.4s, v15.4s
+	WORD         $0x6e2ddd0d                         // fmul v13.4s, v8.4s, v13.4s
+	WORD         $0x6e2edd2e                         // fmul v14.4s, v9.4s, v14.4s
+	WORD         $0x6e23dd43                         // fmul v3.4s, v10.4s, v3.4s
+	WORD         $0x6e2bddeb                         // fmul v11.4s, v15.4s, v11.4s
+	FMOVQ        3808(R16), F12                      // 0.5
+	WORD         $0x6ea6e590                         // fcmgt v16.4s, v12.4s, v6.4s
+	WORD         $0x6ea4e591                         // fcmgt v17.4s, v12.4s, v4.4s
+	WORD         $0x6ea5e592                         // fcmgt v18.4s, v12.4s, v5.4s
+	WORD         $0x6ea7e593                         // fcmgt v19.4s, v12.4s, v7.4s
 	FMOVQ        5264(R16), F20                      // -1
 	FMOVQ        3616(R16), F21                      // 1
 	VMOV         V16.B16, V22.B16
@@ -62219,14 +62502,14 @@ panel6:
 	VMOV         V18.B16, V24.B16
 	WORD         $0x6e751e98                         // bsl v24.16b, v20.16b, v21.16b
 	WORD         $0x6ef31eb4                         // bif v20.16b, v21.16b, v19.16b
-	WORD         $0x4eadd4c6                         // fsub v6.4s, v6.4s, v13.4s
-	WORD         $0x4eadd484                         // fsub v4.4s, v4.4s, v13.4s
-	WORD         $0x4eadd4a5                         // fsub v5.4s, v5.4s, v13.4s
-	WORD         $0x4eadd4ed                         // fsub v13.4s, v7.4s, v13.4s
+	WORD         $0x4eacd4c6                         // fsub v6.4s, v6.4s, v12.4s
+	WORD         $0x4eacd484                         // fsub v4.4s, v4.4s, v12.4s
+	WORD         $0x4eacd4a5                         // fsub v5.4s, v5.4s, v12.4s
+	WORD         $0x4eacd4ec                         // fsub v12.4s, v7.4s, v12.4s
 	WORD         $0x6e36dcc6                         // fmul v6.4s, v6.4s, v22.4s
 	WORD         $0x6e37dc84                         // fmul v4.4s, v4.4s, v23.4s
 	WORD         $0x6e38dca5                         // fmul v5.4s, v5.4s, v24.4s
-	WORD         $0x6e34ddad                         // fmul v13.4s, v13.4s, v20.4s
+	WORD         $0x6e34dd8c                         // fmul v12.4s, v12.4s, v20.4s
 	WORD         $0x6e751d10                         // bsl v16.16b, v8.16b, v21.16b
 	WORD         $0x6e751d31                         // bsl v17.16b, v9.16b, v21.16b
 	WORD         $0x6e751d52                         // bsl v18.16b, v10.16b, v21.16b
@@ -62245,7 +62528,7 @@ step8:
 	WORD         $0x6ea7e4c7                         // fcmgt v7.4s, v6.4s, v7.4s
 	WORD         $0x6eb3e493                         // fcmgt v19.4s, v4.4s, v19.4s
 	WORD         $0x6eb9e4b9                         // fcmgt v25.4s, v5.4s, v25.4s
-	WORD         $0x6ebae5ba                         // fcmgt v26.4s, v13.4s, v26.4s
+	WORD         $0x6ebae59a                         // fcmgt v26.4s, v12.4s, v26.4s
 	WORD         $0x6e28de1b                         // fmul v27.4s, v16.4s, v8.4s
 	WORD         $0x6e29de3c                         // fmul v28.4s, v17.4s, v9.4s
 	WORD         $0x6e2ade5d                         // fmul v29.4s, v18.4s, v10.4s
@@ -62276,28 +62559,28 @@ converged7:
 	WORD         $0x4ea9d629                         // fsub v9.4s, v17.4s, v9.4s
 	FMOVQ        3616(R16), F10                      // 1
 	WORD         $0x4eaad64a                         // fsub v10.4s, v18.4s, v10.4s
-	FMOVQ        3616(R16), F13                      // 1
-	WORD         $0x4eadd6ad                         // fsub v13.4s, v21.4s, v13.4s
-	WORD         $0x4eaed508                         // fsub v8.4s, v8.4s, v14.4s
-	WORD         $0x4ea3d529                         // fsub v9.4s, v9.4s, v3.4s
-	WORD         $0x4eabd54a                         // fsub v10.4s, v10.4s, v11.4s
-	WORD         $0x4eacd5ad                         // fsub v13.4s, v13.4s, v12.4s
+	FMOVQ        3616(R16), F12                      // 1
+	WORD         $0x4eacd6ac                         // fsub v12.4s, v21.4s, v12.4s
+	WORD         $0x4eadd508                         // fsub v8.4s, v8.4s, v13.4s
+	WORD         $0x4eaed529                         // fsub v9.4s, v9.4s, v14.4s
+	WORD         $0x4ea3d54a                         // fsub v10.4s, v10.4s, v3.4s
+	WORD         $0x4eabd58c                         // fsub v12.4s, v12.4s, v11.4s
 	FMOVQ        3616(R16), F15                      // 1
-	WORD         $0x4e2fd5cf                         // fadd v15.4s, v14.4s, v15.4s
+	WORD         $0x4e2fd5af                         // fadd v15.4s, v13.4s, v15.4s
 	FMOVQ        3616(R16), F19                      // 1
-	WORD         $0x4e33d473                         // fadd v19.4s, v3.4s, v19.4s
+	WORD         $0x4e33d5d3                         // fadd v19.4s, v14.4s, v19.4s
 	FMOVQ        3616(R16), F20                      // 1
-	WORD         $0x4e34d574                         // fadd v20.4s, v11.4s, v20.4s
+	WORD         $0x4e34d474                         // fadd v20.4s, v3.4s, v20.4s
 	FMOVQ        3616(R16), F22                      // 1
-	WORD         $0x4e36d596                         // fadd v22.4s, v12.4s, v22.4s
+	WORD         $0x4e36d576                         // fadd v22.4s, v11.4s, v22.4s
 	WORD         $0x6e2ffd0f                         // fdiv v15.4s, v8.4s, v15.4s
 	WORD         $0x6e33fd33                         // fdiv v19.4s, v9.4s, v19.4s
 	WORD         $0x6e34fd54                         // fdiv v20.4s, v10.4s, v20.4s
-	WORD         $0x6e36fdb6                         // fdiv v22.4s, v13.4s, v22.4s
-	WORD         $0x6ea51dcf                         // bit v15.16b, v14.16b, v5.16b
-	WORD         $0x6ea61c73                         // bit v19.16b, v3.16b, v6.16b
-	WORD         $0x6ea71d74                         // bit v20.16b, v11.16b, v7.16b
-	WORD         $0x6ea41d96                         // bit v22.16b, v12.16b, v4.16b
+	WORD         $0x6e36fd96                         // fdiv v22.4s, v12.4s, v22.4s
+	WORD         $0x6ea51daf                         // bit v15.16b, v13.16b, v5.16b
+	WORD         $0x6ea61dd3                         // bit v19.16b, v14.16b, v6.16b
+	WORD         $0x6ea71c74                         // bit v20.16b, v3.16b, v7.16b
+	WORD         $0x6ea41d76                         // bit v22.16b, v11.16b, v4.16b
 	FMOVQ        3616(R16), F3                       // 1
 	WORD         $0x4e23d5e4                         // fadd v4.4s, v15.4s, v3.4s
 	WORD         $0x4e23d665                         // fadd v5.4s, v19.4s, v3.4s
@@ -69446,22 +69729,22 @@ DATA vectors<>+128(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
 DATA vectors<>+136(SB)/8, $0x3dd473de6af278ed
 DATA vectors<>+144(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
 DATA vectors<>+152(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+160(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
-DATA vectors<>+168(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+176(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
-DATA vectors<>+184(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+192(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
-DATA vectors<>+200(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+208(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
-DATA vectors<>+216(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+224(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
-DATA vectors<>+232(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+240(SB)/8, $0x3fa555555554f0cc // 0.04166666667
-DATA vectors<>+248(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+256(SB)/8, $0x3fc555555554b752 // 0.1666666667
-DATA vectors<>+264(SB)/8, $0x3fc555555554b752
-DATA vectors<>+272(SB)/8, $0x3fe0000000000011 // 0.5
-DATA vectors<>+280(SB)/8, $0x3fe0000000000011
+DATA vectors<>+160(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
+DATA vectors<>+168(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+176(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
+DATA vectors<>+184(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+192(SB)/8, $0x3fa555555554f0cc // 0.04166666667
+DATA vectors<>+200(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+208(SB)/8, $0x3fe0000000000011 // 0.5
+DATA vectors<>+216(SB)/8, $0x3fe0000000000011
+DATA vectors<>+224(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
+DATA vectors<>+232(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+240(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
+DATA vectors<>+248(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+256(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
+DATA vectors<>+264(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+272(SB)/8, $0x3fc555555554b752 // 0.1666666667
+DATA vectors<>+280(SB)/8, $0x3fc555555554b752
 DATA vectors<>+288(SB)/8, $0x3ff000000000001e // 1
 DATA vectors<>+296(SB)/8, $0x3ff000000000001e
 DATA vectors<>+304(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
@@ -69508,18 +69791,18 @@ DATA vectors<>+624(SB)/8, $0x408f400000000000 // 1000
 DATA vectors<>+632(SB)/8, $0x408f400000000000
 DATA vectors<>+640(SB)/8, $0x3fbe03403486deee // 0.1172371033
 DATA vectors<>+648(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+656(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA vectors<>+664(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+672(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA vectors<>+680(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+688(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA vectors<>+696(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+704(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA vectors<>+712(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+720(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA vectors<>+728(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+736(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA vectors<>+744(SB)/8, $0x3fd2492492492522
+DATA vectors<>+656(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA vectors<>+664(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+672(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA vectors<>+680(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+688(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA vectors<>+696(SB)/8, $0x3fd2492492492522
+DATA vectors<>+704(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA vectors<>+712(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+720(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA vectors<>+728(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+736(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA vectors<>+744(SB)/8, $0x3fcc71c71c6ea6e3
 DATA vectors<>+752(SB)/8, $0x3fd999999999999a // 0.4
 DATA vectors<>+760(SB)/8, $0x3fd999999999999a
 DATA vectors<>+768(SB)/8, $0x3c85555555555555 // 3.700743415e-17
@@ -69538,22 +69821,22 @@ DATA vectors<>+864(SB)/8, $0x43380000000003fd // 6.755399441e+15
 DATA vectors<>+872(SB)/8, $0x43380000000003fd
 DATA vectors<>+880(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
 DATA vectors<>+888(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+896(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA vectors<>+904(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+912(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA vectors<>+920(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+928(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA vectors<>+936(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+944(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA vectors<>+952(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+960(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA vectors<>+968(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+976(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA vectors<>+984(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+992(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA vectors<>+1000(SB)/8, $0x3f811111111100df
-DATA vectors<>+1008(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA vectors<>+1016(SB)/8, $0x3fa5555555555556
+DATA vectors<>+896(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA vectors<>+904(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+912(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA vectors<>+920(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+928(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA vectors<>+936(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+944(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA vectors<>+952(SB)/8, $0x3fa5555555555556
+DATA vectors<>+960(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA vectors<>+968(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+976(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA vectors<>+984(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+992(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA vectors<>+1000(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1008(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA vectors<>+1016(SB)/8, $0x3f811111111100df
 DATA vectors<>+1024(SB)/8, $0x3fc5555555555557 // 0.1666666667
 DATA vectors<>+1032(SB)/8, $0x3fc5555555555557
 DATA vectors<>+1040(SB)/8, $0x3fd0000000000000 // 0.25
@@ -69610,52 +69893,52 @@ DATA vectors<>+1440(SB)/8, $0x4039000000000000 // 25
 DATA vectors<>+1448(SB)/8, $0x4039000000000000
 DATA vectors<>+1456(SB)/8, $0x4415af1d78b58c40 // 1e+20
 DATA vectors<>+1464(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+1472(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
-DATA vectors<>+1480(SB)/8, $0x3f9cf6d7d2449b6a
-DATA vectors<>+1488(SB)/8, $0xbf865717d349d458 // -0.01090830434
-DATA vectors<>+1496(SB)/8, $0xbf865717d349d458
-DATA vectors<>+1504(SB)/8, $0x3f9084522a780743 // 0.01612976441
-DATA vectors<>+1512(SB)/8, $0x3f9084522a780743
-DATA vectors<>+1520(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
-DATA vectors<>+1528(SB)/8, $0x3f7fd4f1fa2a2eb0
-DATA vectors<>+1536(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
-DATA vectors<>+1544(SB)/8, $0x3f88559b6cfbc6ea
-DATA vectors<>+1552(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
-DATA vectors<>+1560(SB)/8, $0x3f8c86b17413d522
-DATA vectors<>+1568(SB)/8, $0x3f91c598c7391277 // 0.01735533443
-DATA vectors<>+1576(SB)/8, $0x3f91c598c7391277
-DATA vectors<>+1584(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
-DATA vectors<>+1592(SB)/8, $0x3f96e8b26f89d41d
-DATA vectors<>+1600(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
-DATA vectors<>+1608(SB)/8, $0x3f9f1c71fb700f0f
-DATA vectors<>+1616(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
-DATA vectors<>+1624(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+1472(SB)/8, $0xbf865717d349d458 // -0.01090830434
+DATA vectors<>+1480(SB)/8, $0xbf865717d349d458
+DATA vectors<>+1488(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
+DATA vectors<>+1496(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+1504(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
+DATA vectors<>+1512(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+1520(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
+DATA vectors<>+1528(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+1536(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
+DATA vectors<>+1544(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+1552(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
+DATA vectors<>+1560(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+1568(SB)/8, $0x3f9084522a780743 // 0.01612976441
+DATA vectors<>+1576(SB)/8, $0x3f9084522a780743
+DATA vectors<>+1584(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
+DATA vectors<>+1592(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+1600(SB)/8, $0x3f91c598c7391277 // 0.01735533443
+DATA vectors<>+1608(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+1616(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
+DATA vectors<>+1624(SB)/8, $0x3f9f1c71fb700f0f
 DATA vectors<>+1632(SB)/8, $0x3fb3333333337111 // 0.075
 DATA vectors<>+1640(SB)/8, $0x3fb3333333337111
 DATA vectors<>+1648(SB)/8, $0x3fc555555555554e // 0.1666666667
 DATA vectors<>+1656(SB)/8, $0x3fc555555555554e
 DATA vectors<>+1664(SB)/8, $0x46293e5939a08cea // 1e+30
 DATA vectors<>+1672(SB)/8, $0x46293e5939a08cea
-DATA vectors<>+1680(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA vectors<>+1688(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+1696(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA vectors<>+1704(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+1712(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA vectors<>+1720(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+1728(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA vectors<>+1736(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+1744(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA vectors<>+1752(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+1760(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA vectors<>+1768(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+1776(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA vectors<>+1784(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+1792(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA vectors<>+1800(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+1808(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA vectors<>+1816(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+1824(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA vectors<>+1832(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+1680(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA vectors<>+1688(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+1696(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA vectors<>+1704(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+1712(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA vectors<>+1720(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+1728(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA vectors<>+1736(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+1744(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA vectors<>+1752(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+1760(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA vectors<>+1768(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+1776(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA vectors<>+1784(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+1792(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA vectors<>+1800(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+1808(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA vectors<>+1816(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+1824(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA vectors<>+1832(SB)/8, $0x3fbc71c71764ff5a
 DATA vectors<>+1840(SB)/8, $0x3fc9999999998e44 // 0.2
 DATA vectors<>+1848(SB)/8, $0x3fc9999999998e44
 DATA vectors<>+1856(SB)/8, $0xbfd5555555555554 // -0.3333333333
@@ -69666,26 +69949,26 @@ DATA vectors<>+1888(SB)/8, $0x4018000000000000 // 6
 DATA vectors<>+1896(SB)/8, $0x4018000000000000
 DATA vectors<>+1904(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
 DATA vectors<>+1912(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+1920(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
-DATA vectors<>+1928(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+1936(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
-DATA vectors<>+1944(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+1952(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
-DATA vectors<>+1960(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+1968(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
-DATA vectors<>+1976(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+1984(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
-DATA vectors<>+1992(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+2000(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
-DATA vectors<>+2008(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+2016(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
-DATA vectors<>+2024(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+2032(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
-DATA vectors<>+2040(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+2048(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
-DATA vectors<>+2056(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+2064(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
-DATA vectors<>+2072(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+1920(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA vectors<>+1928(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+1936(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA vectors<>+1944(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+1952(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA vectors<>+1960(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+1968(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA vectors<>+1976(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+1984(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA vectors<>+1992(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+2000(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA vectors<>+2008(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+2016(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA vectors<>+2024(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+2032(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA vectors<>+2040(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+2048(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA vectors<>+2056(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+2064(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA vectors<>+2072(SB)/8, $0xbf9b82ce31284e9b
 DATA vectors<>+2080(SB)/8, $0xbfd812746b0379e6 // -0.376126389
 DATA vectors<>+2088(SB)/8, $0xbfd812746b0379e6
 DATA vectors<>+2096(SB)/8, $0x3ff20dd750429b6d // 1.128379167
@@ -69694,30 +69977,30 @@ DATA vectors<>+2112(SB)/8, $0x4004000000000000 // 2.5
 DATA vectors<>+2120(SB)/8, $0x4004000000000000
 DATA vectors<>+2128(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
 DATA vectors<>+2136(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+2144(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
-DATA vectors<>+2152(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+2160(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
-DATA vectors<>+2168(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+2176(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
-DATA vectors<>+2184(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+2192(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
-DATA vectors<>+2200(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+2208(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
-DATA vectors<>+2216(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+2224(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
-DATA vectors<>+2232(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+2240(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
-DATA vectors<>+2248(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+2256(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
-DATA vectors<>+2264(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+2272(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
-DATA vectors<>+2280(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+2288(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
-DATA vectors<>+2296(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+2304(SB)/8, $0xbfc0011543717910 // -0.1250330524
-DATA vectors<>+2312(SB)/8, $0xbfc0011543717910
-DATA vectors<>+2320(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
-DATA vectors<>+2328(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+2144(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA vectors<>+2152(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+2160(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA vectors<>+2168(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+2176(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA vectors<>+2184(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+2192(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA vectors<>+2200(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+2208(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA vectors<>+2216(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+2224(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA vectors<>+2232(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+2240(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA vectors<>+2248(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+2256(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA vectors<>+2264(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+2272(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA vectors<>+2280(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+2288(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA vectors<>+2296(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+2304(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA vectors<>+2312(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+2320(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA vectors<>+2328(SB)/8, $0xbfc0011543717910
 DATA vectors<>+2336(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
 DATA vectors<>+2344(SB)/8, $0xbfd7ca88dec2179f
 DATA vectors<>+2352(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
@@ -69726,34 +70009,34 @@ DATA vectors<>+2368(SB)/8, $0x4069000000000000 // 200
 DATA vectors<>+2376(SB)/8, $0x4069000000000000
 DATA vectors<>+2384(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
 DATA vectors<>+2392(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+2400(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
-DATA vectors<>+2408(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+2416(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
-DATA vectors<>+2424(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+2432(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
-DATA vectors<>+2440(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+2448(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
-DATA vectors<>+2456(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+2464(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
-DATA vectors<>+2472(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+2480(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
-DATA vectors<>+2488(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+2496(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
-DATA vectors<>+2504(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+2512(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
-DATA vectors<>+2520(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+2528(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
-DATA vectors<>+2536(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+2544(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
-DATA vectors<>+2552(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+2560(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
-DATA vectors<>+2568(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+2576(SB)/8, $0xbfa59af103c3408b // -0.04219773456
-DATA vectors<>+2584(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+2592(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
-DATA vectors<>+2600(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+2608(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
-DATA vectors<>+2616(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+2400(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA vectors<>+2408(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+2416(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA vectors<>+2424(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+2432(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA vectors<>+2440(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+2448(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA vectors<>+2456(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+2464(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA vectors<>+2472(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+2480(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA vectors<>+2488(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+2496(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA vectors<>+2504(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+2512(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA vectors<>+2520(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+2528(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA vectors<>+2536(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+2544(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA vectors<>+2552(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+2560(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA vectors<>+2568(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+2576(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA vectors<>+2584(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+2592(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA vectors<>+2600(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+2608(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA vectors<>+2616(SB)/8, $0x3fc5512320b43fc3
 DATA vectors<>+2624(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
 DATA vectors<>+2632(SB)/8, $0xbfe4fcf4026afa2e
 DATA vectors<>+2640(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
@@ -70068,18 +70351,18 @@ DATA vectors<>+5104(SB)/8, $0x4348000043480000 // 200
 DATA vectors<>+5112(SB)/8, $0x4348000043480000
 DATA vectors<>+5120(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
 DATA vectors<>+5128(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+5136(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
-DATA vectors<>+5144(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+5152(SB)/8, $0x3beca3433beca343 // 0.007221611
-DATA vectors<>+5160(SB)/8, $0x3beca3433beca343
-DATA vectors<>+5168(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
-DATA vectors<>+5176(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+5184(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
-DATA vectors<>+5192(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+5200(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
-DATA vectors<>+5208(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+5216(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
-DATA vectors<>+5224(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+5136(SB)/8, $0x3beca3433beca343 // 0.007221611
+DATA vectors<>+5144(SB)/8, $0x3beca3433beca343
+DATA vectors<>+5152(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
+DATA vectors<>+5160(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+5168(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
+DATA vectors<>+5176(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+5184(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
+DATA vectors<>+5192(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+5200(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
+DATA vectors<>+5208(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+5216(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
+DATA vectors<>+5224(SB)/8, $0x3e2a89583e2a8958
 DATA vectors<>+5232(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
 DATA vectors<>+5240(SB)/8, $0xbf27e7a0bf27e7a0
 DATA vectors<>+5248(SB)/8, $0x3f13c4683f13c468 // 0.5772157

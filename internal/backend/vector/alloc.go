@@ -12,6 +12,7 @@ import (
 // allocate gives every value a place. It returns the code with its spills, and
 // the number of stack slots.
 func (f *Func) allocate() (code []Instr, slots int) {
+	f.dropUnused()
 	f.code = f.Target.Lower(f, f.code)
 	f.coalesce()
 	f.tie()
@@ -39,9 +40,8 @@ func (f *Func) uses() []int {
 	return uses
 }
 
-// coalesce drops instructions whose results are unused, and computes a
-// variable's new value in the variable's own register where it can.
-func (f *Func) coalesce() {
+// dropUnused drops the instructions whose results are unused, and returns the uses that are left.
+func (f *Func) dropUnused() []int {
 	uses := f.uses()
 	dead := func(in Instr) bool { return in.Dst != 0 && uses[in.Dst] == 0 }
 	for _, in := range slices.Backward(f.code) {
@@ -52,8 +52,12 @@ func (f *Func) coalesce() {
 		}
 	}
 	f.code = slices.DeleteFunc(f.code, dead)
+	return uses
+}
 
-	writes := make([]int, len(f.values))
+// coalesce computes a variable's new value in the variable's own register where it can.
+func (f *Func) coalesce() {
+	uses, writes := f.dropUnused(), make([]int, len(f.values))
 	for _, in := range f.code {
 		writes[in.Dst]++
 	}

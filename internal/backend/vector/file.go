@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/backend/routine"
 )
 
 // A File is a set of functions and the constants that they share.
@@ -17,7 +19,7 @@ type File struct {
 // comment is given without its slashes.
 func (file *File) Func(t *Target, p Precision, name, doc string, body func(f *Func)) {
 	f := &Func{Target: t, file: file, values: make([]value, 1), weight: 1}
-	f.Machine, f.Precision = f, p
+	f.Writer = routine.Writer{Machine: f, Precision: p, ShortChains: t.ShortChains}
 	f.block(1, func() { body(f) })
 	code, slots := f.allocate()
 

@@ -15,6 +15,7 @@ type Target struct {
 
 	ScalarConstants bool // a constant is stored as one number, not once for each lane
 	SeparateAdders  bool // sums and multiply-adds run on different units
+	ShortChains     bool // for routine.Writer
 	Encoder
 }
 

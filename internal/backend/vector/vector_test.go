@@ -3,6 +3,7 @@ package vector_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,9 @@ type loadStore struct {
 }
 
 func (e loadStore) Has(op vector.Op) bool {
-	return (op == routine.SelectBySign || op == routine.Scale || op == vector.OpLookup) && e.Encoder.Has(op)
+	// Doing without the others would change the method, and so the last bits.
+	substituted := []vector.Op{routine.Neg, routine.Abs, routine.MulSub, routine.Keep, routine.MinOrSecond, routine.MaxOrSecond, routine.MinPower}
+	return !slices.Contains(substituted, op) && e.Encoder.Has(op)
 }
 
 func (loadStore) InMemory(*vector.Instr, func(vector.Reg) bool) int { return -1 }
