@@ -69,8 +69,8 @@ func sumOfSquares[T Float](v []T) float64 {
 // pairs whole panels, lane by lane, so that it reads memory in order.
 func (s Side[T]) scattered(d Distance, y Packed[T]) bool {
 	panels, size, near := y.Len/s.Width, s.Width*s.Slots, 0
-	distances, sample := make([]T, s.Width), min(y.Len, 1024)
-	bearable := sample / 256 // a near pair has 32 or more computed again
+	const sample, bearable = 1024, 4 // a near pair has 32 or more computed again
+	distances := make([]T, s.Width)
 	for k := 0; k*s.Width < sample && near <= bearable; k++ {
 		i := int(uint64(k) * 2654435761 % uint64(panels))
 		j := (i + 1 + k*40503%(panels-1)) % panels
