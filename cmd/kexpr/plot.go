@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
@@ -55,7 +56,8 @@ type plotProfile struct {
 	Y      string   `default:"1" placeholder:"POINT" help:"The fixed point (1). x is the same point with its first coordinate varied."`
 	From   *float64 `placeholder:"NUMBER" help:"Where x[0] starts. By default, about 4 of the kernel's length scales below y[0]."`
 	To     *float64 `placeholder:"NUMBER" help:"Where it ends. By default, as far above."`
-	Degree []int    `placeholder:"P" help:"The degrees to cut the series at. By default 1, 2 and 4, if the kernel has a series."`
+	Degree []int    `placeholder:"P" help:"The degrees to cut the series at. By default 1, 2 and 4, if the kernel has a series and is alone."`
+	With   []string `sep:"none" placeholder:"EXPR" help:"Another kernel to draw over it, to which -p does not apply. May be repeated."`
 }
 
 func (*plotProfile) Help() string {
@@ -63,28 +65,34 @@ func (*plotProfile) Help() string {
 }
 
 func (c *plotProfile) Run(s *session) error {
-	return c.write(s, []string{c.file()}, func() (*plot.Figure, error) {
-		p, err := c.program()
-		if err != nil {
-			return nil, err
+	kernels, files := []programFlags{c.programFlags}, []string{c.file()}
+	for _, expr := range c.With {
+		other := programFlags{Expr: expr}
+		kernels, files = append(kernels, other), append(files, other.file())
+	}
+	return c.write(s, files, func() (*plot.Figure, error) {
+		var programs []*ast.Program
+		for _, kernel := range kernels {
+			p, err := kernel.program()
+			if err != nil {
+				return nil, err
+			}
+			programs = append(programs, p)
 		}
 		y, err := parseNumbers(c.Y)
 		if err != nil {
 			return nil, fmt.Errorf("--y: %w", err)
 		}
-		profile, err := plot.NewProfile(p, y, c.From, c.To)
+		profile, err := plot.NewProfile(programs[0], y, c.From, c.To, programs[1:]...)
 		if err != nil {
 			return nil, c.inProgram(err)
 		}
 		degrees := c.Degree
-		if degrees == nil {
+		if degrees == nil && c.With == nil {
 			degrees = []int{1, 2, 4}
 		}
-		if err := featuremap.Advised(profile.AddTruncations(s.ctx, degrees)); err != nil {
-			if c.Degree != nil || s.ctx.Err() != nil {
-				return nil, err
-			}
-			s.notef("no truncations are drawn: %v", err)
+		if err := featuremap.Advised(profile.AddTruncations(s.ctx, degrees)); err != nil && (c.Degree != nil || s.ctx.Err() != nil) {
+			return nil, err
 		}
 		return profile.Figure(), nil
 	})

@@ -45,12 +45,12 @@ func shade(value, lo, hi float64) uint8 {
 
 // Gram draws the Gram matrix of x and y as a heat map, with row 0 at the top.
 func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figure, error) {
-	rows, rowLabel := sample(x, "row of X")
-	cols, colLabel := rows, rowLabel
+	rows := sample(x, "row of X")
+	cols := rows
 	if y.X != x.X {
-		cols, colLabel = sample(y, "row of Y")
+		cols = sample(y, "row of Y")
 	}
-	k, err := estimator.Gram(ctx, program, rows, cols)
+	k, err := estimator.Gram(ctx, program, rows.shown, cols.shown)
 	if err != nil {
 		return nil, err
 	}
@@ -69,24 +69,39 @@ func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figu
 			cells.SetColorIndex(x, y, shade(k.At(y/tall, x/wide), lo, hi))
 		}
 	}
-	p := newPlot(colLabel, rowLabel)
+	p := newPlot(cols.label, rows.label)
 	// Rows go down the page, so they are drawn as negative numbers.
 	p.Add(plotter.NewImage(cells, -0.5, 0.5-float64(x.Len()), float64(y.Len())-0.5, 0.5))
-	p.X.Tick.Marker, p.Y.Tick.Marker = indexTicks(1), indexTicks(-1)
+	p.X.Tick.Marker, p.Y.Tick.Marker = cols.ticks(1), rows.ticks(-1)
 	figure := newFigure(program.Source(), p, height)
 	figure.key, figure.keyWidth = colourBar("k(x, y)", shades, lo, hi)
 	return figure, nil
 }
 
-// sample returns the rows to draw, and a label for their axis that says how they were chosen.
-func sample(d estimator.Data, label string) (estimator.Data, string) {
+// A side is the rows along one axis of a heat map.
+type side struct {
+	shown  estimator.Data
+	label  string      // says how they were chosen
+	groups []plot.Tick // a name in the middle of each group, and a mark where it ends
+}
+
+// mostNamed is how many groups have room for their names.
+const mostNamed = 12
+
+func sample(d estimator.Data, label string) side {
+	var groups []plot.Tick
 	order := make([]int, d.Len())
 	for i := range order {
 		order[i] = i
 	}
 	// Labels that are mostly different are measurements, and make no groups.
-	if _, members := estimator.Classes(d.Labels); len(members) > 1 && len(members) <= d.Len()/2 {
+	if names, members := estimator.Classes(d.Labels); len(members) > 1 && len(members) <= d.Len()/2 {
 		order, label = slices.Concat(members...), label+", grouped by label"
+		for i, end := 0, -0.5; i < len(members) && len(members) <= mostNamed; i++ {
+			size := float64(len(members[i]))
+			groups = append(groups, plot.Tick{Value: end + size/2, Label: caption(names[i], 48/len(members))}, plot.Tick{Value: end + size})
+			end += size
+		}
 	}
 	if len(order) > heatMapSize {
 		for i := range heatMapSize {
@@ -94,17 +109,20 @@ func sample(d estimator.Data, label string) (estimator.Data, string) {
 		}
 		order, label = order[:heatMapSize], fmt.Sprintf("%s (%d shown)", label, heatMapSize)
 	}
-	return d.Subset(order), label
+	return side{d.Subset(order), label, groups}
 }
 
-// indexTicks marks whole numbers, on an axis that has them times sign.
-func indexTicks(sign float64) plot.TickerFunc {
+// ticks marks the groups, or else whole numbers, on an axis that has the rows times sign.
+func (s side) ticks(sign float64) plot.TickerFunc {
 	return func(lo, hi float64) []plot.Tick {
-		ticks := roundTicks(0, max(sign*lo, sign*hi))
+		ticks := slices.Clone(s.groups)
+		if ticks == nil {
+			ticks = slices.DeleteFunc(roundTicks(0, max(sign*lo, sign*hi)), func(t plot.Tick) bool { return t.Value != math.Round(t.Value) })
+		}
 		for i := range ticks {
 			ticks[i].Value *= sign
 		}
-		return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return t.Value != math.Round(t.Value) })
+		return ticks
 	}
 }
 

@@ -45,14 +45,23 @@ type Figure struct {
 	keyWidth vg.Length
 }
 
-// newFigure has a kernel's text as its title, less the comments.
+// newFigure has a kernel's text as its title.
 func newFigure(kernel string, main *plot.Plot, width vg.Length) *Figure {
 	f := &Figure{main: main, width: width}
-	f.SetTitle(comments.ReplaceAllString(kernel, ""))
+	f.SetTitle(oneLine(kernel))
 	return f
 }
 
-var comments = regexp.MustCompile("#.*")
+var (
+	comments = regexp.MustCompile("#.*")
+	// A declaration ends with its line, unless that ends in an operator or a bracket's comma.
+	declarationEnds = regexp.MustCompile(`(?m)^(\s*(?:param|let|domain)\s(?:.*[-+*/^,(\[=@][ \t\r]*\n)*.*[\pL\d_)\]])[ \t\r]*$`)
+)
+
+// oneLine returns a program without its comments, and with a semicolon after each declaration.
+func oneLine(source string) string {
+	return strings.TrimRight(declarationEnds.ReplaceAllString(comments.ReplaceAllString(source, ""), "$1;"), ";\n")
+}
 
 const (
 	height = 300 // points
@@ -128,10 +137,21 @@ func roundTicks(lo, hi float64) (ticks []plot.Tick) {
 	}
 	for i := range 8 {
 		if at := (math.Ceil(lo/step) + float64(i)) * step; at <= hi {
-			ticks = append(ticks, plot.Tick{Value: at, Label: strconv.FormatFloat(at, 'g', 12, 64)})
+			ticks = append(ticks, plot.Tick{Value: at, Label: tickLabel(at)})
 		}
 	}
 	return ticks
+}
+
+// tickLabel writes 3e11 for 300000000000, and a Unix time in full.
+func tickLabel(at float64) string {
+	plain := strconv.FormatFloat(at, 'g', 12, 64)
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(at, 'e', 11, 64), "e")
+	power, _ := strconv.Atoi(exponent)
+	if short := fmt.Sprint(strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."), "e", power); len(short)+2 < len(plain) || strings.Contains(plain, "e") {
+		return short
+	}
+	return plain
 }
 
 // caption puts a user's text on one line of at most limit characters, without

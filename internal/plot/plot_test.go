@@ -135,3 +135,24 @@ func TestLongTickLabelsAreThinned(t *testing.T) {
 		}
 	}
 }
+
+func TestTickLabels(t *testing.T) {
+	for at, want := range map[float64]string{0: "0", 0.25: "0.25", 2000: "2000", 3e11: "3e11", -2.5e-7: "-2.5e-7", 1700000500: "1700000500", 1e300: "1e300"} {
+		if got := tickLabel(at); got != want {
+			t.Errorf("%v is written %q, want %q", at, got, want)
+		}
+	}
+}
+
+func TestProfileShowsSeveralPeriodsAndKernels(t *testing.T) {
+	periodic := must(grammar.Parse("param p = 24 # hours\nlet l = 0.2 +\n 0.1\nperiodic(x, y, p, l)"))
+	f := must(NewProfile(periodic, []float64{0}, nil, nil))
+	const title = "param p = 24; let l = 0.2 + 0.1; periodic(x, y, p, l)"
+	if end := f.positions[profilePoints-1]; math.Abs(end-60) > 1 || !slices.Contains(texts(f.Figure()), title) {
+		t.Errorf("it is drawn up to %v, and says %q", end, texts(f.Figure()))
+	}
+	f = must(NewProfile(must(grammar.Parse("rq(x, y)")), []float64{0}, nil, nil, must(grammar.Parse("9*rbf(x, y)"))))
+	if said := texts(f.Figure()); !slices.Contains(said, "rq(x, y)") || !slices.Contains(said, "9*rbf(x, y)") || !slices.Contains(said, "8") {
+		t.Errorf("two kernels say %q", said)
+	}
+}

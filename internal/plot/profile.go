@@ -27,7 +27,8 @@ type Profile struct {
 	program   *ast.Program
 	y         []float64
 	positions []float64
-	curves    []curve // the kernel, then its truncations
+	curves    []curve // the kernels, then the truncations of the first
+	kernels   int
 }
 
 // A curve has a value for each position, or NaN where it is not finite.
@@ -47,19 +48,25 @@ func (c curve) extent() (lo, hi float64) {
 }
 
 const (
-	profilePoints = 801 // odd, so that y itself is among them by default
-	profileReach  = 4   // in lengths
+	profilePoints  = 801 // odd, so that y itself is among them by default
+	profileReach   = 4   // in lengths
+	profilePeriods = 2.5
 )
 
-// NewProfile evaluates the kernel. Either end of the range may be nil.
-func NewProfile(p *ast.Program, y []float64, from, to *float64) (*Profile, error) {
-	k, err := eval.Compile(p)
-	if err != nil {
-		return nil, err
+// NewProfile evaluates the kernel, and any others to draw over it. Either end of the range may be nil.
+func NewProfile(p *ast.Program, y []float64, from, to *float64, others ...*ast.Program) (*Profile, error) {
+	programs, reach := append([]*ast.Program{p}, others...), 0.0
+	kernels := make([]*eval.Kernel, len(programs))
+	for i, program := range programs {
+		var err error
+		if kernels[i], err = eval.Compile(program); err != nil {
+			return nil, err
+		}
+		scale := length(kernels[i], y)
+		reach = max(reach, profileReach*scale, profilePeriods*period(kernels[i], y, scale))
 	}
-	reach := profileReach * length(k, y)
 	lo, hi := y[0]-reach, y[0]+reach
-	if p.Nonnegative() {
+	if slices.ContainsFunc(programs, (*ast.Program).Nonnegative) {
 		lo = max(lo, 0)
 	}
 	if from != nil && *from >= hi {
@@ -72,8 +79,33 @@ func NewProfile(p *ast.Program, y []float64, from, to *float64) (*Profile, error
 	if !(lo < hi) || math.IsInf(hi-lo, 0) {
 		return nil, fault.Errorf("cannot draw from %v to %v; %v must be below %v", lo, hi, fault.From, fault.To)
 	}
-	f := &Profile{program: p, y: y, positions: floats.Span(make([]float64, profilePoints), lo, hi)}
-	return f, f.add("kernel", func(x []float64) (float64, error) { return k.Eval(x, y) })
+	f := &Profile{program: p, y: y, positions: floats.Span(make([]float64, profilePoints), lo, hi), kernels: len(kernels)}
+	for i, k := range kernels {
+		name := "kernel"
+		if others != nil {
+			name = oneLine(programs[i].Source())
+		}
+		if err := f.add(name, func(x []float64) (float64, error) { return k.Eval(x, y) }); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// period returns how far x must go for a kernel that has fallen away to peak again, or 0.
+func period(k *eval.Kernel, y []float64, length float64) float64 {
+	const stepsInLength, steps = 16, 2048
+	centre, err := k.Eval(y, y)
+	x, lowest, last := slices.Clone(y), centre, centre
+	for i := 1; err == nil && centre > 0 && i < steps; i++ {
+		x[0] = y[0] + float64(i)*length/stepsInLength
+		var value float64
+		if value, err = k.Eval(x, y); err == nil && value < last && last-lowest > 0.1*centre {
+			return x[0] - y[0]
+		}
+		lowest, last = min(lowest, value), value
+	}
+	return 0
 }
 
 // length returns the power of two over which the kernel changes by a good part of
@@ -107,7 +139,7 @@ func (f *Profile) add(name string, value func(x []float64) (float64, error)) err
 		}
 	}
 	if len(faults) == len(values) {
-		return fault.Errorf("the %s has no value anywhere in the range, which %v, %v and %v set: %w", name, fault.Y, fault.From, fault.To, faults[0])
+		return fault.Errorf("the curve %q has no value anywhere in the range, which %v, %v and %v set: %w", name, fault.Y, fault.From, fault.To, faults[0])
 	}
 	f.curves = append(f.curves, curve{name, values})
 	return nil
@@ -137,12 +169,16 @@ func (f *Profile) AddTruncations(ctx context.Context, degrees []int) error {
 	return nil
 }
 
-// Figure draws the curves. The kernel sets the scale, so a truncation that goes
+// Figure draws the curves. The kernels set the scale, so a truncation that goes
 // far astray leaves the picture.
 func (f *Profile) Figure() *Figure {
-	lo, hi := f.curves[0].extent()
+	var lo, hi float64
+	for _, c := range f.curves[:f.kernels] {
+		least, most := c.extent()
+		lo, hi = min(lo, least), max(hi, most)
+	}
 	floor, ceiling := padded(lo, hi, 0.3)
-	for _, c := range f.curves[1:] {
+	for _, c := range f.curves[f.kernels:] {
 		least, most := c.extent()
 		lo, hi = min(lo, max(least, floor)), max(hi, min(most, ceiling))
 	}
@@ -164,7 +200,9 @@ func (f *Profile) Figure() *Figure {
 		entries = append(entries, entry{c.name, line})
 	}
 	figure := newFigure(f.program.Source(), p, 400)
-	figure.key, figure.keyWidth = legend(entries)
+	if figure.key, figure.keyWidth = legend(entries); f.kernels > 1 {
+		figure.SetTitle("") // the legend has them all
+	}
 	return figure
 }
 
