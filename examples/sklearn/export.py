@@ -1,164 +1,21 @@
 """Writes a fitted scikit-learn model in kexpr's format, for `kexpr predict` and `kexpr gen --model`.
 
-    from export import export
-    export(model, "model.json")
-
-or, for a model saved with joblib or pickle (load only files that you trust):
-
     python export.py model.joblib model.json
 
-It takes SVC, NuSVC, SVR, NuSVR, KernelRidge and GaussianProcessRegressor (its mean), alone or in a
-Pipeline after a StandardScaler. Anything that it cannot export exactly is a ValueError.
+The model was saved with joblib or pickle, so load only files that you trust. In a program, call kexpr.sklearn.export.
 """
 
-import json
 import sys
 from pathlib import Path
 
 import joblib
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
-from sklearn.base import BaseEstimator
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR, NuSVC, NuSVR
-from sklearn.utils.validation import check_is_fitted
 
-Fields = dict[str, object]
+# The export of scikit-learn's own models needs no Go, so the checkout serves where kexpr is not installed.
+sys.path.append(str(Path(__file__).resolve().parent / "../../python/src"))
 
-# The arguments of each pairwise kernel. kexpr's prelude has the same names and defaults.
-ARGUMENTS = {
-    "linear": [],
-    "cosine": [],
-    "rbf": ["gamma"],
-    "laplacian": ["gamma"],
-    "chi2": ["gamma"],
-    "sigmoid": ["gamma", "coef0"],
-    "polynomial": ["degree", "gamma", "coef0"],
-}
-MATERN = {0.5: "matern12", 1.5: "matern32", 2.5: "matern52", np.inf: "gaussian"}
+from kexpr.sklearn import export  # noqa: E402
 
-
-def dense(values: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(values.toarray() if issparse(values) else values, dtype=np.float64)  # type: ignore[union-attr]
-
-
-def number(value: ArrayLike) -> str:
-    """A scalar or a vector in kexpr's language, with every digit."""
-    return repr(dense(value).squeeze().tolist())
-
-
-def pairwise(kernel: object, **values: float | None) -> str:
-    name = "polynomial" if kernel == "poly" else str(kernel)
-    if name not in ARGUMENTS:
-        raise ValueError(f"cannot export the kernel {kernel!r}")
-    given = [f"{key} = {number(value)}" for key in ARGUMENTS[name] if (value := values[key]) is not None]
-    return f"{name}({', '.join(['x', 'y', *given])})"
-
-
-def covariance(k: kernels.Kernel) -> str:
-    """A Gaussian process's kernel, between a new point and a training point."""
-    match type(k):  # not isinstance, since a subclass may compute anything
-        case kernels.Sum:
-            return f"({covariance(k.k1)} + {covariance(k.k2)})"
-        case kernels.Product:
-            return f"{covariance(k.k1)}*{covariance(k.k2)}"
-        case kernels.Exponentiation:
-            return f"({covariance(k.kernel)})^{number(k.exponent)}"
-        case kernels.ConstantKernel:
-            return number(k.constant_value)
-        case kernels.WhiteKernel:
-            return "0"  # the noise shaped the weights, and has no part in a prediction
-        case kernels.DotProduct:
-            return f"({number(k.sigma_0)}^2 + dot(x, y))"
-        case kernels.RBF:
-            return f"gaussian(x, y, {number(k.length_scale)})"
-        case kernels.Matern if k.nu in MATERN:
-            return f"{MATERN[k.nu]}(x, y, {number(k.length_scale)})"
-        case kernels.RationalQuadratic:
-            return f"rq(x, y, {number(k.length_scale)}, {number(k.alpha)})"
-        case kernels.ExpSineSquared:  # the prelude's periodic agrees in one dimension only
-            return f"exp(-2*(sin(pi*dist(x, y)/{number(k.periodicity)})/{number(k.length_scale)})^2)"
-        case kernels.PairwiseKernel:
-            extra = {"degree": None, "coef0": None} | (k.pairwise_kernels_kwargs or {})
-            return pairwise(k.metric, gamma=k.gamma, **extra)
-    raise ValueError(f"cannot export the kernel {k!r}")
-
-
-def sums(kind: str, kernel: str, points: ArrayLike, weights: ArrayLike, intercepts: ArrayLike) -> Fields:
-    rows, columns = dense(points), dense(weights)
-    if len(rows) == 0:  # an SVR whose tube holds every point is a constant
-        rows, columns = np.zeros((1, rows.shape[1])), np.zeros(1)
-    columns = columns.reshape(len(rows), -1)
-    return {
-        "kind": kind,
-        "kernel": kernel,
-        "intercepts": (dense(intercepts).ravel() + np.zeros(columns.shape[1] if kind == "regression" else 1)).tolist(),
-        "weights": columns.tolist(),
-        "points": rows.tolist(),
-    }
-
-
-def support_vector_machine(m: SVC | NuSVC | SVR | NuSVR) -> Fields:
-    kernel = pairwise(m.kernel, degree=m.degree, gamma=m._gamma, coef0=m.coef0)
-    weights = dense(m.dual_coef_).T
-    if isinstance(m, SVR | NuSVR):
-        return sums("regression", kernel, m.support_vectors_, weights, m.intercept_)
-    if m.break_ties and len(m.classes_) > 2:
-        raise ValueError("cannot export break_ties=True: kexpr gives a tied vote to the first class")
-    sign = -1 if len(m.classes_) == 2 else 1  # scikit-learn negates LIBSVM's values for two classes
-    fields = sums("classifier", kernel, m.support_vectors_, sign * weights, sign * m.intercept_)
-    return {"classes": [str(label) for label in m.classes_], "counts": m.n_support_.tolist()} | fields
-
-
-def machine(m: BaseEstimator) -> Fields:
-    if isinstance(m, SVC | NuSVC | SVR | NuSVR):
-        return support_vector_machine(m)
-    if isinstance(m, KernelRidge):
-        if isinstance(m.kernel, kernels.Kernel):
-            kernel = covariance(m.kernel)
-        else:
-            kernel = pairwise(m.kernel, degree=m.degree, gamma=m.gamma, coef0=m.coef0)
-        return sums("regression", kernel, m.X_fit_, m.dual_coef_, 0)
-    if isinstance(m, GaussianProcessRegressor) and hasattr(m, "alpha_"):
-        return sums("regression", covariance(m.kernel_), m.X_train_, m.alpha_ * m._y_train_std, m._y_train_mean)
-    raise ValueError(f"cannot export {m!r}")
-
-
-def scaling(s: BaseEstimator) -> Fields:
-    if not isinstance(s, StandardScaler):
-        raise ValueError(f"cannot export the step {s!r}: only a StandardScaler may come first")
-    mean = s.mean_ if s.with_mean else np.zeros(s.n_features_in_)
-    scale = s.scale_ if s.with_std else np.ones(s.n_features_in_)
-    return {"mean": dense(mean).tolist(), "scale": dense(scale).tolist()}
-
-
-def steps_of(model: BaseEstimator) -> list[BaseEstimator]:
-    """What a point goes through, with pipelines opened and searches replaced by their best."""
-    if isinstance(model, Pipeline):
-        return [inner for _, step in model.steps if step not in (None, "passthrough") for inner in steps_of(step)]
-    return steps_of(model.best_estimator_) if hasattr(model, "best_estimator_") else [model]
-
-
-def export(model: BaseEstimator, path: str | Path) -> None:
-    """Writes the fitted model, or the best one of a search, to path."""
-    steps = steps_of(model)
-    if len(steps) > 2:
-        raise ValueError("cannot export more steps than a StandardScaler and a model")
-    check_is_fitted(steps[-1])
-    fields = machine(steps[-1])
-    columns: Fields = {"width": int(steps[0].n_features_in_)}
-    if hasattr(steps[0], "feature_names_in_"):
-        columns["names"] = [str(name) for name in steps[0].feature_names_in_]
-    head: Fields = {"version": 1, "columns": columns}
-    if len(steps) == 2:
-        head["scaling"] = scaling(steps[0])
-    text = json.dumps(head | fields, allow_nan=False)  # before the old file is touched
-    Path(path).write_text(text + "\n", encoding="utf-8")
-
+__all__ = ["export"]
 
 if __name__ == "__main__":
     if len(sys.argv) != 3 or Path(sys.argv[1]).resolve() == Path(sys.argv[2]).resolve():
