@@ -23,6 +23,7 @@ PROCESSORS = {"neoverse-v1": [r"V1UnitV\d"], "neoverse-v2": [r"V2UnitV\d"], "app
 KERNELS = {"Gauss3": ("rbf(x,y)", 3), "Gauss16": ("rbf(x,y)", 16), "Poly64": ("(dot(x,y)/64 + 1)^3", 64)}
 
 ROOT = Path(__file__).resolve().parent.parent
+MODULE = "github.com/kexpr/kexpr"
 MAIN = """package main
 
 import "github.com/kexpr/kexpr/eval"
@@ -51,7 +52,7 @@ def build(folder: Path) -> Path:
         run("./kexpr", "gen", "--name", name, "--package", "main", "--dim", dim, "-o", f"{name.lower()}.go", kernel, cwd=folder)
     (folder / "main.go").write_text(MAIN % ", ".join(f"{name}{{}}.Gram" for name in KERNELS))
     (folder / "go.sum").write_text((ROOT / "go.sum").read_text())
-    (folder / "go.mod").write_text(f"module loops\ngo 1.26\nrequire github.com/kexpr/kexpr v0.0.0\nreplace github.com/kexpr/kexpr => {ROOT}\n")
+    (folder / "go.mod").write_text(f"module loops\ngo 1.26\nrequire {MODULE} v0.0.0\nreplace {MODULE} => {ROOT}\n")
     run("go", "build", "-mod=mod", "-o", "loops", ".", cwd=folder, goarch="arm64")
     return folder / "loops"
 
@@ -62,7 +63,8 @@ def disassemble(binary: Path, pattern: str) -> list[Instruction]:
     code = []
     for address, text in re.findall(r"^ *([0-9a-f]+):\s+(.*)$", listing, re.MULTILINE):
         branch = re.match(r"(b|b\.\w+|[ct]bn?z)\s.*?(0x[0-9a-f]+) <.*", text)
-        code.append(Instruction(int(address, 16), text[: branch.start(2)] + "." if branch else text, int(branch[2], 16) if branch else None))
+        text, target = (text[: branch.start(2)] + ".", int(branch[2], 16)) if branch else (text, None)
+        code.append(Instruction(int(address, 16), text, target))
     return code
 
 
@@ -88,12 +90,13 @@ def arithmetic(loop: Loop) -> int:
 
 
 def estimate(loop: Loop, processor: str) -> str:
-    turns, pipes = 200, PROCESSORS[processor]
-    report = run("llvm-mca", "-mtriple=aarch64", f"-mcpu={processor}", f"-iterations={turns}", text="\n".join(each.text for each in loop))
+    turns, pipes, code = 200, PROCESSORS[processor], "\n".join(each.text for each in loop)
+    report = run("llvm-mca", "-mtriple=aarch64", f"-mcpu={processor}", f"-iterations={turns}", text=code)
     cycles = int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / turns
     names = re.findall(r"^\[[\d.]+\]\s*-\s*(\w+)", report, re.MULTILINE)
     pressures = re.findall(r"Resource pressure per iteration:\n.*\n(.*)", report)[0].replace("-", "0").split()
-    busy = max(mean(float(pressure) for name, pressure in zip(names, pressures) if re.fullmatch(kind, name)) for kind in pipes)
+    units = list(zip(names, map(float, pressures), strict=True))
+    busy = max(mean(pressure for name, pressure in units if re.fullmatch(kind, name)) for kind in pipes)
     return f"{cycles:.1f}, {busy / cycles:.0%}"
 
 
@@ -111,8 +114,7 @@ def main() -> None:
             "generated, squared distance": r"main\._Gauss16",
             "generated, whole Gaussian on 3 columns": r"main\._Gauss3",
         }.items():
-            candidates = loops(disassemble(binary, function))
-            loop = max(candidates, key=lambda each: (arithmetic(each) / len(each) if "inner" in title or "distance" in title else 0, arithmetic(each)))
+            loop = max(loops(disassemble(binary, function)), key=lambda each: (arithmetic(each), -len(each)))
             spills = sum("[sp" in each.text for each in loop)
             print(f"| {title} | {len(loop)} | {spills} |", " | ".join(estimate(loop, p) for p in PROCESSORS), "|", flush=True)
 
