@@ -135,7 +135,7 @@ func (g *generator) addPredictor(m *model.Model) error {
 		return err
 	}
 	p.Checksum = crc32.ChecksumIEEE(g.data)
-	err = cmp.Or(render(&g.draft.Main, "model.go.tmpl", p), render(&g.draft.Support, "model_support.go.tmpl", p))
+	err = cmp.Or(render(&g.draft.Main, "model.go.tmpl", p), g.addCells(m.Columns), render(&g.draft.Support, "model_support.go.tmpl", p))
 	if g.std {
 		err = cmp.Or(err, render(&g.draft.Support, "model_process.go.tmpl", p))
 	}

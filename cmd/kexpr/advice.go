@@ -17,6 +17,8 @@ var flags = map[string]string{
 	"DropMissing": "--drop-missing",
 	"ClassWeight": "--class-weight",
 	"Deviation":   "--std",
+	"OneHot":      "--one-hot",
+	"IndexBase":   "--index-base",
 	"NoHeader":    "--no-header",
 }
 

@@ -14,6 +14,7 @@ type evalCommand struct {
 	X       string `required:"" placeholder:"1,2" help:"The coordinates of the first point."`
 	Y       string `required:"" placeholder:"3,4" help:"The coordinates of the second point."`
 	Float32 bool   `name:"float32" help:"Round the points to float32 and compute in it."`
+	textFlag
 }
 
 func (*evalCommand) Help() string {
@@ -48,8 +49,7 @@ func (c *evalCommand) Run(s *session) error {
 	if err != nil {
 		return c.inProgram(err)
 	}
-	_, err = fmt.Fprintf(s.stdout, "%s\n", scan.AppendNumber(nil, value, bits))
-	return err
+	return c.writeText(s, append(scan.AppendNumber(nil, value, bits), '\n'), c.file())
 }
 
 func pointFlag(flag, text string) (*table[float64], error) {

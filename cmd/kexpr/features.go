@@ -129,6 +129,7 @@ type featuresCommand struct {
 	X string `arg:"" help:"The points: a table, .npy or LIBSVM file, or - for standard input."`
 	mapFlags
 	Threads int `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	scalingFlag
 	outputFlags
 	dataFlags
 }
@@ -155,13 +156,17 @@ func (c *featuresCommand) Run(s *session) error {
 		return err
 	}
 	d, err := c.read(s, c.X)
+	if err == nil {
+		err = c.scale(d, d)
+	}
 	if err != nil {
 		return err
 	}
 	m, err := c.build(s, p, d.X, c.Threads)
 	if err == nil {
 		rows, _ := d.X.Dims()
-		err = c.writeMatrix(s, datafile.Spec{Rows: rows, Cols: m.Len(), Labels: c.rowLabels(s, d, nil)}, func(w *datafile.Writer) error {
+		spec := datafile.Spec{Rows: rows, Cols: m.Len(), Labels: c.rowLabels(s, d, nil), Names: c.header(d, m.Len(), numbered("phi"))}
+		err = c.writeMatrix(s, spec, func(w *datafile.Writer) error {
 			return inFeatureBands(s, m, d.X, func(band []float64) error { return writeRows(s, w, band, m.Len()) })
 		})
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/libsvm"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/learn"
@@ -78,11 +80,7 @@ func (f *fitFlags) run(s *session, job fitting) error {
 	if err := f.writeReport(s, report, d); err != nil {
 		return err
 	}
-	if f.toFile() {
-		return atomicfile.WriteBytes(s.ctx, f.Output, text.Bytes())
-	}
-	_, err = text.WriteTo(s.stdout)
-	return err
+	return textFlag{f.Output}.writeText(s, text.Bytes())
 }
 
 func (f *fitFlags) checkOutputs() error {
@@ -118,7 +116,10 @@ func (f *fitFlags) start(s *session, job fitting) (*ast.Program, *dataset.Data, 
 		return nil, nil, err
 	}
 	if job.labelled && d.Labels == nil {
-		return nil, nil, fmt.Errorf("%s has no labels; give their column with --label, by name or by position from 0", d.Name)
+		return nil, nil, cmp.Or(libsvm.CheckLabels(d), fmt.Errorf("%s has no labels; give their column with --label, by name or by position from 0", d.Name))
+	}
+	if job.kind == learn.Features || job.kind == learn.PCA {
+		d.Classes = libsvm.Classes(d) // their outputs go on to a solver, beside labels
 	}
 	s.notef("%s", estimator.DescribeColumns(dataOf(d), f.Standardize))
 	if job.searches {
@@ -157,9 +158,5 @@ func (f *fitFlags) writeReport(s *session, report *learn.Report, d *dataset.Data
 	if err := encoder.Encode(worded); err != nil {
 		return err
 	}
-	if f.Report == "-" {
-		_, err := text.WriteTo(s.stdout)
-		return err
-	}
-	return atomicfile.WriteBytes(s.ctx, f.Report, text.Bytes())
+	return textFlag{f.Report}.writeText(s, text.Bytes())
 }

@@ -14,7 +14,25 @@ import (
 // formatFlags are how the commands that answer in formulas write them.
 type formatFlags struct {
 	Format string `enum:"text,latex,json" default:"text" help:"How to write the answer: text, latex or json."`
+	textFlag
+}
+
+// A textFlag is where a command's text goes.
+type textFlag struct {
 	Output string `short:"o" placeholder:"FILE" help:"Write to this file, not to standard output."`
+}
+
+// writeText refuses to write over an input. A closed pipe is no fault, so it leaves a verdict's status as it is.
+func (f textFlag) writeText(s *session, text []byte, inputs ...string) (err error) {
+	if f.Output != "" && f.Output != "-" {
+		err = atomicfile.WriteBytes(s.ctx, f.Output, text, inputs...)
+	} else {
+		_, err = s.stdout.Write(text)
+	}
+	if isClosedPipe(err) {
+		return nil
+	}
+	return err
 }
 
 // An answer is written as JSON by its fields, and otherwise writes itself on a page.
@@ -33,11 +51,7 @@ func (f *formatFlags) write(s *session, a answer, inputs ...string) error {
 	} else {
 		a.write(out)
 	}
-	if f.Output != "" {
-		return atomicfile.WriteBytes(s.ctx, f.Output, out.Bytes(), inputs...)
-	}
-	_, err := out.WriteTo(s.stdout)
-	return err
+	return f.writeText(s, out.Bytes(), inputs...)
 }
 
 // A page is text, or LaTeX for the body of a document that uses amsmath.

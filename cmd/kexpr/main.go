@@ -9,10 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
+	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // commands has a field for each command. Each has its own file, with a Run
@@ -72,6 +76,16 @@ const grace = 2 * time.Second
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		// This one stays caught, since both a terminal and its shell may send it.
+		hangUp := make(chan os.Signal, 1)
+		signal.Notify(hangUp, syscall.SIGHUP)
+		go func() {
+			<-hangUp
+			stop()
+		}()
+	}
+	memory.CollectInTime()
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, which report takes as the end
 	s := &session{ctx, os.Stdin, os.Stdout, os.Stderr}
 	context.AfterFunc(ctx, func() {
@@ -89,16 +103,19 @@ func (s *session) run(args []string) error {
 		kong.Writers(s.stdout, s.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.WithHyphenPrefixedParameters(true),
+		kong.KindMapper(reflect.Int, wholeNumber),
+		kong.KindMapper(reflect.Uint64, wholeNumber),
 	)
 	if err != nil {
 		return err
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
+	line, err := s.respell(parser.Model.Node, args)
 	if err != nil {
-		return fmt.Errorf("%w\nSee --help. Put -- before an expression that starts with a minus", err)
+		return err
+	}
+	command, err := parser.Parse(line.args)
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, line.advice())
 	}
 	return command.Run(s)
 }
@@ -107,7 +124,7 @@ func (s *session) run(args []string) error {
 func (s *session) report(err error) status {
 	var verdict status
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, isClosedPipe(err):
 		return statusDone
 	case errors.As(err, &verdict):
 		return verdict
@@ -117,4 +134,18 @@ func (s *session) report(err error) status {
 		s.notef("%v", err)
 	}
 	return statusFailed
+}
+
+func isClosedPipe(err error) bool {
+	code, ok := errors.AsType[syscall.Errno](err)
+	return ok && slices.Contains(closedPipeCodes(runtime.GOOS), code)
+}
+
+// closedPipeCodes are what a write returns once its reader has gone.
+func closedPipeCodes(system string) []syscall.Errno {
+	if system == "windows" {
+		const brokenPipe, noData, pipeNotConnected = 109, 232, 233
+		return []syscall.Errno{brokenPipe, noData, pipeNotConnected}
+	}
+	return []syscall.Errno{syscall.EPIPE}
 }

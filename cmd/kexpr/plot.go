@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
@@ -27,8 +28,9 @@ func (*plotCommand) Help() string {
 
 // pictureFlags are how every plot is written.
 type pictureFlags struct {
-	Output string  `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png or .svg file."`
-	Title  *string `help:"The text above the picture. By default, the kernel."`
+	Output  string  `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png or .svg file."`
+	Title   *string `help:"The text above the picture. By default, the kernel."`
+	Threads int     `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
 }
 
 // write checks the output before it calls draw.
@@ -40,6 +42,10 @@ func (f *pictureFlags) write(s *session, inputs []string, draw func() (*plot.Fig
 	if err := atomicfile.Check(f.Output, inputs...); err != nil {
 		return err
 	}
+	if f.Threads < 0 {
+		return fmt.Errorf("--threads must not be negative, and is %d", f.Threads)
+	}
+	runtime.GOMAXPROCS(min(f.Threads, runtime.GOMAXPROCS(0))) // 0 changes nothing
 	figure, err := draw()
 	if err != nil {
 		return err
@@ -102,6 +108,7 @@ type plotGram struct {
 	programFlags
 	X string `arg:"" help:"The points, a row each. With labels, rows of one label are drawn together."`
 	Y string `arg:"" optional:"" help:"The points of the columns, if they are others."`
+	scalingFlag
 	pictureFlags
 	dataFlags
 }
@@ -117,6 +124,9 @@ func (c *plotGram) Run(s *session) error {
 			return nil, err
 		}
 		x, y, err := c.readPair(s, c.X, c.Y)
+		if err == nil {
+			err = c.scale(x, y)
+		}
 		if err != nil {
 			return nil, err
 		}

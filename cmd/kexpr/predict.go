@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -53,8 +52,8 @@ func (c *predictCommand) Run(s *session) error {
 	if p, err = p.AtWidth(d.Width); err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
-	out := predictions{predictor: p, width: p.Outputs(), dropped: d.Dropped}
-	spec := datafile.Spec{Rows: d.X.RawMatrix().Rows + len(d.Dropped), Cols: p.Outputs(), Labels: c.rowLabels(s, d, nil)}
+	spec, gaps := c.rowsOf(s, d, p)
+	out := predictions{predictor: p, width: p.Outputs(), dropped: gaps}
 	switch {
 	case c.Std:
 		spec.Cols, out.width = 2, 2
@@ -64,9 +63,7 @@ func (c *predictCommand) Run(s *session) error {
 	case m.Kind == model.Classifier && !c.Decision:
 		spec.Cols, out.labels = 1, true
 	}
-	if spec.Labels != nil && len(d.Dropped) > 0 {
-		return errors.New("LIBSVM's format cannot hold the rows with missing values; write CSV or .npy")
-	}
+	spec.Names = c.header(d, spec.Cols, c.columnNames(p))
 	var score estimator.Score
 	data := dataOf(d)
 	err = c.writeMatrix(s, spec, func(w *datafile.Writer) error {

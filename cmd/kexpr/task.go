@@ -23,6 +23,7 @@ type pairFlags struct {
 	Rows    string `placeholder:"A:B" help:"Compute only rows A to B, counted from 0 and without B. Either may be left out."`
 	Float32 bool   `name:"float32" xor:"precision" help:"Round the data to float32, and compute and write in it."`
 	Threads int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	scalingFlag
 	outputFlags
 	dataFlags
 }
@@ -46,6 +47,9 @@ func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) 
 		return t, f.inProgram(err)
 	}
 	if t.x, t.y, err = f.readPair(s, f.X, f.Y); err != nil {
+		return t, err
+	}
+	if err := f.scale(t.x, t.y); err != nil {
 		return t, err
 	}
 	t.lo, t.hi, err = parseRows(f.Rows, t.x)
@@ -74,7 +78,7 @@ func parseRows(text string, x *dataset.Data) (lo, hi int, err error) {
 
 // spec describes the task's result.
 func (f *pairFlags) spec(s *session, t task, cols int) datafile.Spec {
-	spec := datafile.Spec{Rows: t.hi - t.lo, Cols: cols, Float32: f.Float32}
+	spec := datafile.Spec{Rows: t.hi - t.lo, Cols: cols, Float32: f.Float32, Names: f.header(t.x, cols, numbered("k"))}
 	if labels := f.rowLabels(s, t.x, t.y); labels != nil {
 		spec.Labels = labels[t.lo:t.hi]
 	}

@@ -21,6 +21,9 @@ var (
 	Delimiter   = Option{Name: "Delimiter"}
 	Decimal     = Option{Name: "Decimal"}
 	DropMissing = Option{Name: "DropMissing"}
+	OneHot      = Option{Name: "OneHot"}
+	Categorical = Option{Name: "Categorical"}
+	IndexBase   = Option{Name: "IndexBase"}
 	Format      = Option{Name: "Format"}
 
 	Standardize = Option{Name: "Standardize"}

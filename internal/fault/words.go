@@ -34,13 +34,18 @@ func Quote(text string) string {
 
 // List lists as many items as a message has room for.
 func List[T any](items []T, describe func(T) string) string {
+	return Listed(len(items), func(i int) string { return describe(items[i]) })
+}
+
+// Listed is [List] for the items 0 to n-1.
+func Listed(n int, describe func(int) string) string {
 	const most = 12
 	var parts []string
-	for _, item := range items[:min(len(items), most)] {
-		parts = append(parts, describe(item))
+	for i := range min(n, most) {
+		parts = append(parts, describe(i))
 	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), len(items)-most)
+	if n > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), n-most)
 	}
 	return strings.Join(parts, ", ")
 }

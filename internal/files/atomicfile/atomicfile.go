@@ -105,7 +105,7 @@ func Check(path string, inputs ...string) error {
 		return cannotWrite(path, err)
 	case info.IsDir():
 		return fmt.Errorf("cannot write %s: it is a directory", path)
-	case !info.Mode().IsRegular():
+	case isStream(info.Mode()):
 		return nil
 	case info.Mode().Perm()&0o222 == 0:
 		return fmt.Errorf("cannot write %s: it is read-only", path)
@@ -131,7 +131,7 @@ func statInput(path string) (fs.FileInfo, error) {
 func resolve(path string) (target string, direct bool, err error) {
 	for range maxLinks {
 		dir, name := filepath.Split(path)
-		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+		if dir, err = realDir(dir+".", filepath.EvalSymlinks); err != nil {
 			return "", false, err
 		}
 		if dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") {
@@ -143,7 +143,7 @@ func resolve(path string) (target string, direct bool, err error) {
 			return path, false, nil
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
-			return path, !info.Mode().IsRegular(), nil
+			return path, isStream(info.Mode()), nil
 		}
 		if path, err = os.Readlink(path); err != nil {
 			return "", false, err
@@ -153,6 +153,25 @@ func resolve(path string) (target string, direct bool, err error) {
 		}
 	}
 	return "", false, errors.New("too many levels of symbolic links")
+}
+
+// isStream reports a device, a pipe or a socket. A file that is merely irregular is
+// none: on Windows that is any reparse point, such as a file in a cloud folder.
+func isStream(mode fs.FileMode) bool {
+	return mode&(fs.ModeDevice|fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0
+}
+
+// realDir returns dir with its links followed, or else as it is, if the system can
+// enter it. On Windows, filepath.EvalSymlinks takes a junction for no directory.
+func realDir(dir string, follow func(string) (string, error)) (string, error) {
+	followed, err := follow(dir)
+	if err == nil {
+		return followed, nil
+	}
+	if info, errStat := os.Stat(dir); errStat == nil && info.IsDir() {
+		return filepath.Clean(dir), nil
+	}
+	return "", err
 }
 
 // prepare fills a new file beside target. Errors speak of path.
@@ -171,6 +190,8 @@ func (b *Batch) prepare(ctx context.Context, path, target string, fill func(io.W
 	}
 	b.written = append(b.written, replacement{path, target, name})
 	defer file.Close()
+	// A fill that does not watch ctx may never return before the process ends.
+	defer context.AfterFunc(ctx, func() { os.Remove(name) })()
 
 	if err := fill(writer{ctx, path, file}); err != nil {
 		return err

@@ -1,8 +1,8 @@
 // Package datafile reads points from the files that people have, and writes
 // matrices for the programs that they use.
 //
-// A file's kind is told from its content: a table, NumPy's .npy or LIBSVM's
-// sparse rows, each of them plain or gzipped. Whatever is left out is named in
+// A file's kind is told from its content: a table, NumPy's .npy, LIBSVM's
+// sparse rows, Matrix Market, ARFF or GSLIB, each of them plain or gzipped. Whatever is left out is named in
 // a note, and whatever is ambiguous is an error that names the option that
 // settles it. Files are streamed: only the numbers are held.
 package datafile
@@ -12,9 +12,12 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/arff"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/gslib"
 	"github.com/kexpr/kexpr/internal/files/libsvm"
+	"github.com/kexpr/kexpr/internal/files/market"
 	"github.com/kexpr/kexpr/internal/files/npy"
 	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/files/table"
@@ -54,13 +57,24 @@ func readAlone(ctx context.Context, path string, req dataset.Request) (*dataset.
 	if err != nil {
 		return nil, err
 	}
-	if err = dataset.Densify(req, d); err == nil && req.Weight != "" {
+	if err = settle(req, d); err == nil && req.Weight != "" {
 		err = d.TakeWeights()
 	}
 	if err != nil {
 		return nil, err
 	}
+	if req.Like != nil {
+		d.Classes = req.Like.Classes
+	}
 	return d, nil
+}
+
+// settle does what depends on all the files that are read together.
+func settle(req dataset.Request, files ...*dataset.Data) error {
+	if err := dataset.Encode(files...); err != nil {
+		return err
+	}
+	return dataset.Densify(req, files...)
 }
 
 // ReadPair reads two files whose points are to be compared. Tables with headers
@@ -76,7 +90,7 @@ func ReadPair(ctx context.Context, pathX, pathY string, opts dataset.Options) (x
 	if y, err = load(ctx, pathY, dataset.Request{Options: opts, First: x}); err != nil {
 		return nil, nil, err
 	}
-	if err := dataset.Densify(dataset.Request{Options: opts}, x, y); err != nil {
+	if err := settle(dataset.Request{Options: opts}, x, y); err != nil {
 		return nil, nil, err
 	}
 	if x.Width != y.Width {
@@ -125,8 +139,20 @@ func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request
 	if err != nil {
 		return err
 	}
-	if req.Delimiter == "" && libsvm.Is(sample, formatNames[extension(path)] == LIBSVM) {
+	switch {
+	case market.Is(sample):
+		return market.Read(d, lines, req)
+	case arff.Is(sample):
+		return arff.Read(d, lines, req)
+	case req.Delimiter != "":
+	case libsvm.Is(sample, formatNames[extension(path)] == LIBSVM):
 		return libsvm.Read(d, lines, req)
+	case gslib.Is(sample):
+		return gslib.Read(d, lines, sample, req)
+	default:
+		if err := checkForeign(sample); err != nil {
+			return err
+		}
 	}
 	return table.Read(d, lines, sample, src.Size, req)
 }

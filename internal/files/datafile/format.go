@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,10 @@ const (
 var formatNames = map[string]Format{"csv": CSV, "tsv": TSV, "tab": TSV, "npy": NPY, "libsvm": LIBSVM, "svm": LIBSVM, "svmlight": LIBSVM}
 
 // unwritten are extensions that promise something which CSV is not.
-var unwritten = []string{"npz", "xlsx", "xls", "ods", "parquet", "h5", "hdf5", "mat", "json", "pkl", "pt", "zip", "bz2", "xz", "zst"}
+var unwritten = []string{"npz", "xlsx", "xls", "ods", "parquet", "h5", "hdf5", "mat", "json", "pkl", "pt", "zip", "bz2", "xz", "zst",
+	"7z", "tar", "hdf", "nc", "feather", "arrow", "pickle", "pth", "safetensors", "rds", "rdata", "jsonl", "xml", "html", "sqlite", "arff", "mtx", "mm", "kx", "go"}
+
+var pictures = []string{"png", "svg", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp", "pdf", "eps"}
 
 // ChooseFormat returns the format with the given name or, if there is none, the
 // one that goes with the extension of path, not counting .gz. The default is CSV.
@@ -33,6 +37,9 @@ func ChooseFormat(name, path string) (Format, error) {
 			return 0, fault.Errorf("%v %q is not csv, tsv, npy or libsvm", fault.Format, name)
 		}
 		return format, nil
+	}
+	if slices.Contains(pictures, extension(path)) {
+		return 0, fmt.Errorf("cannot write %s: matrices are written as .csv, .tsv, .npy or .libsvm; pictures are drawn by plot, as in kexpr plot gram", path)
 	}
 	if slices.Contains(unwritten, extension(path)) {
 		return 0, fault.Errorf("cannot write %s: matrices are written as .csv, .tsv, .npy or .libsvm; use one of those, or give %v", path, fault.Format)

@@ -30,8 +30,8 @@ var sparseFiles = []readCase{
 	{"negative index", "1 -1:2\n", none, "", `"-1:2"`},
 	{"repeated index", "1 2:1 1:1 2:3\n", none, "", "index 2 comes twice"},
 	{"title", "Hearts\n1 1:2\n", none, "", "if it is a title"},
-	{"one label lacking", "1 1:2\n1:3 2:4\n", none, "", "line 2 has no label"},
-	{"too wide", "1 1:1\n1 2000000000:1\n", none, "", "2 rows of 2000000000 columns would take 32.0 GB"},
+	{"one label lacking", "1 1:2\n1:3 2:4\n", none, "2 0; 3 4", ""},
+	{"too wide", "1 1:1\n1 2000000000:1\n", none, "", "2×2000000000 would take 32.0 GB"},
 	{"far too wide", "1 99999999999:1\n", none, "", "too wide"},
 }
 
@@ -79,7 +79,7 @@ var arrays = []readCase{
 	{"dates", npyFile(1, "'<M8[ns]'", "False", "1,", 1.), none, "", "datetime64"},
 	{"records", npyFile(1, "[('a', '<f8')]", "False", "1,", 1.), none, "", "structured"},
 	{"cut off", npyFile(1, "'<f8'", "False", "2, 3", 1., 2), none, "", "48 bytes, but the file holds only 16"},
-	{"huge promise", npyFile(1, "'<f8'", "False", "1000000, 1000000", 1.), none, "", "holds only 8"},
+	{"huge promise", npyFile(1, "'<f8'", "False", "1000000, 1000000", 1.), none, "", "needs 8000.0 GB of memory"},
 	{"overflowing promise", npyFile(1, "'<f8'", "False", "4294967296, 4294967296", 1.), none, "", "more than the file holds"},
 	{"two arrays", npyFile(1, "'<f8'", "False", "1,", 1., 2), none, "", "one array to a file"},
 	{"later version", npyFile(4, "'<f8'", "False", "1,", 1.), none, "", "version 4"},

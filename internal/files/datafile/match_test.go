@@ -38,7 +38,7 @@ func TestReadPair(t *testing.T) {
 		{"prose in comments", "# my data\n1 2\n", "# more data\n3 4\n", none, "3 4 named more|data", ""},
 		{"labels in one", "p,k\n1,5\n", "p\n2\n", dataset.Options{Label: "k"}, "2 named p", ""},
 		{"LIBSVM base and width", "1 0:1 1:2 3:1\n", "1 1:3\n", none, "0 3 0 0 labelled 1", ""},
-		{"LIBSVM beside a table", "1,2,3\n", "1 1:3\n", none, "3 0 0 labelled 1", ""},
+		{"LIBSVM beside a table", "1,2,3\n", "1 1:3\n", none, "3 0 0 labelled 1", "IndexBase(0)"},
 		{"some other names", "p,q\n1,10\n", "q,r\n2,3\n", none, "", "no single column named p"},
 		{"more names", "p\n1\n", "p,q\n2,3\n", none, "", "lacks 1 (q)"},
 		{"other widths", "1,2\n", "1,2,3\n", none, "", "has 2 columns but"},

@@ -200,7 +200,7 @@ var faultyTables = []readCase{
 	{"footer", "1,2\n3,4\nSource: us\n", none, "", "start its line with #"},
 	{"totals", "k,v\na,1\nb,2\nTotal,3\n", none, "", "line 4 holds the totals"},
 	{"currency", "a,b\n1,$2.50\n2,$3\n", none, "", `"$2.50" is not a plain number`},
-	{"a printed array", "[[1 2 3]\n [4 5 6]]\n", none, "", `"[[1" is not a plain number`},
+	{"a printed array", "[[1 2 3]\n [4 5 6]]\n", none, "", "JSON or a printed array"},
 	{"percentages", "a,b\n1,12%\n2,3 %\n", none, "", `"12%" is not a plain number`},
 	{"thousands or decimals", "\"1,234\",1\n", none, "", "option Decimal"},
 	{"both decimal marks", "1,5;2.5\n1,5;2\n", none, "", `"2.5" has a decimal point`},

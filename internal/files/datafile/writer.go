@@ -28,8 +28,8 @@ type Spec struct {
 	Format     Format
 	Rows, Cols int
 	Float32    bool     // the rows are of float32
-	Names      []string // a header for CSV and TSV, or nil
-	Labels     []string // for LIBSVM, a number for each of the Rows; nil writes 0
+	Names      []string // a header for CSV and TSV, which starts with the labels' name if there are any; or nil
+	Labels     []string // one to start each of the Rows, or nil. LIBSVM's are numbers, and 0 for nil; .npy has none
 	Serial     int      // for LIBSVM, the first row's number in a precomputed kernel, from 1; 0 for plain rows
 }
 
@@ -46,7 +46,7 @@ func NewWriter(w io.Writer, spec Spec) (*Writer, error) {
 	if spec.Cols < 1 || spec.Labels != nil && len(spec.Labels) != spec.Rows {
 		return nil, fmt.Errorf("cannot write %d by %d values with %d labels", spec.Rows, spec.Cols, len(spec.Labels))
 	}
-	if at := slices.IndexFunc(spec.Labels, scan.IsText); at >= 0 && spec.Format == LIBSVM {
+	if at := slices.IndexFunc(spec.Labels, func(label string) bool { return !libsvm.IsLabel(label) }); at >= 0 && spec.Format == LIBSVM {
 		return nil, fmt.Errorf("LIBSVM's labels are numbers, and %q is not one", spec.Labels[at])
 	}
 	m := &Writer{spec: spec, out: bufio.NewWriterSize(w, 64<<10), buffers: make([][]byte, runtime.GOMAXPROCS(0))}
@@ -70,6 +70,9 @@ func (w *Writer) bits() int {
 // WriteText writes a row of labels. A .npy file takes only those that are numbers.
 func (w *Writer) WriteText(cells ...string) error {
 	if w.spec.Format == CSV || w.spec.Format == TSV {
+		if w.spec.Labels != nil {
+			cells = append([]string{w.spec.Labels[w.written]}, cells...)
+		}
 		w.written++
 		return w.writeCells(cells)
 	}
@@ -155,6 +158,10 @@ func appendLines[T rt.Float](text []byte, spec *Spec, values []T, index int) []b
 	bits := 8 * int(unsafe.Sizeof(values[0]))
 	for row := range slices.Chunk(values, spec.Cols) {
 		if spec.Format != LIBSVM {
+			if spec.Labels != nil {
+				text = table.AppendCells(text, spec.Labels[index:index+1], spec.Format.delimiter())
+				text[len(text)-1], index = spec.Format.delimiter(), index+1
+			}
 			text = table.AppendRow(text, row, bits, spec.Format.delimiter())
 			continue
 		}

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/scan"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // A Heading describes the columns that a file offers.
@@ -19,6 +19,9 @@ type Heading struct {
 	Guessed bool     // the names come from a comment, which may be mere prose
 	Numeric []int    // the columns that are used unless the user chooses
 	Index   bool     // column 0 holds row numbers
+	Looks   []Look   // what each column holds; nil if all hold numbers
+
+	exact, folded map[string]int // the positions of Names, once they are needed
 }
 
 // PlainHeading describes columns that have no names and all hold numbers.
@@ -35,8 +38,9 @@ func Span(from, to int) []int {
 // A Selection says which columns to read.
 type Selection struct {
 	Columns   []int
-	Label     int  // -1 for none
-	Automatic bool // the user did not name the columns, so must hear of those left out
+	Label     int      // -1 for none
+	Automatic bool     // the user did not name the columns, so must hear of those left out
+	Coders    []*Coder // for each of Columns, nil for plain numbers; or nil for all
 }
 
 // Choose applies Options.Columns and Label, and matches a model or a first file.
@@ -47,11 +51,15 @@ func (h *Heading) Choose(req Request, d *Data) (Selection, error) {
 		return s, err
 	}
 	if !s.Automatic {
-		if s.Columns, err = h.parseColumns(req.Columns); err != nil {
+		if s.Columns, err = h.parseColumns(fault.Columns, req.Columns); err != nil {
 			return s, err
 		}
 	}
 	s.Columns = without(s.Columns, s.Label)
+	asked, err := h.chooseCategories(&s, req)
+	if err != nil {
+		return s, err
+	}
 	switch {
 	case req.Weight != "":
 		err = h.chooseWeight(&s, req.Weight)
@@ -61,9 +69,17 @@ func (h *Heading) Choose(req Request, d *Data) (Selection, error) {
 		err = h.matchFile(&s, req.First, d)
 	}
 	if err == nil && len(s.Columns) == 0 {
-		err = errors.New("no column of numbers is left to use")
+		err = fault.Errorf("no column of numbers is left to use%v", h.Advise(s, h.Unused(s)))
+	}
+	if err == nil {
+		err = h.chooseCoders(&s, asked, req, d)
 	}
 	return s, err
+}
+
+// Unused returns the columns that are neither coordinates nor labels.
+func (h *Heading) Unused(s Selection) []int {
+	return without(without(Span(0, h.Width), s.Columns...), s.Label)
 }
 
 // without returns the positions that are not among those to remove.
@@ -97,23 +113,25 @@ func (h *Heading) chooseLabel(req Request) (int, error) {
 // find returns the position of each name: absent if there is none, and repeated
 // if there are several. Letter case counts only where it tells columns apart.
 func (h *Heading) find(names []string) []int {
-	exact, folded := map[string]int{}, map[string]int{}
 	enter := func(index map[string]int, name string, at int) {
 		if _, seen := index[name]; seen {
 			at = repeated
 		}
 		index[name] = at
 	}
-	for at, name := range h.Names {
-		enter(exact, name, at)
-		enter(folded, strings.ToLower(name), at)
+	if h.exact == nil {
+		h.exact, h.folded = map[string]int{}, map[string]int{}
+		for at, name := range h.Names {
+			enter(h.exact, name, at)
+			enter(h.folded, strings.ToLower(name), at)
+		}
 	}
 	positions := make([]int, len(names))
 	for i, name := range names {
 		name = scan.Clean([]byte(name))
-		at, ok := exact[name]
+		at, ok := h.exact[name]
 		if !ok {
-			at, ok = folded[strings.ToLower(name)]
+			at, ok = h.folded[strings.ToLower(name)]
 		}
 		if !ok {
 			at = absent
@@ -145,23 +163,23 @@ func (h *Heading) position(item string) (int, error) {
 	case h.Names == nil:
 		return 0, fmt.Errorf("there is no column %q, since the file has no header; give a position from 0 to %d", item, h.Width-1)
 	}
-	return 0, fmt.Errorf("there is no column %q; the columns are %s", item, h.List(Span(0, h.Width)))
+	return 0, fmt.Errorf("there is no column %q; the columns are %s", item, fault.Listed(h.Width, h.Describe))
 }
 
-// parseColumns reads Options.Columns. A name that holds a comma goes in double quotes.
-func (h *Heading) parseColumns(option string) ([]int, error) {
-	if at := h.find([]string{option})[0]; at >= 0 {
+// parseColumns reads a list such as Options.Columns. A name that holds a comma goes in double quotes.
+func (h *Heading) parseColumns(option fault.Option, list string) ([]int, error) {
+	if at := h.find([]string{list})[0]; at >= 0 {
 		return []int{at}, nil
 	}
-	items, open := scan.SplitCells(nil, []byte(option), ',')
+	items, open := scan.SplitCells(nil, []byte(list), ',')
 	if open {
-		return nil, fault.Errorf("%v: a quote is opened and not closed", fault.Columns)
+		return nil, fault.Errorf("%v: a quote is opened and not closed", option)
 	}
 	var columns []int
 	for _, item := range items {
 		positions, err := h.parseItem(string(item.Text))
 		if err != nil {
-			return nil, fault.Errorf("%v: %w", fault.Columns, err)
+			return nil, fault.Errorf("%v: %w", option, err)
 		}
 		columns = append(columns, positions...)
 	}
@@ -196,6 +214,9 @@ func (h *Heading) parseItem(item string) ([]int, error) {
 		case from >= to:
 			return nil, fmt.Errorf("the range %s holds no column", item)
 		default:
+			if err := memory.Check("the range "+item, 24*float64(to-from)); err != nil {
+				return nil, err
+			}
 			return Span(from, to), nil
 		}
 	}
@@ -204,10 +225,17 @@ func (h *Heading) parseItem(item string) ([]int, error) {
 
 // Describe names a column by its position and, if it has one, its name.
 func (h *Heading) Describe(at int) string {
-	if h.Names == nil || h.Names[at] == "" {
+	if h.Names == nil {
+		return describe(at, "")
+	}
+	return describe(at, h.Names[at])
+}
+
+func describe(at int, name string) string {
+	if name == "" {
 		return strconv.Itoa(at)
 	}
-	return fmt.Sprintf("%d (%s)", at, fault.Quote(fault.Shorten(h.Names[at])))
+	return fmt.Sprintf("%d (%s)", at, shown(name))
 }
 
 func (h *Heading) List(positions []int) string { return fault.List(positions, h.Describe) }
@@ -225,7 +253,7 @@ func (h *Heading) namesOf(positions []int) []string {
 
 func (h *Heading) Layout(s Selection) columns.Layout {
 	l := columns.Layout{Width: len(s.Columns), Names: h.namesOf(s.Columns)}
-	if len(s.Columns) != h.Width || !slices.IsSorted(s.Columns) || len(slices.Compact(slices.Clone(s.Columns))) != h.Width {
+	if s.Coders != nil || len(s.Columns) != h.Width || !slices.IsSorted(s.Columns) || len(slices.Compact(slices.Clone(s.Columns))) != h.Width {
 		l.Picked, l.FileWidth = s.Columns, h.Width
 	}
 	if s.Label >= 0 {

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/memory"
 )
 
@@ -29,10 +31,14 @@ type Options struct {
 	Columns     string // names, positions from 0 and ranges, with commas between
 	Label       string // the name or position of the column of labels
 	Weight      string // and of the column of weights
+	OneHot      string // columns of categories that give a coordinate each, listed as in Columns
+	Categorical string // and those that give one coordinate, with a code
+	IndexBase   *int   // the index of a LIBSVM file's first column
 	Header      Header
 	Delimiter   string // a character, or comma, semicolon, tab or space
 	Decimal     string // "." or ",", or point or comma
 	DropMissing bool
+	Compressed  bool      // the caller takes Data.Rows in place of X, where few entries are not 0
 	Stdin       io.Reader // what the path "-" reads; nil is os.Stdin
 }
 
@@ -43,15 +49,30 @@ type Request struct {
 	First *Data           // the file that it must match, if any
 }
 
+// HasCategories reports whether the user or the model calls some columns categories.
+func (r Request) HasCategories() bool {
+	return r.OneHot != "" || r.Categorical != "" ||
+		r.Like != nil && slices.ContainsFunc(r.Like.Coded, func(c columns.Coding) bool { return c.Kind != columns.Date })
+}
+
+// NamesColumns reports whether columns are asked for, which then need not hold numbers.
+func (r Request) NamesColumns() bool {
+	return r.Columns != "" || r.HasCategories() || r.Like != nil && len(r.Like.Picked) > 0
+}
+
 // Data is the content of one file.
 type Data struct {
-	Name string     // the file, as messages call it
-	X    *mat.Dense // a row a point: never empty, finite and contiguous
+	Name string      // the file, as messages call it
+	X    *mat.Dense  // a row a point: never empty, finite and contiguous
+	Rows *csr.Matrix // stands in for X only if Options.Compressed allows it
 	columns.Layout
 
 	// Labels has an entry for each row of X, or is nil. Those that are numbers
 	// are spelled for strconv.ParseFloat. Only a model's new points may lack one.
 	Labels []string
+
+	// LabelSets stands in for Labels where a row has several or none, as "0,2" or "".
+	LabelSets []string
 
 	Weights []float64 // one for each row of X, if Options.Weight names their column
 
@@ -61,6 +82,10 @@ type Data struct {
 	Places       Places
 	GuessedNames bool        // Names came from a comment
 	Entries      *SparseRows // stands in for X until base and width are known
+	Stated       Shape       // what the file itself says of those
+
+	coders  []*Coder // of X's columns, until Encode; nil if all are plain numbers
+	settled bool     // Entries holds just the columns of Layout, from 0
 }
 
 // Where names the place in the file of row i of X, such as "x.csv line 7".

@@ -48,7 +48,7 @@ func (h *Heading) matchFile(s *Selection, first *Data, d *Data) error {
 
 // matchModel selects the columns that a model was fitted on.
 func (h *Heading) matchModel(s *Selection, req Request, d *Data) error {
-	like := req.Like
+	like := req.Like.Uncoded()
 	if len(like.Names) > 0 && h.Names != nil {
 		positions, lacking := h.lookUp(like.Names, s)
 		extra := without(s.Columns, positions...)
@@ -65,7 +65,7 @@ func (h *Heading) matchModel(s *Selection, req Request, d *Data) error {
 		}
 	}
 	if s.Automatic {
-		h.pickAsBefore(s, like)
+		h.pickAsBefore(s, req.Like)
 	}
 	if len(s.Columns) != like.Width {
 		return fault.Errorf("the model takes %s, but the file has %d; choose them with %v, or name a column of labels with %v",
@@ -75,9 +75,10 @@ func (h *Heading) matchModel(s *Selection, req Request, d *Data) error {
 }
 
 // pickAsBefore takes the positions that the model's own file used, if this file
-// is as wide as that one, with its label column or without.
+// is as wide as that one, with its label column or without, or else all of a
+// file that has just as many as the model takes.
 func (h *Heading) pickAsBefore(s *Selection, like *columns.Layout) {
-	picked, label := slices.Clone(like.Picked), s.Label
+	picked, label := slices.Clone(like.Uncoded().Picked), s.Label
 	switch {
 	case len(picked) == 0:
 		return
@@ -91,10 +92,18 @@ func (h *Heading) pickAsBefore(s *Selection, like *columns.Layout) {
 				picked[i]--
 			}
 		}
+	case h.Width == len(picked)+min(label+1, 1):
+		picked = without(Span(0, h.Width), label)
 	default:
 		return
 	}
-	if len(without(picked, s.Columns...)) == 0 {
+	usable := slices.Clone(s.Columns)
+	for i, field := range like.Fields() {
+		if at := picked[i]; at != s.Label && (field.Kind != "" || h.look(at) == Truths) {
+			usable = append(usable, at)
+		}
+	}
+	if len(without(picked, usable...)) == 0 {
 		s.Columns, s.Label, s.Automatic = picked, label, false
 	}
 }

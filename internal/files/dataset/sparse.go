@@ -1,21 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/files/csr"
+	"github.com/kexpr/kexpr/internal/memory"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/kexpr/kexpr/internal/fault"
-)
-
-// One large index in a small file asks for a huge matrix. These limits refuse
-// the text collections for which LIBSVM's format was made, which no dense
-// method can handle, before they exhaust the memory.
-const (
-	maxSparseWidth = 1 << 24
-	maxSparseBytes = 4 << 30
 )
 
 // SparseRows holds a sparse file's entries until the matrix's shape is known.
@@ -56,45 +49,63 @@ func (s *SparseRows) Add(indices []uint32, values []float64, line int) {
 
 // hold makes the points from d.Entries, once their layout is known. It takes the
 // picked columns, or all for nil.
-func (d *Data) hold(_ Request, base int, picked []int) error {
-	if d.Width > maxSparseWidth || d.Places.Rows > maxSparseBytes/8/d.Width {
-		return d.tooWide(d.Width)
-	}
-	if err := CheckMemory(d.Places.Rows, d.Width); err != nil {
+func (d *Data) hold(req Request, base int, picked []int) error {
+	if err := memory.Check(fmt.Sprintf("a matrix of %d entries", d.Entries.values.Len), 16*float64(d.Entries.values.Len)); err != nil {
 		return err
 	}
-	d.X = mat.NewDense(d.Places.Rows, d.Width, nil)
-	d.Entries.scatter(d.X, base, picked)
-	d.Entries = nil
-	return nil
+	if d.Rows, d.Entries = d.Entries.compress(d.Width, base, picked), nil; req.Compressed && d.Rows.Thin() {
+		return nil
+	}
+	return d.Fill()
 }
 
-func (d *Data) tooWide(width int) error {
-	return fmt.Errorf("too wide to hold as a dense matrix: %s of %d columns would take %.1f GB, and the limits are %.1f GB and %d columns",
-		fault.Count(d.Places.Rows, "row"), width, 8e-9*float64(d.Places.Rows)*float64(width), maxSparseBytes/1e9, maxSparseWidth)
+// Points returns whichever of X and Rows is set.
+func (d *Data) Points() mat.Matrix {
+	if d.X == nil {
+		return d.Rows
+	}
+	return d.X
 }
 
-// scatter writes the entries into x: all of them, or those in the picked columns.
-func (s *SparseRows) scatter(x *mat.Dense, base int, picked []int) {
+// Fill replaces Rows, if they are set, with X.
+func (d *Data) Fill() (err error) {
+	if d.Rows == nil {
+		return nil
+	}
+	if err := cmp.Or(d.Rows.CheckDense(), CheckMemory(d.Rows.Dims())); err != nil {
+		return err
+	}
+	d.X, err = d.Rows.Dense()
+	d.Rows = nil
+	return err
+}
+
+// compress returns all the entries, or those in the picked columns.
+func (s *SparseRows) compress(width, base int, picked []int) *csr.Matrix {
 	targets := map[int][]int{}
 	for to, from := range picked {
 		targets[from] = append(targets[from], to)
 	}
+	m := csr.New(width, s.values.Len)
+	var columns []int
+	var values []float64
 	block, at := 0, 0
-	for i, length := range s.lengths.Slice() {
-		row := x.RawRowView(i)
+	for _, length := range s.lengths.Slice() {
+		columns, values = columns[:0], values[:0]
 		for range length {
 			if at == len(s.indices.blocks[block]) {
 				block, at = block+1, 0
 			}
 			column, value := int(s.indices.blocks[block][at])-base, s.values.blocks[block][at]
 			if at++; picked == nil {
-				row[column] = value
+				columns, values = append(columns, column), append(values, value)
 				continue
 			}
 			for _, to := range targets[column] {
-				row[to] = value
+				columns, values = append(columns, to), append(values, value)
 			}
 		}
+		m.Append(columns, values)
 	}
+	return m
 }

@@ -1,9 +1,11 @@
 package libsvm
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/dataset"
@@ -27,24 +29,56 @@ func AppendRow[T rt.Float](text []byte, row []T, bits int, label string, serial 
 	return append(text, '\n')
 }
 
-// NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
-// rank among the labels of x and y, which may be nil, and key says how.
-func NumberLabels(x, y *dataset.Data) (labels []string, key string) {
-	classes := slices.Clone(x.Labels)
-	if y != nil {
-		classes = append(classes, y.Labels...)
+// IsLabel reports whether a row may start with this: a number, or a set of them, which may be empty.
+func IsLabel(label string) bool {
+	return label == "" || !scan.IsText(label) || !slices.ContainsFunc(strings.Split(label, ","), scan.IsText)
+}
+
+// Classes returns the labels of the files, sorted, if any is text and so needs a number. A file may be nil.
+func Classes(files ...*dataset.Data) (classes []string) {
+	for _, d := range files {
+		if d != nil {
+			classes = append(classes, d.Labels...)
+		}
 	}
-	if x.Labels == nil || !slices.ContainsFunc(classes, scan.IsText) {
-		return x.Labels, ""
+	classes = slices.DeleteFunc(classes, func(label string) bool { return label == "" })
+	if !slices.ContainsFunc(classes, scan.IsText) {
+		return nil
 	}
 	slices.Sort(classes)
-	classes = slices.Compact(classes)
-	rank := func(label string) string {
-		at, _ := slices.BinarySearch(classes, label)
-		return strconv.Itoa(at + 1)
+	return slices.Clone(slices.Compact(classes))
+}
+
+// NumberLabels returns x's labels as LIBSVM needs them, and a key if they have
+// changed. Text is replaced by its rank among the classes that x's model keeps,
+// and after those among the labels of x and y, which may be nil. A missing label is 0.
+func NumberLabels(x, y *dataset.Data) (labels []string, key string) {
+	if x.Labels == nil {
+		return x.LabelSets, ""
+	}
+	ranks := map[string]string{}
+	var known []string
+	add := func(classes []string) {
+		for _, class := range classes {
+			if ranks[class] == "" && class != "" {
+				known = append(known, class)
+				ranks[class] = strconv.Itoa(len(known))
+			}
+		}
+	}
+	if add(x.Classes); known != nil {
+		add(slices.Sorted(slices.Values(x.Labels)))
+	}
+	add(Classes(x, y))
+	parts := []string{fault.List(known, func(class string) string { return ranks[class] + " is " + fault.Quote(class) })}
+	if len(x.Classes) > 0 && len(known) > len(x.Classes) {
+		parts = append(parts, "the model has not seen "+fault.List(known[len(x.Classes):], fault.Quote))
+	}
+	if slices.Contains(x.Labels, "") {
+		parts = append(parts, "0 stands for a missing label")
 	}
 	for _, label := range x.Labels {
-		labels = append(labels, rank(label))
+		labels = append(labels, cmp.Or(ranks[label], label, "0"))
 	}
-	return labels, fault.List(classes, func(class string) string { return rank(class) + " is " + fault.Quote(class) })
+	return labels, strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 }

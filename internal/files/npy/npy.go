@@ -2,16 +2,16 @@
 package npy
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/dataset"
@@ -55,69 +55,23 @@ func Read(d *dataset.Data, src *scan.Source, req dataset.Request) error {
 	if err != nil {
 		return err
 	}
-	values, err := a.readValues(src)
-	if err != nil {
-		return err
+	if held := src.Size - a.offset; src.Size >= 0 && held < a.bytes() {
+		return a.mismatch(fmt.Sprint("only ", held))
 	}
-	h := dataset.PlainHeading(a.cols)
-	s, err := h.Choose(req, d)
-	if err != nil {
-		return err
-	}
-	d.Layout = h.Layout(s)
-	kept := values[:0] // rows only move up, unless columns are picked or transposed
-	if a.fortran || d.Picked != nil {
-		kept = make([]float64, 0, a.rows*d.Width)
-	}
-	rowStep, colStep := a.cols, 1
-	if a.fortran {
-		rowStep, colStep = 1, a.rows
-	}
-	d.Places.Unit = "row"
-	for i := range a.rows {
-		if kept, err = addRow(d, kept, values[i*rowStep:], colStep, s, req); err != nil {
-			return fmt.Errorf("row %d, %w", i, err)
+	values := &stream{array: a, src: src}
+	next := values.read
+	if a.fortran && a.rows > 1 && a.cols > 1 {
+		if next, err = values.transposed(); err != nil {
+			return err
 		}
 	}
-	if err := d.CountRows(); err != nil {
+	if err := (dataset.Array{Rows: a.rows, Cols: a.cols, Next: next}).Read(d, req); err != nil {
 		return err
 	}
-	d.X = mat.NewDense(d.Places.Rows, d.Width, kept)
+	if _, err := src.ReadByte(); err != io.EOF {
+		return cmp.Or(err, a.mismatch("more; save one array to a file"))
+	}
 	return nil
-}
-
-// addRow appends the selected values of a row whose columns are step apart.
-func addRow(d *dataset.Data, kept, row []float64, step int, s dataset.Selection, req dataset.Request) ([]float64, error) {
-	start, gap := len(kept), -1
-	for _, at := range s.Columns {
-		value := row[at*step]
-		if math.IsInf(value, 0) {
-			return nil, fmt.Errorf("column %d: %v is not a finite number", at, value)
-		}
-		if math.IsNaN(value) && gap < 0 {
-			gap = at
-		}
-		kept = append(kept, value)
-	}
-	label := ""
-	if s.Label >= 0 {
-		if value := row[s.Label*step]; !math.IsNaN(value) {
-			label = string(scan.AppendNumber(nil, value, 64))
-		} else if req.Like == nil {
-			gap = s.Label
-		}
-	}
-	switch {
-	case gap >= 0 && !req.DropMissing:
-		return nil, fmt.Errorf("column %d: %w", gap, dataset.MissingValue("NaN"))
-	case gap >= 0:
-		d.Drop()
-		return kept[:start], nil
-	case s.Label >= 0:
-		d.Labels = append(d.Labels, label)
-	}
-	d.Places.Add(d.Places.Rows + len(d.Dropped))
-	return kept, nil
 }
 
 func readHeader(r io.Reader) (*array, error) {
@@ -213,42 +167,42 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-// readValues trusts the header only as far as the file bears it out: a stream,
-// whose size is unknown, gets memory as its data arrives.
-func (a *array) readValues(src *scan.Source) ([]float64, error) {
-	total := a.rows * a.cols
-	promised := int64(total) * int64(a.size)
-	mismatch := func(held string) error {
-		return fmt.Errorf("the header promises %d by %d values in %d bytes, but the file holds %s", a.rows, a.cols, promised, held)
-	}
-	var values dataset.Pile[float64]
-	if src.Size >= 0 {
-		if held := src.Size - a.offset; held < promised {
-			return nil, mismatch(fmt.Sprintf("only %d", held))
-		}
-		values.Reserve(total)
-	}
-	chunk := make([]float64, min(total, 1<<13))
-	raw := make([]byte, len(chunk)*a.size)
-	for values.Len < total {
-		chunk = chunk[:min(len(chunk), total-values.Len)]
-		n, err := io.ReadFull(src, raw[:len(chunk)*a.size])
-		if err == io.EOF || err == io.ErrUnexpectedEOF {
-			return nil, mismatch(fmt.Sprintf("only %d", values.Len*a.size+n))
+func (a *array) bytes() int64 { return int64(a.rows) * int64(a.cols) * int64(a.size) }
+
+func (a *array) mismatch(held string) error {
+	return fmt.Errorf("the header promises %d by %d values in %d bytes, but the file holds %s", a.rows, a.cols, a.bytes(), held)
+}
+
+// A stream gives an array's values in the order of its file.
+type stream struct {
+	*array
+	src  *scan.Source
+	done int64 // bytes
+}
+
+func (s *stream) read(values []float64) error {
+	for chunk := range slices.Chunk(values, s.src.Reader.Size()/s.size) {
+		raw, err := s.src.Peek(len(chunk) * s.size)
+		if s.done += int64(len(raw)); err == io.EOF {
+			return s.mismatch(fmt.Sprint("only ", s.done))
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		for i := range chunk {
-			chunk[i] = a.decode(raw[i*a.size:])
+			chunk[i] = s.decode(raw[i*s.size:])
 		}
-		values.Add(chunk...)
+		_, _ = s.src.Discard(len(raw)) // they are in the buffer
 	}
-	if _, err := src.ReadByte(); err == nil {
-		return nil, mismatch("more; save one array to a file")
-	} else if err != io.EOF {
+	return nil
+}
+
+// transposed reads all of a file that goes column by column, and gives its rows.
+func (s *stream) transposed() (func(row []float64) error, error) {
+	if err := dataset.CheckMemory(s.rows, s.cols); err != nil {
 		return nil, err
 	}
-	return values.Slice(), nil
+	values := make([]float64, s.rows*s.cols)
+	return dataset.ByColumns(values, s.rows), s.read(values)
 }
 
 // Header is a version 1 header, padded so that the values are aligned.

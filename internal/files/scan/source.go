@@ -34,6 +34,16 @@ var foreignFormats = []struct{ magic, advice string }{
 	{"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
 	{"\x89HDF", "an HDF5 file; save it as CSV or .npy"},
 	{"MATLAB 5", "a MATLAB file; save it as CSV"},
+	{"CDF\x01", "a NetCDF file; save it as CSV or .npy"},
+	{"CDF\x02", "a NetCDF file; save it as CSV or .npy"},
+	{"ARROW1\x00", "an Arrow or Feather file; save it as CSV or .npy"},
+	{"SQLite format", "an SQLite database; export a table as CSV"},
+	{"\x80\x04\x95", "a Python pickle; save the array with numpy.save"},
+	{"\x80\x05\x95", "a Python pickle; save the array with numpy.save"},
+	{"RDX3\n", "an R workspace; save the table with write.csv"},
+	{"X\n\x00\x00\x00", "an R object (.rds); save the table with write.csv"},
+	{"$FL2@", "an SPSS file; save it as CSV"},
+	{"<stata_dta>", "a Stata file; export it as CSV"},
 	{"BZh91AY", "compressed with bzip2; pipe it through bzcat and name the file -"},
 	{"\xfd7zXZ", "compressed with xz; pipe it through xzcat and name the file -"},
 	{"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat and name the file -"},
@@ -60,13 +70,13 @@ func Open(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
 		}
 		raw, src.Close = file, file.Close
 	}
-	src.Reader = bufio.NewReader(readerFunc(func(p []byte) (int, error) {
+	src.Reader = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
 		n, err := raw.Read(p)
 		return n, cmp.Or(errors.Unwrap(err), err) // the caller adds the path
-	}))
+	}), 64<<10)
 	if src.StartsWith(gzipMagic) {
 		src.Reader, src.Size = bufio.NewReader(gunzip(src.Reader)), -1
 	}

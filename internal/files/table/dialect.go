@@ -73,7 +73,10 @@ func detectDelimiter(sample [][]byte, decimal byte) byte {
 		}
 	}
 	if voters == 0 && decimal != ',' {
-		return ',' // one column, unless a later row disagrees
+		if slices.ContainsFunc(sample, scan.IsNumeric) {
+			return ',' // one column, unless a later row disagrees
+		}
+		return wordDelimiter(sample)
 	}
 	return slices.MaxFunc(delimiters, func(a, b byte) int { return votes[a] - votes[b] })
 }

@@ -27,11 +27,17 @@ func (s *survey) checkFirstRow(d *dataset.Data) error {
 	if s.isYears(first) && !slices.ContainsFunc(second.Cells, func(c scan.Cell) bool { return isYear(c.Text) }) {
 		return fault.Errorf("line %d may be a header of years; say so with %v, or give %v", first.Line, fault.Header, fault.NoHeader)
 	}
-	if s.width > 1 && first.Fits(s.width) && countsFrom(0, first.Cells[:s.width]) && len(s.records) > 3 &&
-		!slices.ContainsFunc(second.Cells, func(c scan.Cell) bool { return scan.IsDigits(c.Text) }) {
+	if s.width > 1 && first.Fits(s.width) && countsFrom(0, first.Cells[:s.width]) && (s.width > 2 || s.outgrows(first)) {
 		d.Notef("line %d is read as a point, though it counts from 0 as the column names of pandas do; give %v if it is not one", first.Line, fault.Header)
 	}
 	return nil
+}
+
+// outgrows reports whether the rows below a first row of 0,1 hold more than single digits.
+func (s *survey) outgrows(first scan.Record) bool {
+	return slices.ContainsFunc(s.records, func(r scan.Record) bool {
+		return r.Line > first.Line && slices.ContainsFunc(r.Cells, func(c scan.Cell) bool { return len(c.Text) > 1 })
+	})
 }
 
 func (s *survey) isYears(r scan.Record) bool {

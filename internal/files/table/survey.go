@@ -19,10 +19,12 @@ type survey struct {
 	delimiter byte
 	detected  bool // the delimiter was not given
 	mode      dataset.Header
+	onlyWords bool // the table need hold no number
 
 	skipped []int // lines no longer in records
 	width   int
 	numeric []bool // which columns mostly hold numbers
+	wordy   bool   // none does
 	header  int    // index in records, or -1
 	body    int    // index in records of the first row
 }
@@ -34,7 +36,11 @@ func (s *survey) run() error {
 		if len(s.records) == 0 {
 			return dataset.ErrNoRows
 		}
-		return s.noNumbers()
+		if !s.onlyWords {
+			return s.noNumbers()
+		}
+		s.surveyWords()
+		return nil
 	}
 	s.findNumericColumns()
 	clean := slices.IndexFunc(s.records, s.isCleanRow)
@@ -80,6 +86,9 @@ func (s *survey) noNumbers() error {
 		}
 	}
 	last := s.records[len(s.records)-1]
+	if len(s.records) > 1 && (len(last.Cells) > 1 || dataset.LookOf(last.Texts()[0]) != dataset.Words) {
+		return fault.Errorf("%w; name columns of dates or of True and False with %v, and those of categories with %v", dataset.ErrNoRows, fault.Columns, fault.OneHot)
+	}
 	if len(last.Cells) > 1 || countDigits(last.Cells[0].Text) == 0 {
 		return dataset.ErrNoRows
 	}

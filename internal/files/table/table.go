@@ -8,8 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/scan"
@@ -28,20 +26,13 @@ type reader struct {
 
 	watched  []watch // the columns that were left out for holding no numbers
 	row      []float64
-	values   dataset.Pile[float64]
+	rows     *dataset.Rows
+	literal  []literal // for each column, what is text though it is spelled as a missing value
 	labels   dataset.Pile[string]
 	classes  scan.Classes
 	comments []int  // lines that look like rows but start with #
 	repeats  []int  // lines that repeat the header
 	title    []byte // the first cell of the last row
-}
-
-// A watch counts what a column holds.
-type watch struct {
-	at             int
-	numbers, words int
-	line           int    // of the first word, or else of the first number
-	text           []byte // what stands there
 }
 
 // Read reads a table into d. The size of its file is -1 for a stream.
@@ -52,7 +43,7 @@ func Read(d *dataset.Data, lines *scan.Lines, sample [][]byte, size int64, req d
 		return err
 	}
 	// No cell is shorter than its separator.
-	t.values.Reserve(min(expectedRows(sample, size)*len(t.Columns), int(max(size, 0))))
+	_ = t.rows.Reserve(min(expectedRows(sample, size), int(max(size, 0))/len(t.Columns))) // only a guess: Add knows better
 	for lines.Number < t.firstLine-1 {
 		lines.Next()
 	}
@@ -103,6 +94,7 @@ func (t *reader) plan(sample [][]byte) error {
 			s.records = append(s.records, r)
 		}
 	}
+	s.onlyWords = t.request.NamesColumns()
 	if err := s.run(); err != nil {
 		return cmp.Or(rows.Err, err)
 	}
@@ -115,6 +107,7 @@ func (t *reader) plan(sample [][]byte) error {
 	t.noteSkipped(&s)
 	t.firstLine, t.Width = s.records[s.body].Line, s.width
 	t.Names, t.Guessed = s.names()
+	s.noteWordyHeader(t.data, t.request)
 	if s.header >= 0 {
 		t.header = s.records[s.header].Texts()[:s.records[s.header].Filled()]
 	}
@@ -138,7 +131,7 @@ func (t *reader) noteSkipped(s *survey) {
 	}
 }
 
-func (t *reader) planColumns(body []scan.Record) (err error) {
+func (t *reader) planColumns(body []scan.Record) error {
 	watches := make([]watch, t.Width)
 	t.Index = t.Names != nil && t.Width > 1 && (t.Names[0] == "" || t.Names[0] == "Unnamed: 0")
 	for _, r := range body {
@@ -151,23 +144,22 @@ func (t *reader) planColumns(body []scan.Record) (err error) {
 		t.Index = t.Index && scan.IsDigits(r.Cells[0].Text)
 	}
 	for at, w := range watches {
-		if w.isNumeric() && !(at == 0 && t.Index) {
+		if t.Looks = append(t.Looks, w.looks()); w.isNumeric() && !(at == 0 && t.Index) {
 			t.Numeric = append(t.Numeric, at)
 		}
 	}
-	if t.Selection, err = t.Choose(t.request, t.data); err != nil {
+	if err := t.choose(false); err != nil {
 		return err
 	}
-	t.row = make([]float64, len(t.Columns))
-	if !t.Automatic {
+	if t.planLiterals(body); !t.Automatic {
 		return nil
 	}
-	for at, w := range watches {
-		if !w.isNumeric() && at != t.Label {
+	for _, at := range t.Unused(t.Selection) {
+		if !watches[at].isNumeric() {
 			t.watched = append(t.watched, watch{at: at})
 		}
 	}
-	if t.Index && t.Label != 0 {
+	if t.Index && t.Label != 0 && t.Columns[0] != 0 {
 		t.data.Notef("left out the unnamed first column of row numbers")
 	} else if t.Names != nil && t.Names[0] == "" && t.Columns[0] == 0 {
 		t.data.Notef("the first column has no name but holds no row numbers, so it is used; %v leaves it out", fault.Columns.Is("1:"))
@@ -175,39 +167,32 @@ func (t *reader) planColumns(body []scan.Record) (err error) {
 	return nil
 }
 
+func (t *reader) choose(compress bool) (err error) {
+	if t.Selection, err = t.Choose(t.request, t.data); err == nil {
+		t.row, t.rows = make([]float64, len(t.Columns)), dataset.NewRows(t.data, &t.Heading, t.Selection, t.request, compress)
+	}
+	return err
+}
+
 func (t *reader) planNotation(body []scan.Record, decimal byte) {
 	if decimal != 0 {
 		t.notation = scan.Notation{Decimal: decimal, Grouped: true}
 		return
 	}
-	columns := t.Columns
+	columns := slices.Clone(t.Columns)
+	for i, coder := range slices.Backward(t.Coders) {
+		if coder != nil {
+			columns = slices.Delete(columns, i, i+1)
+		}
+	}
 	if t.Label >= 0 {
-		columns = append(slices.Clone(columns), t.Label)
+		columns = append(columns, t.Label)
 	}
 	var doubt []byte
 	if t.notation, doubt = detectNotation(body, columns, t.delimiter); doubt != nil {
 		t.data.Notef("the mark in %s is read as a decimal mark; %v says otherwise", doubt, fault.Decimal)
 	}
 }
-
-func (w *watch) see(text []byte, line int, kind scan.Kind) {
-	if kind == scan.Missing {
-		return
-	}
-	isNumber := kind == scan.Number
-	if w.words == 0 && (!isNumber || w.numbers == 0) {
-		w.line, w.text = line, append(w.text[:0], text...)
-	}
-	if isNumber {
-		w.numbers++
-	} else {
-		w.words++
-	}
-}
-
-// isNumeric reports whether a column is meant to hold numbers. One of names may
-// hold a few, such as the film 1917.
-func (w *watch) isNumeric() bool { return w.numbers > 0 && 3*w.numbers >= w.words }
 
 func (t *reader) repeatsHeader(r scan.Record) bool {
 	return t.header != nil && r.Filled() == len(t.header) && scan.Clean(r.Cells[0].Text) == t.header[0] &&
@@ -223,11 +208,10 @@ func (t *reader) add(r scan.Record) error {
 		return nil
 	}
 	complete, err := t.parse(r)
-	if err != nil {
-		if t.repeatsHeader(r) {
-			t.repeats = append(t.repeats, r.Line)
-			return nil
-		}
+	if (err != nil || t.Coders != nil) && t.repeatsHeader(r) {
+		t.repeats = append(t.repeats, r.Line)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	for i := range t.watched {
@@ -235,7 +219,7 @@ func (t *reader) add(r scan.Record) error {
 		t.watched[i].see(text, r.Line, quickKind(t.notation, text))
 	}
 	if t.Label >= 0 {
-		label := t.classes.Read(r.Cells[t.Label].Text, t.notation)
+		label := t.text(r, t.Label)
 		if label == "" && t.request.Like == nil {
 			if !t.request.DropMissing {
 				return t.at(r.Line, t.Label, dataset.MissingValue(scan.Clean(r.Cells[t.Label].Text)))
@@ -251,9 +235,7 @@ func (t *reader) add(r scan.Record) error {
 		return nil
 	}
 	t.title = append(t.title[:0], r.Cells[0].Text...)
-	t.values.Add(t.row...)
-	t.data.Places.Add(r.Line)
-	return nil
+	return t.rows.Add(t.row, r.Line)
 }
 
 // parse fills t.row, and reports whether no value was missing.
@@ -264,7 +246,13 @@ func (t *reader) parse(r scan.Record) (complete bool, err error) {
 	complete = true
 	for i, at := range t.Columns {
 		text := r.Cells[at].Text
-		value, kind := t.notation.Parse(text)
+		var value float64
+		var kind scan.Kind
+		if t.Coders == nil || t.Coders[i] == nil {
+			value, kind = t.notation.Parse(text)
+		} else if value, kind, err = t.code(r, at, t.Coders[i]); err != nil {
+			return false, t.at(r.Line, at, err)
+		}
 		switch {
 		case kind == scan.Number && !math.IsInf(value, 0):
 			t.row[i] = value
@@ -282,6 +270,9 @@ func (t *reader) parse(r scan.Record) (complete bool, err error) {
 // notANumber adds what else a first row may be.
 func (t *reader) notANumber(r scan.Record, column int) error {
 	text := r.Cells[column].Text
+	if err := t.wrongLook(scan.Clean(text), column); err != nil {
+		return t.at(r.Line, column, err)
+	}
 	err := t.at(r.Line, column, notANumber(t.notation, text))
 	switch {
 	case r.Line != t.firstLine, scan.IsNumeric(text):
@@ -326,7 +317,7 @@ func (t *reader) finish() error {
 		}
 	}
 	if len(leftOut) > 0 {
-		t.data.Notef("left out %s of text or empty cells: %s", fault.Count(len(leftOut), "column"), t.List(leftOut))
+		t.data.Notef("left out %s of text or empty cells: %s%v", fault.Count(len(leftOut), "column"), t.List(leftOut), t.Advise(t.Selection, leftOut))
 	}
 	if len(t.comments) > 0 {
 		t.data.Notef("skipped %s for starting with #", listLines(t.comments))
@@ -334,13 +325,11 @@ func (t *reader) finish() error {
 	if len(t.repeats) > 0 {
 		t.data.Notef("skipped %s for repeating the header", listLines(t.repeats))
 	}
-	if err := t.data.CountRows(); err != nil {
+	if err := t.rows.Finish(); err != nil {
 		return err
 	}
-	t.data.Layout, t.data.GuessedNames = t.Layout(t.Selection), t.Guessed
-	t.data.X = mat.NewDense(t.data.Places.Rows, t.data.Width, t.values.Slice())
 	t.data.Labels = t.labels.Slice()
-	if endsInTotals(t.data.X, t.title) {
+	if t.data.X != nil && endsInTotals(t.data.X, t.title) {
 		return fmt.Errorf("%s holds the totals of the rows above it; remove it, or start it with #", t.data.Places.Of(t.data.Places.Rows-1))
 	}
 	return nil
