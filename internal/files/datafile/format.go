@@ -24,7 +24,7 @@ var formatNames = map[string]Format{"csv": CSV, "tsv": TSV, "tab": TSV, "npy": N
 
 // unwritten are extensions that promise something which CSV is not.
 var unwritten = []string{"npz", "xlsx", "xls", "ods", "parquet", "h5", "hdf5", "mat", "json", "pkl", "pt", "zip", "bz2", "xz", "zst",
-	"7z", "tar", "hdf", "nc", "feather", "arrow", "pickle", "pth", "safetensors", "rds", "rdata", "jsonl", "xml", "html", "sqlite", "arff", "mtx", "mm", "kx", "go"}
+	"7z", "tar", "hdf", "nc", "feather", "arrow", "pickle", "pth", "safetensors", "rds", "rdata", "jsonl", "xml", "html", "sqlite", "arff", "mtx", "mm"}
 
 var pictures = []string{"png", "svg", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp", "pdf", "eps"}
 
