@@ -23,8 +23,12 @@ const Depth = 256
 // Unrolled is how many rows of B a micro-kernel takes in one turn of its loop.
 const Unrolled = 4
 
+// Stints is how many loops share a micro-kernel's turns. Each prefetches a row of
+// c, since asking for all at once would keep the loop's own loads waiting.
+const Stints = 8
+
 // A microKernel adds to a tile of c scale times the product of some rows of a and a
-// panel b of Unrolled*turns + rest rows. It may prefetch a row that is ahead of a by so much.
+// panel b of Stints*Unrolled*turns + rest rows. It may prefetch a row that is ahead of a by so much.
 type microKernel[T rt.Float] func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int, scale *T, ahead int)
 
 // A kernelSet has the micro-kernels of one path, by their widths from one vector up.
@@ -135,7 +139,7 @@ func (p *Packed[T]) MulAdd(c, a rt.Matrix[T], first int) {
 //go:noinline
 func (p *Packed[T]) call(kernel microKernel[T], c []T, stride int, a *rt.Matrix[T], b []T, ahead int) {
 	left := a.Data[:(a.Rows-1)*a.Stride+a.Cols]
-	kernel(&c[0], stride, &left[0], a.Stride, &b[0], a.Cols/Unrolled, a.Cols%Unrolled, &p.scale, ahead)
+	kernel(&c[0], stride, &left[0], a.Stride, &b[0], a.Cols/(Stints*Unrolled), a.Cols%(Stints*Unrolled), &p.scale, ahead)
 }
 
 // addPart adds a tile to c from the column lo on, which may be negative.

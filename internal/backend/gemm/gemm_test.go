@@ -28,7 +28,7 @@ func testMulAdd[T rt.Float](t *testing.T, path rt.Path) {
 	}
 	var packed Packed[T]
 	for trial := range 300 {
-		rows, depth, cols, first := 1+rng.IntN(14), 1+rng.IntN(11), 1+rng.IntN(140), rng.IntN(3)
+		rows, depth, cols, first := 1+rng.IntN(14), 1+rng.IntN(70), 1+rng.IntN(140), rng.IntN(3)
 		skipped := trial % 3 / 2 * rng.IntN(cols)
 		a, b, c := random(rows, depth), random(first+depth, cols), random(rows, cols-skipped)
 		want := c

@@ -7,189 +7,222 @@
 // tile6x1Float64AVX512 is the micro-kernel for a tile of 6 × 8.
 //
 // func tile6x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x1Float64AVX512(SB), 0, $192-72
+TEXT ·tile6x1Float64AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
-	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*8), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R10
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*8), R14
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*8), DX
-	LEAQ         (R9)(BX*8), R9
+	MOVQ         AX, 0(R13)
+	MOVQ         cStride+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         a+16(FP), AX
+	MOVQ         aStride+24(FP), BX
+	MOVQ         b+32(FP), CX
+	MOVQ         turns+40(FP), DX
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (AX)(SI*8), SI
+	MOVQ         0(R13), DI
+	LEAQ         (AX)(BX*8), R8
+	LEAQ         (R8)(BX*8), R9
+	LEAQ         (R9)(BX*8), R10
+	LEAQ         (R10)(BX*8), R11
+	LEAQ         (R11)(BX*8), BX
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, DX
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $32, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Z6
-	VBROADCASTSD (CX), Z7
+stint2:
+	PREFETCHT1   (DI)
+	LEAQ         56(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, DX
+	JZ           done3
+	MOVQ         DX, R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
+	PREFETCHT0   2048(CX)
+	VMOVUPD      (CX), Z6
+	VBROADCASTSD (AX), Z7
 	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD (R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z7, Z6, Z2
 	VBROADCASTSD (R10), Z7
-	VFMADD231PD  Z7, Z6, Z1
+	VFMADD231PD  Z7, Z6, Z3
 	VBROADCASTSD (R11), Z7
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (R12), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R14), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (DX), Z7
+	VBROADCASTSD (BX), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	PREFETCHT0   2112(SI)
-	VMOVUPD      64(SI), Z6
-	VBROADCASTSD 8(CX), Z7
+	PREFETCHT0   2112(CX)
+	VMOVUPD      64(CX), Z6
+	VBROADCASTSD 8(AX), Z7
 	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD 8(R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD 8(R9), Z7
+	VFMADD231PD  Z7, Z6, Z2
 	VBROADCASTSD 8(R10), Z7
-	VFMADD231PD  Z7, Z6, Z1
+	VFMADD231PD  Z7, Z6, Z3
 	VBROADCASTSD 8(R11), Z7
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD 8(R12), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD 8(R14), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD 8(DX), Z7
+	VBROADCASTSD 8(BX), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	PREFETCHT0   2176(SI)
-	VMOVUPD      128(SI), Z6
-	VBROADCASTSD 16(CX), Z7
+	PREFETCHT0   2176(CX)
+	VMOVUPD      128(CX), Z6
+	VBROADCASTSD 16(AX), Z7
 	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD 16(R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD 16(R9), Z7
+	VFMADD231PD  Z7, Z6, Z2
 	VBROADCASTSD 16(R10), Z7
-	VFMADD231PD  Z7, Z6, Z1
+	VFMADD231PD  Z7, Z6, Z3
 	VBROADCASTSD 16(R11), Z7
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD 16(R12), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD 16(R14), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD 16(DX), Z7
+	VBROADCASTSD 16(BX), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	PREFETCHT0   2240(SI)
-	VMOVUPD      192(SI), Z6
-	VBROADCASTSD 24(CX), Z7
+	PREFETCHT0   2240(CX)
+	VMOVUPD      192(CX), Z6
+	VBROADCASTSD 24(AX), Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD 24(R10), Z7
+	VBROADCASTSD 24(R8), Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD 24(R11), Z7
+	VBROADCASTSD 24(R9), Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD 24(R12), Z7
+	VBROADCASTSD 24(R10), Z7
 	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD 24(R14), Z7
+	VBROADCASTSD 24(R11), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD 24(DX), Z7
+	VBROADCASTSD 24(BX), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         $32, CX
+	ADDQ         $32, AX
+	ADDQ         $32, R8
+	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
-	ADDQ         $32, R14
-	ADDQ         $32, DX
-	ADDQ         $256, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Z6
-	VBROADCASTSD (CX), Z7
-	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (R10), Z7
-	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (R11), Z7
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (R12), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R14), Z7
-	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (DX), Z7
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         $8, CX
-	ADDQ         $8, R10
-	ADDQ         $8, R11
-	ADDQ         $8, R12
-	ADDQ         $8, R14
-	ADDQ         $8, DX
-	ADDQ         $64, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $32, BX
+	ADDQ         $256, CX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         64(R13), CX
-	VBROADCASTSD (CX), Z6
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), DX
+
+step6:
+	PREFETCHT0   2048(CX)
+	VMOVUPD      (CX), Z6
+	VBROADCASTSD (AX), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD (R8), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD (R10), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R11), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (BX), Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $8, AX
+	ADDQ         $8, R8
+	ADDQ         $8, R9
+	ADDQ         $8, R10
+	ADDQ         $8, R11
+	ADDQ         $8, BX
+	ADDQ         $64, CX
+	DECQ         DX
+	JNZ          step6
+
+done5:
+	MOVQ         192(R13), AX
+	VBROADCASTSD (AX), Z6
 	VMULPD       Z6, Z0, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z7
 	VADDPD       Z7, Z0, Z7
+	MOVQ         0(R13), AX
 	VMOVUPD      Z7, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Z6, Z1, Z1
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z1, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      Z0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Z6, Z2, Z2
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z2, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      Z0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Z6, Z3, Z3
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z3, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      Z0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Z6, Z4, Z4
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z4, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      Z0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Z6, Z5, Z6
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z6, Z0
+	MOVQ         0(R13), AX
 	VMOVUPD      Z0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VZEROUPPER
 	RET
 
 // tile6x2Float64AVX512 is the micro-kernel for a tile of 6 × 16.
 //
 // func tile6x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x2Float64AVX512(SB), 0, $256-72
+TEXT ·tile6x2Float64AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -199,50 +232,19 @@ TEXT ·tile6x2Float64AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*8), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*8), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*8), R8
+	LEAQ         (R8)(CX*8), R9
 	LEAQ         (R9)(CX*8), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*8), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*8), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*8), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
+	LEAQ         (R11)(CX*8), CX
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -255,12 +257,25 @@ TEXT ·tile6x2Float64AVX512(SB), 0, $256-72
 	VXORPD       Z9, Z9, Z9
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $32, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         120(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPD      (DX), Z12
@@ -268,16 +283,16 @@ turn2:
 	VBROADCASTSD (BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD (R9), Z14
+	VBROADCASTSD (R8), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD (R10), Z14
+	VBROADCASTSD (R9), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD (R11), Z14
+	VBROADCASTSD (R10), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD (R12), Z14
+	VBROADCASTSD (R11), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
 	VBROADCASTSD (CX), Z14
@@ -290,16 +305,16 @@ turn2:
 	VBROADCASTSD 8(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD 8(R9), Z14
+	VBROADCASTSD 8(R8), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD 8(R10), Z14
+	VBROADCASTSD 8(R9), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD 8(R11), Z14
+	VBROADCASTSD 8(R10), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD 8(R12), Z14
+	VBROADCASTSD 8(R11), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
 	VBROADCASTSD 8(CX), Z14
@@ -312,16 +327,16 @@ turn2:
 	VBROADCASTSD 16(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD 16(R9), Z14
+	VBROADCASTSD 16(R8), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD 16(R10), Z14
+	VBROADCASTSD 16(R9), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD 16(R11), Z14
+	VBROADCASTSD 16(R10), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD 16(R12), Z14
+	VBROADCASTSD 16(R11), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
 	VBROADCASTSD 16(CX), Z14
@@ -334,37 +349,41 @@ turn2:
 	VBROADCASTSD 24(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD 24(R9), Z14
+	VBROADCASTSD 24(R8), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD 24(R10), Z14
+	VBROADCASTSD 24(R9), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD 24(R11), Z14
+	VBROADCASTSD 24(R10), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD 24(R12), Z14
+	VBROADCASTSD 24(R11), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
 	VBROADCASTSD 24(CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
 	ADDQ         $32, BX
+	ADDQ         $32, R8
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
 	ADDQ         $32, CX
 	ADDQ         $512, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPD      (DX), Z12
@@ -372,33 +391,33 @@ step4:
 	VBROADCASTSD (BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD (R9), Z14
+	VBROADCASTSD (R8), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD (R10), Z14
+	VBROADCASTSD (R9), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD (R11), Z14
+	VBROADCASTSD (R10), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD (R12), Z14
+	VBROADCASTSD (R11), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
 	VBROADCASTSD (CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
 	ADDQ         $8, BX
+	ADDQ         $8, R8
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
-	ADDQ         $8, R12
 	ADDQ         $8, CX
 	ADDQ         $128, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSD (BX), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -466,7 +485,7 @@ done3:
 // tile6x3Float64AVX512 is the micro-kernel for a tile of 6 × 24.
 //
 // func tile6x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x3Float64AVX512(SB), 0, $256-72
+TEXT ·tile6x3Float64AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -476,62 +495,19 @@ TEXT ·tile6x3Float64AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*8), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*8), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         128(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*8), R8
+	LEAQ         (R8)(CX*8), R9
 	LEAQ         (R9)(CX*8), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*8), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         128(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*8), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         128(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*8), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
+	LEAQ         (R11)(CX*8), CX
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -550,12 +526,27 @@ TEXT ·tile6x3Float64AVX512(SB), 0, $256-72
 	VXORPD       Z15, Z15, Z15
 	VXORPD       Z16, Z16, Z16
 	VXORPD       Z17, Z17, Z17
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $32, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         184(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -566,19 +557,19 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD (R9), Z21
+	VBROADCASTSD (R8), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD (R10), Z21
+	VBROADCASTSD (R9), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD (R11), Z21
+	VBROADCASTSD (R10), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD (R12), Z21
+	VBROADCASTSD (R11), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
@@ -596,19 +587,19 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD 8(R9), Z21
+	VBROADCASTSD 8(R8), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD 8(R10), Z21
+	VBROADCASTSD 8(R9), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD 8(R11), Z21
+	VBROADCASTSD 8(R10), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD 8(R12), Z21
+	VBROADCASTSD 8(R11), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
@@ -626,19 +617,19 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD 16(R9), Z21
+	VBROADCASTSD 16(R8), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD 16(R10), Z21
+	VBROADCASTSD 16(R9), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD 16(R11), Z21
+	VBROADCASTSD 16(R10), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD 16(R12), Z21
+	VBROADCASTSD 16(R11), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
@@ -656,19 +647,19 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD 24(R9), Z21
+	VBROADCASTSD 24(R8), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD 24(R10), Z21
+	VBROADCASTSD 24(R9), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD 24(R11), Z21
+	VBROADCASTSD 24(R10), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD 24(R12), Z21
+	VBROADCASTSD 24(R11), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
@@ -677,21 +668,25 @@ turn2:
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
 	ADDQ         $32, BX
+	ADDQ         $32, R8
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
 	ADDQ         $32, CX
 	ADDQ         $768, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -702,19 +697,19 @@ step4:
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD (R9), Z21
+	VBROADCASTSD (R8), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD (R10), Z21
+	VBROADCASTSD (R9), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD (R11), Z21
+	VBROADCASTSD (R10), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD (R12), Z21
+	VBROADCASTSD (R11), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
@@ -723,17 +718,17 @@ step4:
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
 	ADDQ         $8, BX
+	ADDQ         $8, R8
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
-	ADDQ         $8, R12
 	ADDQ         $8, CX
 	ADDQ         $192, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSD (BX), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
@@ -825,7 +820,7 @@ done3:
 // tile6x4Float64AVX512 is the micro-kernel for a tile of 6 × 32.
 //
 // func tile6x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x4Float64AVX512(SB), 0, $256-72
+TEXT ·tile6x4Float64AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -835,74 +830,19 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*8), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*8), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         128(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         192(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*8), R8
+	LEAQ         (R8)(CX*8), R9
 	LEAQ         (R9)(CX*8), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         192(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*8), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         128(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         192(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*8), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         128(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         192(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*8), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*8), R8
+	LEAQ         (R11)(CX*8), CX
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -927,12 +867,29 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $256-72
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $32, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         248(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -946,22 +903,22 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (R9), Z28
+	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (R10), Z28
+	VBROADCASTSD (R9), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (R11), Z28
+	VBROADCASTSD (R10), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R12), Z28
+	VBROADCASTSD (R11), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
@@ -984,22 +941,22 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD 8(R9), Z28
+	VBROADCASTSD 8(R8), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD 8(R10), Z28
+	VBROADCASTSD 8(R9), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD 8(R11), Z28
+	VBROADCASTSD 8(R10), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD 8(R12), Z28
+	VBROADCASTSD 8(R11), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
@@ -1022,22 +979,22 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD 16(R9), Z28
+	VBROADCASTSD 16(R8), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD 16(R10), Z28
+	VBROADCASTSD 16(R9), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD 16(R11), Z28
+	VBROADCASTSD 16(R10), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD 16(R12), Z28
+	VBROADCASTSD 16(R11), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
@@ -1060,22 +1017,22 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD 24(R9), Z28
+	VBROADCASTSD 24(R8), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD 24(R10), Z28
+	VBROADCASTSD 24(R9), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD 24(R11), Z28
+	VBROADCASTSD 24(R10), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD 24(R12), Z28
+	VBROADCASTSD 24(R11), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
@@ -1086,21 +1043,25 @@ turn2:
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
 	ADDQ         $32, BX
+	ADDQ         $32, R8
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
 	ADDQ         $32, CX
 	ADDQ         $1024, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -1114,22 +1075,22 @@ step4:
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (R9), Z28
+	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (R10), Z28
+	VBROADCASTSD (R9), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (R11), Z28
+	VBROADCASTSD (R10), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R12), Z28
+	VBROADCASTSD (R11), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
@@ -1140,17 +1101,17 @@ step4:
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
 	ADDQ         $8, BX
+	ADDQ         $8, R8
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
-	ADDQ         $8, R12
 	ADDQ         $8, CX
 	ADDQ         $256, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSD (BX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -1276,16 +1237,22 @@ TEXT ·tile1x1Float64AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         56(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -1306,14 +1273,18 @@ turn2:
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $32, CX
 	ADDQ         $256, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Z1
 	VBROADCASTSD (CX), Z2
@@ -1321,9 +1292,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $64, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Z1
 	VMULPD       Z1, Z0, Z1
 	VMOVUPD      (AX), Z0
@@ -1346,19 +1317,25 @@ TEXT ·tile1x2Float64AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         120(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -1391,14 +1368,18 @@ turn2:
 	VFMADD231PD  Z4, Z3, Z1
 	ADDQ         $32, CX
 	ADDQ         $512, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPD      (DX), Z2
@@ -1409,9 +1390,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $128, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z2
@@ -1438,22 +1419,28 @@ TEXT ·tile1x3Float64AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         128(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         184(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -1498,14 +1485,18 @@ turn2:
 	VFMADD231PD  Z6, Z5, Z2
 	ADDQ         $32, CX
 	ADDQ         $768, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -1519,9 +1510,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $192, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
@@ -1552,25 +1543,31 @@ TEXT ·tile1x4Float64AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         192(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         128(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         192(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         248(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -1627,14 +1624,18 @@ turn2:
 	VFMADD231PD  Z8, Z7, Z3
 	ADDQ         $32, CX
 	ADDQ         $1024, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -1651,9 +1652,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $256, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
@@ -1678,189 +1679,222 @@ done3:
 // tile6x1Float32AVX512 is the micro-kernel for a tile of 6 × 16.
 //
 // func tile6x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x1Float32AVX512(SB), 0, $192-72
+TEXT ·tile6x1Float32AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
-	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*4), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R10
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*4), R14
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*4), DX
-	LEAQ         (R9)(BX*4), R9
+	MOVQ         AX, 0(R13)
+	MOVQ         cStride+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         a+16(FP), AX
+	MOVQ         aStride+24(FP), BX
+	MOVQ         b+32(FP), CX
+	MOVQ         turns+40(FP), DX
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (AX)(SI*4), SI
+	MOVQ         0(R13), DI
+	LEAQ         (AX)(BX*4), R8
+	LEAQ         (R8)(BX*4), R9
+	LEAQ         (R9)(BX*4), R10
+	LEAQ         (R10)(BX*4), R11
+	LEAQ         (R11)(BX*4), BX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, DX
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $16, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Z6
-	VBROADCASTSS (CX), Z7
+stint2:
+	PREFETCHT1   (DI)
+	LEAQ         60(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, DX
+	JZ           done3
+	MOVQ         DX, R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
+	PREFETCHT0   2048(CX)
+	VMOVUPS      (CX), Z6
+	VBROADCASTSS (AX), Z7
 	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z7, Z6, Z2
 	VBROADCASTSS (R10), Z7
-	VFMADD231PS  Z7, Z6, Z1
+	VFMADD231PS  Z7, Z6, Z3
 	VBROADCASTSS (R11), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (R12), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R14), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (DX), Z7
+	VBROADCASTSS (BX), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	PREFETCHT0   2112(SI)
-	VMOVUPS      64(SI), Z6
-	VBROADCASTSS 4(CX), Z7
+	PREFETCHT0   2112(CX)
+	VMOVUPS      64(CX), Z6
+	VBROADCASTSS 4(AX), Z7
 	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS 4(R8), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS 4(R9), Z7
+	VFMADD231PS  Z7, Z6, Z2
 	VBROADCASTSS 4(R10), Z7
-	VFMADD231PS  Z7, Z6, Z1
+	VFMADD231PS  Z7, Z6, Z3
 	VBROADCASTSS 4(R11), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS 4(R12), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS 4(R14), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS 4(DX), Z7
+	VBROADCASTSS 4(BX), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	PREFETCHT0   2176(SI)
-	VMOVUPS      128(SI), Z6
-	VBROADCASTSS 8(CX), Z7
+	PREFETCHT0   2176(CX)
+	VMOVUPS      128(CX), Z6
+	VBROADCASTSS 8(AX), Z7
 	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS 8(R8), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS 8(R9), Z7
+	VFMADD231PS  Z7, Z6, Z2
 	VBROADCASTSS 8(R10), Z7
-	VFMADD231PS  Z7, Z6, Z1
+	VFMADD231PS  Z7, Z6, Z3
 	VBROADCASTSS 8(R11), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS 8(R12), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS 8(R14), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS 8(DX), Z7
+	VBROADCASTSS 8(BX), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	PREFETCHT0   2240(SI)
-	VMOVUPS      192(SI), Z6
-	VBROADCASTSS 12(CX), Z7
+	PREFETCHT0   2240(CX)
+	VMOVUPS      192(CX), Z6
+	VBROADCASTSS 12(AX), Z7
 	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS 12(R10), Z7
+	VBROADCASTSS 12(R8), Z7
 	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS 12(R11), Z7
+	VBROADCASTSS 12(R9), Z7
 	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS 12(R12), Z7
+	VBROADCASTSS 12(R10), Z7
 	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS 12(R14), Z7
+	VBROADCASTSS 12(R11), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS 12(DX), Z7
+	VBROADCASTSS 12(BX), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         $16, CX
+	ADDQ         $16, AX
+	ADDQ         $16, R8
+	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
-	ADDQ         $16, R14
-	ADDQ         $16, DX
-	ADDQ         $256, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Z6
-	VBROADCASTSS (CX), Z7
-	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (R10), Z7
-	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (R11), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (R12), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R14), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         $4, CX
-	ADDQ         $4, R10
-	ADDQ         $4, R11
-	ADDQ         $4, R12
-	ADDQ         $4, R14
-	ADDQ         $4, DX
-	ADDQ         $64, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $16, BX
+	ADDQ         $256, CX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         64(R13), CX
-	VBROADCASTSS (CX), Z6
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), DX
+
+step6:
+	PREFETCHT0   2048(CX)
+	VMOVUPS      (CX), Z6
+	VBROADCASTSS (AX), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R11), Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (BX), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         $4, AX
+	ADDQ         $4, R8
+	ADDQ         $4, R9
+	ADDQ         $4, R10
+	ADDQ         $4, R11
+	ADDQ         $4, BX
+	ADDQ         $64, CX
+	DECQ         DX
+	JNZ          step6
+
+done5:
+	MOVQ         192(R13), AX
+	VBROADCASTSS (AX), Z6
 	VMULPS       Z6, Z0, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z7
 	VADDPS       Z7, Z0, Z7
+	MOVQ         0(R13), AX
 	VMOVUPS      Z7, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Z6, Z1, Z1
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z1, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      Z0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Z6, Z2, Z2
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z2, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      Z0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Z6, Z3, Z3
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z3, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      Z0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Z6, Z4, Z4
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z4, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      Z0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Z6, Z5, Z6
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z6, Z0
+	MOVQ         0(R13), AX
 	VMOVUPS      Z0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         64(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VZEROUPPER
 	RET
 
 // tile6x2Float32AVX512 is the micro-kernel for a tile of 6 × 32.
 //
 // func tile6x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x2Float32AVX512(SB), 0, $256-72
+TEXT ·tile6x2Float32AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -1870,50 +1904,19 @@ TEXT ·tile6x2Float32AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*4), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*4), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*4), R8
+	LEAQ         (R8)(CX*4), R9
 	LEAQ         (R9)(CX*4), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*4), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*4), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*4), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
+	LEAQ         (R11)(CX*4), CX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -1926,12 +1929,25 @@ TEXT ·tile6x2Float32AVX512(SB), 0, $256-72
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $16, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         124(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPS      (DX), Z12
@@ -1939,16 +1955,16 @@ turn2:
 	VBROADCASTSS (BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (R9), Z14
+	VBROADCASTSS (R8), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (R10), Z14
+	VBROADCASTSS (R9), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (R11), Z14
+	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R12), Z14
+	VBROADCASTSS (R11), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS (CX), Z14
@@ -1961,16 +1977,16 @@ turn2:
 	VBROADCASTSS 4(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS 4(R8), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS 4(R10), Z14
+	VBROADCASTSS 4(R9), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS 4(R11), Z14
+	VBROADCASTSS 4(R10), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS 4(R12), Z14
+	VBROADCASTSS 4(R11), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS 4(CX), Z14
@@ -1983,16 +1999,16 @@ turn2:
 	VBROADCASTSS 8(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS 8(R9), Z14
+	VBROADCASTSS 8(R8), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS 8(R10), Z14
+	VBROADCASTSS 8(R9), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS 8(R11), Z14
+	VBROADCASTSS 8(R10), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS 8(R12), Z14
+	VBROADCASTSS 8(R11), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS 8(CX), Z14
@@ -2005,37 +2021,41 @@ turn2:
 	VBROADCASTSS 12(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS 12(R9), Z14
+	VBROADCASTSS 12(R8), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS 12(R10), Z14
+	VBROADCASTSS 12(R9), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS 12(R11), Z14
+	VBROADCASTSS 12(R10), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS 12(R12), Z14
+	VBROADCASTSS 12(R11), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS 12(CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
 	ADDQ         $16, BX
+	ADDQ         $16, R8
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
 	ADDQ         $16, CX
 	ADDQ         $512, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPS      (DX), Z12
@@ -2043,33 +2063,33 @@ step4:
 	VBROADCASTSS (BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (R9), Z14
+	VBROADCASTSS (R8), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (R10), Z14
+	VBROADCASTSS (R9), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (R11), Z14
+	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R12), Z14
+	VBROADCASTSS (R11), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
 	VBROADCASTSS (CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
 	ADDQ         $4, BX
+	ADDQ         $4, R8
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
-	ADDQ         $4, R12
 	ADDQ         $4, CX
 	ADDQ         $128, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSS (BX), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -2137,7 +2157,7 @@ done3:
 // tile6x3Float32AVX512 is the micro-kernel for a tile of 6 × 48.
 //
 // func tile6x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x3Float32AVX512(SB), 0, $256-72
+TEXT ·tile6x3Float32AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -2147,62 +2167,19 @@ TEXT ·tile6x3Float32AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*4), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*4), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         128(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*4), R8
+	LEAQ         (R8)(CX*4), R9
 	LEAQ         (R9)(CX*4), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*4), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         128(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*4), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         128(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*4), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
+	LEAQ         (R11)(CX*4), CX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2221,12 +2198,27 @@ TEXT ·tile6x3Float32AVX512(SB), 0, $256-72
 	VXORPS       Z15, Z15, Z15
 	VXORPS       Z16, Z16, Z16
 	VXORPS       Z17, Z17, Z17
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $16, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         188(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -2237,19 +2229,19 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS (R8), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (R10), Z21
+	VBROADCASTSS (R9), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (R11), Z21
+	VBROADCASTSS (R10), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R12), Z21
+	VBROADCASTSS (R11), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
@@ -2267,19 +2259,19 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS 4(R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS 4(R10), Z21
+	VBROADCASTSS 4(R9), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS 4(R11), Z21
+	VBROADCASTSS 4(R10), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS 4(R12), Z21
+	VBROADCASTSS 4(R11), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
@@ -2297,19 +2289,19 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 8(R8), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS 8(R10), Z21
+	VBROADCASTSS 8(R9), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS 8(R11), Z21
+	VBROADCASTSS 8(R10), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS 8(R12), Z21
+	VBROADCASTSS 8(R11), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
@@ -2327,19 +2319,19 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS 12(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS 12(R10), Z21
+	VBROADCASTSS 12(R9), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS 12(R11), Z21
+	VBROADCASTSS 12(R10), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS 12(R12), Z21
+	VBROADCASTSS 12(R11), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
@@ -2348,21 +2340,25 @@ turn2:
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
 	ADDQ         $16, BX
+	ADDQ         $16, R8
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
 	ADDQ         $16, CX
 	ADDQ         $768, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -2373,19 +2369,19 @@ step4:
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS (R8), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (R10), Z21
+	VBROADCASTSS (R9), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (R11), Z21
+	VBROADCASTSS (R10), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R12), Z21
+	VBROADCASTSS (R11), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
@@ -2394,17 +2390,17 @@ step4:
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
 	ADDQ         $4, BX
+	ADDQ         $4, R8
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
-	ADDQ         $4, R12
 	ADDQ         $4, CX
 	ADDQ         $192, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSS (BX), Z18
 	VMULPS       Z18, Z0, Z0
 	VMULPS       Z18, Z1, Z1
@@ -2496,7 +2492,7 @@ done3:
 // tile6x4Float32AVX512 is the micro-kernel for a tile of 6 × 64.
 //
 // func tile6x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x4Float32AVX512(SB), 0, $256-72
+TEXT ·tile6x4Float32AVX512(SB), 0, $320-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
@@ -2506,74 +2502,19 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $256-72
 	MOVQ         aStride+24(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
-	MOVQ         rest+48(FP), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         scale+56(FP), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         ahead+64(FP), DI
-	LEAQ         (BX)(DI*4), DI
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	MOVQ         0(R13), R9
-	LEAQ         (R8)(R9*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (BX)(CX*4), R9
-	MOVQ         0(R13), R10
-	LEAQ         (R8)(R10*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         128(R8), R10
-	PREFETCHT1   (R10)
-	LEAQ         192(R8), R10
-	PREFETCHT1   (R10)
+	MOVQ         SI, 64(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*4), R8
+	LEAQ         (R8)(CX*4), R9
 	LEAQ         (R9)(CX*4), R10
-	MOVQ         0(R13), R11
-	LEAQ         (R8)(R11*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R8), R11
-	PREFETCHT1   (R11)
-	LEAQ         192(R8), R11
-	PREFETCHT1   (R11)
 	LEAQ         (R10)(CX*4), R11
-	MOVQ         0(R13), R12
-	LEAQ         (R8)(R12*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         128(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         192(R8), R12
-	PREFETCHT1   (R12)
-	LEAQ         (R11)(CX*4), R12
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         128(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         192(R8), R14
-	PREFETCHT1   (R14)
-	LEAQ         (R12)(CX*4), CX
-	MOVQ         0(R13), R14
-	LEAQ         (R8)(R14*4), R8
+	LEAQ         (R11)(CX*4), CX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2598,12 +2539,29 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $256-72
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	TESTQ        $-1, SI
-	JZ           done1
+	TESTQ        $-1, 64(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
+stint2:
 	PREFETCHT1   (DI)
-	ADDQ         $16, DI
+	LEAQ         64(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(DI), R14
+	PREFETCHT1   (R14)
+	LEAQ         252(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, 64(R13)
+	JZ           done3
+	MOVQ         64(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -2617,22 +2575,22 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (R9), Z28
+	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (R11), Z28
+	VBROADCASTSS (R10), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R12), Z28
+	VBROADCASTSS (R11), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -2655,22 +2613,22 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS 4(R9), Z28
+	VBROADCASTSS 4(R8), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS 4(R10), Z28
+	VBROADCASTSS 4(R9), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS 4(R11), Z28
+	VBROADCASTSS 4(R10), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS 4(R12), Z28
+	VBROADCASTSS 4(R11), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -2693,22 +2651,22 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS 8(R9), Z28
+	VBROADCASTSS 8(R8), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS 8(R10), Z28
+	VBROADCASTSS 8(R9), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS 8(R11), Z28
+	VBROADCASTSS 8(R10), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS 8(R12), Z28
+	VBROADCASTSS 8(R11), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -2731,22 +2689,22 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS 12(R9), Z28
+	VBROADCASTSS 12(R8), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS 12(R10), Z28
+	VBROADCASTSS 12(R9), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS 12(R11), Z28
+	VBROADCASTSS 12(R10), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS 12(R12), Z28
+	VBROADCASTSS 12(R11), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -2757,21 +2715,25 @@ turn2:
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $16, BX
+	ADDQ         $16, R8
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
 	ADDQ         $16, CX
 	ADDQ         $1024, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R14
+	JNZ          turn4
 
-done1:
-	TESTQ        $-1, 64(R13)
-	JZ           done3
-	MOVQ         64(R13), SI
+done3:
+	DECQ         R12
+	JNZ          stint2
 
-step4:
+else1:
+	TESTQ        $-1, 128(R13)
+	JZ           done5
+	MOVQ         128(R13), SI
+
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -2785,22 +2747,22 @@ step4:
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (R9), Z28
+	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (R11), Z28
+	VBROADCASTSS (R10), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R12), Z28
+	VBROADCASTSS (R11), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -2811,17 +2773,17 @@ step4:
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
 	ADDQ         $4, BX
+	ADDQ         $4, R8
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
-	ADDQ         $4, R12
 	ADDQ         $4, CX
 	ADDQ         $256, DX
 	DECQ         SI
-	JNZ          step4
+	JNZ          step6
 
-done3:
-	MOVQ         128(R13), BX
+done5:
+	MOVQ         192(R13), BX
 	VBROADCASTSS (BX), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
@@ -2947,16 +2909,22 @@ TEXT ·tile1x1Float32AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         60(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -2977,14 +2945,18 @@ turn2:
 	VFMADD231PS  Z2, Z1, Z0
 	ADDQ         $16, CX
 	ADDQ         $256, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Z1
 	VBROADCASTSS (CX), Z2
@@ -2992,9 +2964,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $64, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Z1
 	VMULPS       Z1, Z0, Z1
 	VMOVUPS      (AX), Z0
@@ -3017,19 +2989,25 @@ TEXT ·tile1x2Float32AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         124(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -3062,14 +3040,18 @@ turn2:
 	VFMADD231PS  Z4, Z3, Z1
 	ADDQ         $16, CX
 	ADDQ         $512, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	VMOVUPS      (DX), Z2
@@ -3080,9 +3062,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $128, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z2
@@ -3109,22 +3091,28 @@ TEXT ·tile1x3Float32AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         128(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         188(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -3169,14 +3157,18 @@ turn2:
 	VFMADD231PS  Z6, Z5, Z2
 	ADDQ         $16, CX
 	ADDQ         $768, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -3190,9 +3182,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $192, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Z3
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z3, Z1, Z1
@@ -3223,25 +3215,31 @@ TEXT ·tile1x4Float32AVX512(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         64(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         128(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         192(R10), R11
-	PREFETCHT1   (R11)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         128(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         192(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         252(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -3298,14 +3296,18 @@ turn2:
 	VFMADD231PS  Z8, Z7, Z3
 	ADDQ         $16, CX
 	ADDQ         $1024, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	PREFETCHT0   2112(DX)
 	PREFETCHT0   2176(DX)
@@ -3322,9 +3324,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $256, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
@@ -3349,223 +3351,242 @@ done3:
 // tile6x1Float64AVX2 is the micro-kernel for a tile of 6 × 4.
 //
 // func tile6x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x1Float64AVX2(SB), 0, $96-72
+TEXT ·tile6x1Float64AVX2(SB), 0, $160-72
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
-	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*8), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R10
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*8), R14
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*8), DX
-	LEAQ         (R9)(BX*8), R9
+	MOVQ         AX, 0(R13)
+	MOVQ         cStride+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         a+16(FP), AX
+	MOVQ         aStride+24(FP), BX
+	MOVQ         b+32(FP), CX
+	MOVQ         turns+40(FP), DX
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (AX)(SI*8), SI
+	MOVQ         0(R13), DI
+	LEAQ         (AX)(BX*8), R8
+	LEAQ         (R8)(BX*8), R9
+	LEAQ         (R9)(BX*8), R10
+	LEAQ         (R10)(BX*8), R11
+	LEAQ         (R11)(BX*8), BX
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, DX
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $32, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Y6
-	VBROADCASTSD (CX), Y7
+stint2:
+	PREFETCHT1   (DI)
+	MOVQ         32(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, DX
+	JZ           done3
+	MOVQ         DX, R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
+	PREFETCHT0   2048(CX)
+	VMOVUPD      (CX), Y6
+	VBROADCASTSD (AX), Y7
 	VFMADD231PD  Y7, Y6, Y0
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y7, Y6, Y2
 	VBROADCASTSD (R10), Y7
-	VFMADD231PD  Y7, Y6, Y1
+	VFMADD231PD  Y7, Y6, Y3
 	VBROADCASTSD (R11), Y7
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (R12), Y7
-	VFMADD231PD  Y7, Y6, Y3
-	VBROADCASTSD (R14), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD (DX), Y7
+	VBROADCASTSD (BX), Y7
 	VFMADD231PD  Y7, Y6, Y5
-	PREFETCHT0   2080(SI)
-	VMOVUPD      32(SI), Y6
-	VBROADCASTSD 8(CX), Y7
+	PREFETCHT0   2080(CX)
+	VMOVUPD      32(CX), Y6
+	VBROADCASTSD 8(AX), Y7
 	VFMADD231PD  Y7, Y6, Y0
+	VBROADCASTSD 8(R8), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VBROADCASTSD 8(R9), Y7
+	VFMADD231PD  Y7, Y6, Y2
 	VBROADCASTSD 8(R10), Y7
-	VFMADD231PD  Y7, Y6, Y1
+	VFMADD231PD  Y7, Y6, Y3
 	VBROADCASTSD 8(R11), Y7
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD 8(R12), Y7
-	VFMADD231PD  Y7, Y6, Y3
-	VBROADCASTSD 8(R14), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD 8(DX), Y7
+	VBROADCASTSD 8(BX), Y7
 	VFMADD231PD  Y7, Y6, Y5
-	PREFETCHT0   2112(SI)
-	VMOVUPD      64(SI), Y6
-	VBROADCASTSD 16(CX), Y7
+	PREFETCHT0   2112(CX)
+	VMOVUPD      64(CX), Y6
+	VBROADCASTSD 16(AX), Y7
 	VFMADD231PD  Y7, Y6, Y0
+	VBROADCASTSD 16(R8), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VBROADCASTSD 16(R9), Y7
+	VFMADD231PD  Y7, Y6, Y2
 	VBROADCASTSD 16(R10), Y7
-	VFMADD231PD  Y7, Y6, Y1
+	VFMADD231PD  Y7, Y6, Y3
 	VBROADCASTSD 16(R11), Y7
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD 16(R12), Y7
-	VFMADD231PD  Y7, Y6, Y3
-	VBROADCASTSD 16(R14), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD 16(DX), Y7
+	VBROADCASTSD 16(BX), Y7
 	VFMADD231PD  Y7, Y6, Y5
-	PREFETCHT0   2144(SI)
-	VMOVUPD      96(SI), Y6
-	VBROADCASTSD 24(CX), Y7
+	PREFETCHT0   2144(CX)
+	VMOVUPD      96(CX), Y6
+	VBROADCASTSD 24(AX), Y7
 	VFMADD231PD  Y7, Y6, Y0
-	VBROADCASTSD 24(R10), Y7
+	VBROADCASTSD 24(R8), Y7
 	VFMADD231PD  Y7, Y6, Y1
-	VBROADCASTSD 24(R11), Y7
+	VBROADCASTSD 24(R9), Y7
 	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD 24(R12), Y7
+	VBROADCASTSD 24(R10), Y7
 	VFMADD231PD  Y7, Y6, Y3
-	VBROADCASTSD 24(R14), Y7
+	VBROADCASTSD 24(R11), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD 24(DX), Y7
+	VBROADCASTSD 24(BX), Y7
 	VFMADD231PD  Y7, Y6, Y5
-	ADDQ         $32, CX
+	ADDQ         $32, AX
+	ADDQ         $32, R8
+	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
-	ADDQ         $32, R14
-	ADDQ         $32, DX
-	ADDQ         $128, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Y6
-	VBROADCASTSD (CX), Y7
-	VFMADD231PD  Y7, Y6, Y0
-	VBROADCASTSD (R10), Y7
-	VFMADD231PD  Y7, Y6, Y1
-	VBROADCASTSD (R11), Y7
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (R12), Y7
-	VFMADD231PD  Y7, Y6, Y3
-	VBROADCASTSD (R14), Y7
-	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD (DX), Y7
-	VFMADD231PD  Y7, Y6, Y5
-	ADDQ         $8, CX
-	ADDQ         $8, R10
-	ADDQ         $8, R11
-	ADDQ         $8, R12
-	ADDQ         $8, R14
-	ADDQ         $8, DX
-	ADDQ         $32, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $32, BX
+	ADDQ         $128, CX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         32(R13), CX
-	VBROADCASTSD (CX), Y6
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 64(R13)
+	JZ           done5
+	MOVQ         64(R13), DX
+
+step6:
+	PREFETCHT0   2048(CX)
+	VMOVUPD      (CX), Y6
+	VBROADCASTSD (AX), Y7
+	VFMADD231PD  Y7, Y6, Y0
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (R10), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VBROADCASTSD (R11), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VBROADCASTSD (BX), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $8, AX
+	ADDQ         $8, R8
+	ADDQ         $8, R9
+	ADDQ         $8, R10
+	ADDQ         $8, R11
+	ADDQ         $8, BX
+	ADDQ         $32, CX
+	DECQ         DX
+	JNZ          step6
+
+done5:
+	MOVQ         96(R13), AX
+	VBROADCASTSD (AX), Y6
 	VMULPD       Y6, Y0, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y7
 	VADDPD       Y7, Y0, Y7
+	MOVQ         0(R13), AX
 	VMOVUPD      Y7, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Y6, Y1, Y1
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y1, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      Y0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Y6, Y2, Y2
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y2, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      Y0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Y6, Y3, Y3
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y3, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      Y0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Y6, Y4, Y4
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y4, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      Y0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VMULPD       Y6, Y5, Y6
+	MOVQ         0(R13), AX
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y6, Y0
+	MOVQ         0(R13), AX
 	VMOVUPD      Y0, (AX)
-	LEAQ         (AX)(BX*8), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 0(R13)
 	VZEROUPPER
 	RET
 
 // tile6x2Float64AVX2 is the micro-kernel for a tile of 6 × 8.
 //
 // func tile6x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
-TEXT ·tile6x2Float64AVX2(SB), 0, $96-72
+TEXT ·tile6x2Float64AVX2(SB), 0, $160-72
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*8), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R10
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*8), R14
-	LEAQ         (R9)(BX*8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*8), DX
-	LEAQ         (R9)(BX*8), R9
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*8), R8
+	LEAQ         (R8)(CX*8), R9
+	LEAQ         (R9)(CX*8), R10
+	LEAQ         (R10)(CX*8), R11
+	LEAQ         (R11)(CX*8), CX
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -3578,146 +3599,161 @@ TEXT ·tile6x2Float64AVX2(SB), 0, $96-72
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, 32(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $32, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Y12
-	VMOVUPD      32(SI), Y13
-	VBROADCASTSD (CX), Y14
+stint2:
+	PREFETCHT1   (DI)
+	LEAQ         56(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*8), DI
+	TESTQ        $-1, 32(R13)
+	JZ           done3
+	MOVQ         32(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
+	PREFETCHT0   2048(DX)
+	VMOVUPD      (DX), Y12
+	VMOVUPD      32(DX), Y13
+	VBROADCASTSD (BX), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
 	VBROADCASTSD (R10), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
 	VBROADCASTSD (R11), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R12), Y14
-	VFMADD231PD  Y14, Y12, Y6
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R14), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (DX), Y14
+	VBROADCASTSD (CX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	PREFETCHT0   2112(SI)
-	VMOVUPD      64(SI), Y12
-	VMOVUPD      96(SI), Y13
-	VBROADCASTSD 8(CX), Y14
+	PREFETCHT0   2112(DX)
+	VMOVUPD      64(DX), Y12
+	VMOVUPD      96(DX), Y13
+	VBROADCASTSD 8(BX), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 8(R9), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
 	VBROADCASTSD 8(R10), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
 	VBROADCASTSD 8(R11), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD 8(R12), Y14
-	VFMADD231PD  Y14, Y12, Y6
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD 8(R14), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD 8(DX), Y14
+	VBROADCASTSD 8(CX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	PREFETCHT0   2176(SI)
-	VMOVUPD      128(SI), Y12
-	VMOVUPD      160(SI), Y13
-	VBROADCASTSD 16(CX), Y14
+	PREFETCHT0   2176(DX)
+	VMOVUPD      128(DX), Y12
+	VMOVUPD      160(DX), Y13
+	VBROADCASTSD 16(BX), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 16(R8), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 16(R9), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
 	VBROADCASTSD 16(R10), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD 16(R11), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD 16(R12), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD 16(R14), Y14
+	VBROADCASTSD 16(R11), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD 16(DX), Y14
+	VBROADCASTSD 16(CX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	PREFETCHT0   2240(SI)
-	VMOVUPD      192(SI), Y12
-	VMOVUPD      224(SI), Y13
-	VBROADCASTSD 24(CX), Y14
+	PREFETCHT0   2240(DX)
+	VMOVUPD      192(DX), Y12
+	VMOVUPD      224(DX), Y13
+	VBROADCASTSD 24(BX), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R8), Y14
 	VFMADD231PD  Y14, Y12, Y2
 	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD 24(R11), Y14
+	VBROADCASTSD 24(R9), Y14
 	VFMADD231PD  Y14, Y12, Y4
 	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD 24(R12), Y14
+	VBROADCASTSD 24(R10), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD 24(R14), Y14
+	VBROADCASTSD 24(R11), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD 24(DX), Y14
+	VBROADCASTSD 24(CX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         $32, CX
+	ADDQ         $32, BX
+	ADDQ         $32, R8
+	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
-	ADDQ         $32, R12
-	ADDQ         $32, R14
-	ADDQ         $32, DX
-	ADDQ         $256, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPD      (SI), Y12
-	VMOVUPD      32(SI), Y13
-	VBROADCASTSD (CX), Y14
-	VFMADD231PD  Y14, Y12, Y0
-	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (R10), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (R11), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R12), Y14
-	VFMADD231PD  Y14, Y12, Y6
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R14), Y14
-	VFMADD231PD  Y14, Y12, Y8
-	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (DX), Y14
-	VFMADD231PD  Y14, Y12, Y10
-	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         $8, CX
-	ADDQ         $8, R10
-	ADDQ         $8, R11
-	ADDQ         $8, R12
-	ADDQ         $8, R14
-	ADDQ         $8, DX
-	ADDQ         $64, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $32, CX
+	ADDQ         $256, DX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         32(R13), CX
-	VBROADCASTSD (CX), Y12
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 64(R13)
+	JZ           done5
+	MOVQ         64(R13), SI
+
+step6:
+	PREFETCHT0   2048(DX)
+	VMOVUPD      (DX), Y12
+	VMOVUPD      32(DX), Y13
+	VBROADCASTSD (BX), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (CX), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $8, BX
+	ADDQ         $8, R8
+	ADDQ         $8, R9
+	ADDQ         $8, R10
+	ADDQ         $8, R11
+	ADDQ         $8, CX
+	ADDQ         $64, DX
+	DECQ         SI
+	JNZ          step6
+
+done5:
+	MOVQ         96(R13), BX
+	VBROADCASTSD (BX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMOVUPD      (AX), Y13
@@ -3726,6 +3762,7 @@ done3:
 	VADDPD       Y14, Y1, Y14
 	VMOVUPD      Y13, (AX)
 	VMOVUPD      Y14, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VMULPD       Y12, Y2, Y2
 	VMULPD       Y12, Y3, Y3
@@ -3735,6 +3772,7 @@ done3:
 	VADDPD       Y1, Y3, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
@@ -3744,6 +3782,7 @@ done3:
 	VADDPD       Y1, Y5, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
@@ -3753,6 +3792,7 @@ done3:
 	VADDPD       Y1, Y7, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
@@ -3762,6 +3802,7 @@ done3:
 	VADDPD       Y1, Y9, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y12
@@ -3771,6 +3812,7 @@ done3:
 	VADDPD       Y1, Y12, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
@@ -3788,16 +3830,20 @@ TEXT ·tile1x1Float64AVX2(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Y0, Y0, Y0
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -3818,14 +3864,18 @@ turn2:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $32, CX
 	ADDQ         $128, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y1
 	VBROADCASTSD (CX), Y2
@@ -3833,9 +3883,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $32, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Y1
 	VMULPD       Y1, Y0, Y1
 	VMOVUPD      (AX), Y0
@@ -3858,17 +3908,23 @@ TEXT ·tile1x2Float64AVX2(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*8), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*8), R10
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         56(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*8), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $32, R9
 	PREFETCHT0   2048(DX)
@@ -3897,14 +3953,18 @@ turn2:
 	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $32, CX
 	ADDQ         $256, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y2
 	VMOVUPD      32(DX), Y3
@@ -3914,9 +3974,9 @@ step4:
 	ADDQ         $8, CX
 	ADDQ         $64, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSD (R8), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y2
@@ -3933,223 +3993,242 @@ done3:
 // tile6x1Float32AVX2 is the micro-kernel for a tile of 6 × 8.
 //
 // func tile6x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x1Float32AVX2(SB), 0, $96-72
+TEXT ·tile6x1Float32AVX2(SB), 0, $160-72
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
-	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*4), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R10
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*4), R14
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*4), DX
-	LEAQ         (R9)(BX*4), R9
+	MOVQ         AX, 0(R13)
+	MOVQ         cStride+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         a+16(FP), AX
+	MOVQ         aStride+24(FP), BX
+	MOVQ         b+32(FP), CX
+	MOVQ         turns+40(FP), DX
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (AX)(SI*4), SI
+	MOVQ         0(R13), DI
+	LEAQ         (AX)(BX*4), R8
+	LEAQ         (R8)(BX*4), R9
+	LEAQ         (R9)(BX*4), R10
+	LEAQ         (R10)(BX*4), R11
+	LEAQ         (R11)(BX*4), BX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, DX
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $16, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y6
-	VBROADCASTSS (CX), Y7
+stint2:
+	PREFETCHT1   (DI)
+	MOVQ         32(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, DX
+	JZ           done3
+	MOVQ         DX, R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
+	PREFETCHT0   2048(CX)
+	VMOVUPS      (CX), Y6
+	VBROADCASTSS (AX), Y7
 	VFMADD231PS  Y7, Y6, Y0
+	VBROADCASTSS (R8), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y7, Y6, Y2
 	VBROADCASTSS (R10), Y7
-	VFMADD231PS  Y7, Y6, Y1
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS (R11), Y7
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (R12), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS (R14), Y7
 	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (BX), Y7
 	VFMADD231PS  Y7, Y6, Y5
-	PREFETCHT0   2080(SI)
-	VMOVUPS      32(SI), Y6
-	VBROADCASTSS 4(CX), Y7
+	PREFETCHT0   2080(CX)
+	VMOVUPS      32(CX), Y6
+	VBROADCASTSS 4(AX), Y7
 	VFMADD231PS  Y7, Y6, Y0
+	VBROADCASTSS 4(R8), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VBROADCASTSS 4(R9), Y7
+	VFMADD231PS  Y7, Y6, Y2
 	VBROADCASTSS 4(R10), Y7
-	VFMADD231PS  Y7, Y6, Y1
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 4(R11), Y7
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS 4(R12), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 4(R14), Y7
 	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(BX), Y7
 	VFMADD231PS  Y7, Y6, Y5
-	PREFETCHT0   2112(SI)
-	VMOVUPS      64(SI), Y6
-	VBROADCASTSS 8(CX), Y7
+	PREFETCHT0   2112(CX)
+	VMOVUPS      64(CX), Y6
+	VBROADCASTSS 8(AX), Y7
 	VFMADD231PS  Y7, Y6, Y0
+	VBROADCASTSS 8(R8), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VBROADCASTSS 8(R9), Y7
+	VFMADD231PS  Y7, Y6, Y2
 	VBROADCASTSS 8(R10), Y7
-	VFMADD231PS  Y7, Y6, Y1
+	VFMADD231PS  Y7, Y6, Y3
 	VBROADCASTSS 8(R11), Y7
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS 8(R12), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 8(R14), Y7
 	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS 8(DX), Y7
+	VBROADCASTSS 8(BX), Y7
 	VFMADD231PS  Y7, Y6, Y5
-	PREFETCHT0   2144(SI)
-	VMOVUPS      96(SI), Y6
-	VBROADCASTSS 12(CX), Y7
+	PREFETCHT0   2144(CX)
+	VMOVUPS      96(CX), Y6
+	VBROADCASTSS 12(AX), Y7
 	VFMADD231PS  Y7, Y6, Y0
-	VBROADCASTSS 12(R10), Y7
+	VBROADCASTSS 12(R8), Y7
 	VFMADD231PS  Y7, Y6, Y1
-	VBROADCASTSS 12(R11), Y7
+	VBROADCASTSS 12(R9), Y7
 	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS 12(R12), Y7
+	VBROADCASTSS 12(R10), Y7
 	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS 12(R14), Y7
+	VBROADCASTSS 12(R11), Y7
 	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS 12(DX), Y7
+	VBROADCASTSS 12(BX), Y7
 	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         $16, CX
+	ADDQ         $16, AX
+	ADDQ         $16, R8
+	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
-	ADDQ         $16, R14
-	ADDQ         $16, DX
-	ADDQ         $128, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y6
-	VBROADCASTSS (CX), Y7
-	VFMADD231PS  Y7, Y6, Y0
-	VBROADCASTSS (R10), Y7
-	VFMADD231PS  Y7, Y6, Y1
-	VBROADCASTSS (R11), Y7
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (R12), Y7
-	VFMADD231PS  Y7, Y6, Y3
-	VBROADCASTSS (R14), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VBROADCASTSS (DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         $4, CX
-	ADDQ         $4, R10
-	ADDQ         $4, R11
-	ADDQ         $4, R12
-	ADDQ         $4, R14
-	ADDQ         $4, DX
-	ADDQ         $32, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $16, BX
+	ADDQ         $128, CX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         32(R13), CX
-	VBROADCASTSS (CX), Y6
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 64(R13)
+	JZ           done5
+	MOVQ         64(R13), DX
+
+step6:
+	PREFETCHT0   2048(CX)
+	VMOVUPS      (CX), Y6
+	VBROADCASTSS (AX), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VBROADCASTSS (R8), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (R10), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VBROADCASTSS (R11), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VBROADCASTSS (BX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $4, AX
+	ADDQ         $4, R8
+	ADDQ         $4, R9
+	ADDQ         $4, R10
+	ADDQ         $4, R11
+	ADDQ         $4, BX
+	ADDQ         $32, CX
+	DECQ         DX
+	JNZ          step6
+
+done5:
+	MOVQ         96(R13), AX
+	VBROADCASTSS (AX), Y6
 	VMULPS       Y6, Y0, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y7
 	VADDPS       Y7, Y0, Y7
+	MOVQ         0(R13), AX
 	VMOVUPS      Y7, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Y6, Y1, Y1
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y1, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      Y0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Y6, Y2, Y2
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y2, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      Y0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Y6, Y3, Y3
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y3, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      Y0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Y6, Y4, Y4
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y4, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      Y0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VMULPS       Y6, Y5, Y6
+	MOVQ         0(R13), AX
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y6, Y0
+	MOVQ         0(R13), AX
 	VMOVUPS      Y0, (AX)
-	LEAQ         (AX)(BX*4), AX
+	MOVQ         32(R13), AX
+	MOVQ         0(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 0(R13)
 	VZEROUPPER
 	RET
 
 // tile6x2Float32AVX2 is the micro-kernel for a tile of 6 × 16.
 //
 // func tile6x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
-TEXT ·tile6x2Float32AVX2(SB), 0, $96-72
+TEXT ·tile6x2Float32AVX2(SB), 0, $160-72
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
-	MOVQ         scale+56(FP), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         ahead+64(FP), R8
-	LEAQ         (CX)(R8*4), R8
-
-	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R9
-	PREFETCHT1   (R9)
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R10
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R12)(DX*4), R14
-	LEAQ         (R9)(BX*4), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R14)(DX*4), DX
-	LEAQ         (R9)(BX*4), R9
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         rest+48(FP), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         scale+56(FP), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         ahead+64(FP), SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         AX, DI
+	LEAQ         (BX)(CX*4), R8
+	LEAQ         (R8)(CX*4), R9
+	LEAQ         (R9)(CX*4), R10
+	LEAQ         (R10)(CX*4), R11
+	LEAQ         (R11)(CX*4), CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4162,146 +4241,161 @@ TEXT ·tile6x2Float32AVX2(SB), 0, $96-72
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	TESTQ        $-1, DI
-	JZ           done1
+	TESTQ        $-1, 32(R13)
+	JZ           else1
+	MOVQ         $8, R12
 
-turn2:
-	PREFETCHT1   (R8)
-	ADDQ         $16, R8
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
-	VBROADCASTSS (CX), Y14
+stint2:
+	PREFETCHT1   (DI)
+	LEAQ         60(DI), R14
+	PREFETCHT1   (R14)
+	MOVQ         0(R13), R14
+	LEAQ         (DI)(R14*4), DI
+	TESTQ        $-1, 32(R13)
+	JZ           done3
+	MOVQ         32(R13), R14
+
+turn4:
+	PREFETCHT1   (SI)
+	ADDQ         $16, SI
+	PREFETCHT0   2048(DX)
+	VMOVUPS      (DX), Y12
+	VMOVUPS      32(DX), Y13
+	VBROADCASTSS (BX), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
 	VBROADCASTSS (R10), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
 	VBROADCASTSS (R11), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R12), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R14), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (DX), Y14
+	VBROADCASTSS (CX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	PREFETCHT0   2112(SI)
-	VMOVUPS      64(SI), Y12
-	VMOVUPS      96(SI), Y13
-	VBROADCASTSS 4(CX), Y14
+	PREFETCHT0   2112(DX)
+	VMOVUPS      64(DX), Y12
+	VMOVUPS      96(DX), Y13
+	VBROADCASTSS 4(BX), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 4(R9), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
 	VBROADCASTSS 4(R10), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
 	VBROADCASTSS 4(R11), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS 4(R12), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS 4(R14), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS 4(DX), Y14
+	VBROADCASTSS 4(CX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	PREFETCHT0   2176(SI)
-	VMOVUPS      128(SI), Y12
-	VMOVUPS      160(SI), Y13
-	VBROADCASTSS 8(CX), Y14
+	PREFETCHT0   2176(DX)
+	VMOVUPS      128(DX), Y12
+	VMOVUPS      160(DX), Y13
+	VBROADCASTSS 8(BX), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(R9), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
 	VBROADCASTSS 8(R10), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS 8(R11), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS 8(R12), Y14
 	VFMADD231PS  Y14, Y12, Y6
 	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS 8(R14), Y14
+	VBROADCASTSS 8(R11), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS 8(DX), Y14
+	VBROADCASTSS 8(CX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	PREFETCHT0   2240(SI)
-	VMOVUPS      192(SI), Y12
-	VMOVUPS      224(SI), Y13
-	VBROADCASTSS 12(CX), Y14
+	PREFETCHT0   2240(DX)
+	VMOVUPS      192(DX), Y12
+	VMOVUPS      224(DX), Y13
+	VBROADCASTSS 12(BX), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R8), Y14
 	VFMADD231PS  Y14, Y12, Y2
 	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS 12(R11), Y14
+	VBROADCASTSS 12(R9), Y14
 	VFMADD231PS  Y14, Y12, Y4
 	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS 12(R12), Y14
+	VBROADCASTSS 12(R10), Y14
 	VFMADD231PS  Y14, Y12, Y6
 	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS 12(R14), Y14
+	VBROADCASTSS 12(R11), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS 12(DX), Y14
+	VBROADCASTSS 12(CX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         $16, CX
+	ADDQ         $16, BX
+	ADDQ         $16, R8
+	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
-	ADDQ         $16, R12
-	ADDQ         $16, R14
-	ADDQ         $16, DX
-	ADDQ         $256, SI
-	DECQ         DI
-	JNZ          turn2
-
-done1:
-	TESTQ        $-1, 0(R13)
-	JZ           done3
-	MOVQ         0(R13), DI
-
-step4:
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
-	VBROADCASTSS (CX), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (R10), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (R11), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R12), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R14), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (DX), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         $4, CX
-	ADDQ         $4, R10
-	ADDQ         $4, R11
-	ADDQ         $4, R12
-	ADDQ         $4, R14
-	ADDQ         $4, DX
-	ADDQ         $64, SI
-	DECQ         DI
-	JNZ          step4
+	ADDQ         $16, CX
+	ADDQ         $256, DX
+	DECQ         R14
+	JNZ          turn4
 
 done3:
-	MOVQ         32(R13), CX
-	VBROADCASTSS (CX), Y12
+	DECQ         R12
+	JNZ          stint2
+
+else1:
+	TESTQ        $-1, 64(R13)
+	JZ           done5
+	MOVQ         64(R13), SI
+
+step6:
+	PREFETCHT0   2048(DX)
+	VMOVUPS      (DX), Y12
+	VMOVUPS      32(DX), Y13
+	VBROADCASTSS (BX), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $4, BX
+	ADDQ         $4, R8
+	ADDQ         $4, R9
+	ADDQ         $4, R10
+	ADDQ         $4, R11
+	ADDQ         $4, CX
+	ADDQ         $64, DX
+	DECQ         SI
+	JNZ          step6
+
+done5:
+	MOVQ         96(R13), BX
+	VBROADCASTSS (BX), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMOVUPS      (AX), Y13
@@ -4310,6 +4404,7 @@ done3:
 	VADDPS       Y14, Y1, Y14
 	VMOVUPS      Y13, (AX)
 	VMOVUPS      Y14, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VMULPS       Y12, Y2, Y2
 	VMULPS       Y12, Y3, Y3
@@ -4319,6 +4414,7 @@ done3:
 	VADDPS       Y1, Y3, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
@@ -4328,6 +4424,7 @@ done3:
 	VADDPS       Y1, Y5, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VMULPS       Y12, Y6, Y6
 	VMULPS       Y12, Y7, Y7
@@ -4337,6 +4434,7 @@ done3:
 	VADDPS       Y1, Y7, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
@@ -4346,6 +4444,7 @@ done3:
 	VADDPS       Y1, Y9, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y12
@@ -4355,6 +4454,7 @@ done3:
 	VADDPS       Y1, Y12, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
@@ -4372,16 +4472,20 @@ TEXT ·tile1x1Float32AVX2(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Y0, Y0, Y0
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -4402,14 +4506,18 @@ turn2:
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         $16, CX
 	ADDQ         $128, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y1
 	VBROADCASTSS (CX), Y2
@@ -4417,9 +4525,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $32, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Y1
 	VMULPS       Y1, Y0, Y1
 	VMOVUPS      (AX), Y0
@@ -4442,17 +4550,23 @@ TEXT ·tile1x2Float32AVX2(SB), 0, $0-72
 	MOVQ         scale+56(FP), R8
 	MOVQ         ahead+64(FP), R9
 	LEAQ         (CX)(R9*4), R9
-
-	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R10
-	PREFETCHT1   (R10)
-	LEAQ         (R10)(BX*4), R10
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	TESTQ        $-1, SI
-	JZ           done1
+	JZ           else1
+	MOVQ         $8, R11
 
-turn2:
+stint2:
+	PREFETCHT1   (R10)
+	LEAQ         60(R10), R12
+	PREFETCHT1   (R12)
+	LEAQ         (R10)(BX*4), R10
+	TESTQ        $-1, SI
+	JZ           done3
+	MOVQ         SI, R12
+
+turn4:
 	PREFETCHT1   (R9)
 	ADDQ         $16, R9
 	PREFETCHT0   2048(DX)
@@ -4481,14 +4595,18 @@ turn2:
 	VFMADD231PS  Y4, Y3, Y1
 	ADDQ         $16, CX
 	ADDQ         $256, DX
-	DECQ         SI
-	JNZ          turn2
+	DECQ         R12
+	JNZ          turn4
 
-done1:
+done3:
+	DECQ         R11
+	JNZ          stint2
+
+else1:
 	TESTQ        $-1, DI
-	JZ           done3
+	JZ           done5
 
-step4:
+step6:
 	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
@@ -4498,9 +4616,9 @@ step4:
 	ADDQ         $4, CX
 	ADDQ         $64, DX
 	DECQ         DI
-	JNZ          step4
+	JNZ          step6
 
-done3:
+done5:
 	VBROADCASTSS (R8), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y2

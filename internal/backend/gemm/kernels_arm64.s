@@ -18,35 +18,28 @@ TEXT ·tile6x1Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<3, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R2, R10
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R10, R11
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R11, R12
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R12, R13
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R13, R3
-	ADD          R1<<3, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
 	WORD         $0x6f00e403                         // movi v3.2d, #0x0
 	WORD         $0x6f00e404                         // movi v4.2d, #0x0
 	WORD         $0x6f00e405                         // movi v5.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<3, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $32, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -112,13 +105,17 @@ turn2:
 	ADD          $32, R13, R13
 	ADD          $32, R3, R3
 	ADD          $64, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F6
 	FMOVD        0(R2), F7
@@ -141,9 +138,9 @@ step4:
 	ADD          $8, R3, R3
 	ADD          $16, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVD        0(R7), F6
 	WORD         $0x4fc69000                         // fmul v0.2d, v0.2d, v6.d[0]
 	FMOVQ        0(R0), F7
@@ -191,26 +188,12 @@ TEXT ·tile6x2Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<3, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R2, R10
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R10, R11
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R11, R12
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R12, R13
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R13, R3
-	ADD          R1<<3, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -223,9 +206,16 @@ TEXT ·tile6x2Float64NEON(SB), 0, $0-72
 	WORD         $0x6f00e409                         // movi v9.2d, #0x0
 	WORD         $0x6f00e40a                         // movi v10.2d, #0x0
 	WORD         $0x6f00e40b                         // movi v11.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<3, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $32, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -319,13 +309,17 @@ turn2:
 	ADD          $32, R13, R13
 	ADD          $32, R3, R3
 	ADD          $128, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F12
 	FMOVQ        16(R4), F13
@@ -355,9 +349,9 @@ step4:
 	ADD          $8, R3, R3
 	ADD          $32, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVD        0(R7), F12
 	WORD         $0x4fcc9000                         // fmul v0.2d, v0.2d, v12.d[0]
 	WORD         $0x4fcc9021                         // fmul v1.2d, v1.2d, v12.d[0]
@@ -429,26 +423,12 @@ TEXT ·tile6x3Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<3, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R2, R10
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R10, R11
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R11, R12
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R12, R13
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R13, R3
-	ADD          R1<<3, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -467,9 +447,16 @@ TEXT ·tile6x3Float64NEON(SB), 0, $0-72
 	WORD         $0x6f00e40f                         // movi v15.2d, #0x0
 	WORD         $0x6f00e410                         // movi v16.2d, #0x0
 	WORD         $0x6f00e411                         // movi v17.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<3, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $32, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -591,13 +578,17 @@ turn2:
 	ADD          $32, R13, R13
 	ADD          $32, R3, R3
 	ADD          $192, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F18
 	FMOVQ        16(R4), F19
@@ -634,9 +625,9 @@ step4:
 	ADD          $8, R3, R3
 	ADD          $48, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVD        0(R7), F18
 	WORD         $0x4fd29000                         // fmul v0.2d, v0.2d, v18.d[0]
 	WORD         $0x4fd29021                         // fmul v1.2d, v1.2d, v18.d[0]
@@ -732,26 +723,12 @@ TEXT ·tile6x4Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<3, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R2, R10
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R10, R11
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R11, R12
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R12, R13
-	ADD          R1<<3, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<3, R13, R3
-	ADD          R1<<3, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -776,9 +753,18 @@ TEXT ·tile6x4Float64NEON(SB), 0, $0-72
 	WORD         $0x6f00e415                         // movi v21.2d, #0x0
 	WORD         $0x6f00e416                         // movi v22.2d, #0x0
 	WORD         $0x6f00e417                         // movi v23.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          $56, R9, R15
+	PRFM         0(R15), PLDL2KEEP
+	ADD          R1<<3, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $32, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -928,13 +914,17 @@ turn2:
 	ADD          $32, R13, R13
 	ADD          $32, R3, R3
 	ADD          $256, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F24
 	FMOVQ        16(R4), F25
@@ -978,9 +968,9 @@ step4:
 	ADD          $8, R3, R3
 	ADD          $64, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVD        0(R7), F24
 	WORD         $0x4fd89000                         // fmul v0.2d, v0.2d, v24.d[0]
 	WORD         $0x4fd89021                         // fmul v1.2d, v1.2d, v24.d[0]
@@ -1099,15 +1089,18 @@ TEXT ·tile1x1Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<3, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
+	WORD         $0x6f00e400                         // movi v0.2d, #0x0
+	CBZ          R4, else1
+	MOVD         $8, R9
+
+stint2:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          R1<<3, R8, R8
-	WORD         $0x6f00e400                         // movi v0.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, done3
+	MOVD         R4, R10
 
-turn2:
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $32, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -1128,13 +1121,17 @@ turn2:
 	WORD         $0x4fc21020                         // fmla v0.2d, v1.2d, v2.d[0]
 	ADD          $32, R2, R2
 	ADD          $64, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F1
 	FMOVD        0(R2), F2
@@ -1142,9 +1139,9 @@ step4:
 	ADD          $8, R2, R2
 	ADD          $16, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVD        0(R6), F1
 	WORD         $0x4fc19001                         // fmul v1.2d, v0.2d, v1.d[0]
 	FMOVQ        0(R0), F0
@@ -1166,16 +1163,19 @@ TEXT ·tile1x2Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<3, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<3, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          R1<<3, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $32, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -1204,13 +1204,17 @@ turn2:
 	WORD         $0x4fc41061                         // fmla v1.2d, v3.2d, v4.d[0]
 	ADD          $32, R2, R2
 	ADD          $128, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F2
 	FMOVQ        16(R3), F3
@@ -1220,9 +1224,9 @@ step4:
 	ADD          $8, R2, R2
 	ADD          $32, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVD        0(R6), F2
 	WORD         $0x4fc29000                         // fmul v0.2d, v0.2d, v2.d[0]
 	WORD         $0x4fc29022                         // fmul v2.2d, v1.2d, v2.d[0]
@@ -1248,17 +1252,20 @@ TEXT ·tile1x3Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<3, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<3, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          R1<<3, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $32, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -1295,13 +1302,17 @@ turn2:
 	WORD         $0x4fc610a2                         // fmla v2.2d, v5.2d, v6.d[0]
 	ADD          $32, R2, R2
 	ADD          $192, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F3
 	FMOVQ        16(R3), F4
@@ -1313,9 +1324,9 @@ step4:
 	ADD          $8, R2, R2
 	ADD          $48, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVD        0(R6), F3
 	WORD         $0x4fc39000                         // fmul v0.2d, v0.2d, v3.d[0]
 	WORD         $0x4fc39021                         // fmul v1.2d, v1.2d, v3.d[0]
@@ -1345,18 +1356,23 @@ TEXT ·tile1x4Float64NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<3, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<3, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
 	WORD         $0x6f00e403                         // movi v3.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          $56, R8, R10
+	PRFM         0(R10), PLDL2KEEP
+	ADD          R1<<3, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $32, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -1401,13 +1417,17 @@ turn2:
 	WORD         $0x4fc810e3                         // fmla v3.2d, v7.2d, v8.d[0]
 	ADD          $32, R2, R2
 	ADD          $256, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F4
 	FMOVQ        16(R3), F5
@@ -1421,9 +1441,9 @@ step4:
 	ADD          $8, R2, R2
 	ADD          $64, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVD        0(R6), F4
 	WORD         $0x4fc49000                         // fmul v0.2d, v0.2d, v4.d[0]
 	WORD         $0x4fc49021                         // fmul v1.2d, v1.2d, v4.d[0]
@@ -1458,35 +1478,28 @@ TEXT ·tile6x1Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<2, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R2, R10
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R10, R11
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R11, R12
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R12, R13
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R13, R3
-	ADD          R1<<2, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
 	WORD         $0x6f00e403                         // movi v3.2d, #0x0
 	WORD         $0x6f00e404                         // movi v4.2d, #0x0
 	WORD         $0x6f00e405                         // movi v5.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<2, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $16, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -1552,13 +1565,17 @@ turn2:
 	ADD          $16, R13, R13
 	ADD          $16, R3, R3
 	ADD          $64, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F6
 	FMOVS        0(R2), F7
@@ -1581,9 +1598,9 @@ step4:
 	ADD          $4, R3, R3
 	ADD          $16, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVS        0(R7), F6
 	WORD         $0x4f869000                         // fmul v0.4s, v0.4s, v6.s[0]
 	FMOVQ        0(R0), F7
@@ -1631,26 +1648,12 @@ TEXT ·tile6x2Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<2, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R2, R10
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R10, R11
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R11, R12
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R12, R13
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R13, R3
-	ADD          R1<<2, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -1663,9 +1666,16 @@ TEXT ·tile6x2Float32NEON(SB), 0, $0-72
 	WORD         $0x6f00e409                         // movi v9.2d, #0x0
 	WORD         $0x6f00e40a                         // movi v10.2d, #0x0
 	WORD         $0x6f00e40b                         // movi v11.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<2, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $16, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -1759,13 +1769,17 @@ turn2:
 	ADD          $16, R13, R13
 	ADD          $16, R3, R3
 	ADD          $128, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F12
 	FMOVQ        16(R4), F13
@@ -1795,9 +1809,9 @@ step4:
 	ADD          $4, R3, R3
 	ADD          $32, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVS        0(R7), F12
 	WORD         $0x4f8c9000                         // fmul v0.4s, v0.4s, v12.s[0]
 	WORD         $0x4f8c9021                         // fmul v1.4s, v1.4s, v12.s[0]
@@ -1869,26 +1883,12 @@ TEXT ·tile6x3Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<2, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R2, R10
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R10, R11
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R11, R12
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R12, R13
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R13, R3
-	ADD          R1<<2, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -1907,9 +1907,16 @@ TEXT ·tile6x3Float32NEON(SB), 0, $0-72
 	WORD         $0x6f00e40f                         // movi v15.2d, #0x0
 	WORD         $0x6f00e410                         // movi v16.2d, #0x0
 	WORD         $0x6f00e411                         // movi v17.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          R1<<2, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $16, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -2031,13 +2038,17 @@ turn2:
 	ADD          $16, R13, R13
 	ADD          $16, R3, R3
 	ADD          $192, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F18
 	FMOVQ        16(R4), F19
@@ -2074,9 +2085,9 @@ step4:
 	ADD          $4, R3, R3
 	ADD          $48, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVS        0(R7), F18
 	WORD         $0x4f929000                         // fmul v0.4s, v0.4s, v18.s[0]
 	WORD         $0x4f929021                         // fmul v1.4s, v1.4s, v18.s[0]
@@ -2172,26 +2183,12 @@ TEXT ·tile6x4Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R7
 	MOVD         ahead+64(FP), R8
 	ADD          R8<<2, R2, R8
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R9
-	PRFM         0(R9), PLDL2KEEP
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R2, R10
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R10, R11
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R11, R12
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R12, R13
-	ADD          R1<<2, R9, R9
-	PRFM         0(R9), PLDL2KEEP
 	ADD          R3<<2, R13, R3
-	ADD          R1<<2, R9, R9
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
@@ -2216,9 +2213,18 @@ TEXT ·tile6x4Float32NEON(SB), 0, $0-72
 	WORD         $0x6f00e415                         // movi v21.2d, #0x0
 	WORD         $0x6f00e416                         // movi v22.2d, #0x0
 	WORD         $0x6f00e417                         // movi v23.2d, #0x0
-	CBZ          R5, done1
+	CBZ          R5, else1
+	MOVD         $8, R14
 
-turn2:
+stint2:
+	PRFM         0(R9), PLDL2KEEP
+	ADD          $60, R9, R15
+	PRFM         0(R15), PLDL2KEEP
+	ADD          R1<<2, R9, R9
+	CBZ          R5, done3
+	MOVD         R5, R15
+
+turn4:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          $16, R8, R8
 	PRFM         2048(R4), PLDL1KEEP
@@ -2368,13 +2374,17 @@ turn2:
 	ADD          $16, R13, R13
 	ADD          $16, R3, R3
 	ADD          $256, R4, R4
-	SUB          $1, R5, R5
-	CBNZ         R5, turn2
+	SUB          $1, R15, R15
+	CBNZ         R15, turn4
 
-done1:
-	CBZ          R6, done3
+done3:
+	SUB          $1, R14, R14
+	CBNZ         R14, stint2
 
-step4:
+else1:
+	CBZ          R6, done5
+
+step6:
 	PRFM         2048(R4), PLDL1KEEP
 	FMOVQ        0(R4), F24
 	FMOVQ        16(R4), F25
@@ -2418,9 +2428,9 @@ step4:
 	ADD          $4, R3, R3
 	ADD          $64, R4, R4
 	SUB          $1, R6, R6
-	CBNZ         R6, step4
+	CBNZ         R6, step6
 
-done3:
+done5:
 	FMOVS        0(R7), F24
 	WORD         $0x4f989000                         // fmul v0.4s, v0.4s, v24.s[0]
 	WORD         $0x4f989021                         // fmul v1.4s, v1.4s, v24.s[0]
@@ -2539,15 +2549,18 @@ TEXT ·tile1x1Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<2, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
+	WORD         $0x6f00e400                         // movi v0.2d, #0x0
+	CBZ          R4, else1
+	MOVD         $8, R9
+
+stint2:
 	PRFM         0(R8), PLDL2KEEP
 	ADD          R1<<2, R8, R8
-	WORD         $0x6f00e400                         // movi v0.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, done3
+	MOVD         R4, R10
 
-turn2:
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $16, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -2568,13 +2581,17 @@ turn2:
 	WORD         $0x4f821020                         // fmla v0.4s, v1.4s, v2.s[0]
 	ADD          $16, R2, R2
 	ADD          $64, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F1
 	FMOVS        0(R2), F2
@@ -2582,9 +2599,9 @@ step4:
 	ADD          $4, R2, R2
 	ADD          $16, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVS        0(R6), F1
 	WORD         $0x4f819001                         // fmul v1.4s, v0.4s, v1.s[0]
 	FMOVQ        0(R0), F0
@@ -2606,16 +2623,19 @@ TEXT ·tile1x2Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<2, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<2, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          R1<<2, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $16, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -2644,13 +2664,17 @@ turn2:
 	WORD         $0x4f841061                         // fmla v1.4s, v3.4s, v4.s[0]
 	ADD          $16, R2, R2
 	ADD          $128, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F2
 	FMOVQ        16(R3), F3
@@ -2660,9 +2684,9 @@ step4:
 	ADD          $4, R2, R2
 	ADD          $32, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVS        0(R6), F2
 	WORD         $0x4f829000                         // fmul v0.4s, v0.4s, v2.s[0]
 	WORD         $0x4f829022                         // fmul v2.4s, v1.4s, v2.s[0]
@@ -2688,17 +2712,20 @@ TEXT ·tile1x3Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<2, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<2, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          R1<<2, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $16, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -2735,13 +2762,17 @@ turn2:
 	WORD         $0x4f8610a2                         // fmla v2.4s, v5.4s, v6.s[0]
 	ADD          $16, R2, R2
 	ADD          $192, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F3
 	FMOVQ        16(R3), F4
@@ -2753,9 +2784,9 @@ step4:
 	ADD          $4, R2, R2
 	ADD          $48, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVS        0(R6), F3
 	WORD         $0x4f839000                         // fmul v0.4s, v0.4s, v3.s[0]
 	WORD         $0x4f839021                         // fmul v1.4s, v1.4s, v3.s[0]
@@ -2785,18 +2816,23 @@ TEXT ·tile1x4Float32NEON(SB), 0, $0-72
 	MOVD         scale+56(FP), R6
 	MOVD         ahead+64(FP), R7
 	ADD          R7<<2, R2, R7
-
-	// The tile of c can arrive while the sums are taken.
 	MOVD         R0, R8
-	PRFM         0(R8), PLDL2KEEP
-	ADD          R1<<2, R8, R8
 	WORD         $0x6f00e400                         // movi v0.2d, #0x0
 	WORD         $0x6f00e401                         // movi v1.2d, #0x0
 	WORD         $0x6f00e402                         // movi v2.2d, #0x0
 	WORD         $0x6f00e403                         // movi v3.2d, #0x0
-	CBZ          R4, done1
+	CBZ          R4, else1
+	MOVD         $8, R9
 
-turn2:
+stint2:
+	PRFM         0(R8), PLDL2KEEP
+	ADD          $60, R8, R10
+	PRFM         0(R10), PLDL2KEEP
+	ADD          R1<<2, R8, R8
+	CBZ          R4, done3
+	MOVD         R4, R10
+
+turn4:
 	PRFM         0(R7), PLDL2KEEP
 	ADD          $16, R7, R7
 	PRFM         2048(R3), PLDL1KEEP
@@ -2841,13 +2877,17 @@ turn2:
 	WORD         $0x4f8810e3                         // fmla v3.4s, v7.4s, v8.s[0]
 	ADD          $16, R2, R2
 	ADD          $256, R3, R3
-	SUB          $1, R4, R4
-	CBNZ         R4, turn2
+	SUB          $1, R10, R10
+	CBNZ         R10, turn4
 
-done1:
-	CBZ          R5, done3
+done3:
+	SUB          $1, R9, R9
+	CBNZ         R9, stint2
 
-step4:
+else1:
+	CBZ          R5, done5
+
+step6:
 	PRFM         2048(R3), PLDL1KEEP
 	FMOVQ        0(R3), F4
 	FMOVQ        16(R3), F5
@@ -2861,9 +2901,9 @@ step4:
 	ADD          $4, R2, R2
 	ADD          $64, R3, R3
 	SUB          $1, R5, R5
-	CBNZ         R5, step4
+	CBNZ         R5, step6
 
-done3:
+done5:
 	FMOVS        0(R6), F4
 	WORD         $0x4f849000                         // fmul v0.4s, v0.4s, v4.s[0]
 	WORD         $0x4f849021                         // fmul v1.4s, v1.4s, v4.s[0]

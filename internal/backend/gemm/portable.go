@@ -15,7 +15,7 @@ func portable[T rt.Float]() *kernelSet[T] {
 
 func portableKernel[T rt.Float](rows int) microKernel[T] {
 	return func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int, scale *T, _ int) {
-		depth := Unrolled*turns + rest
+		depth := Stints*Unrolled*turns + rest
 		out, left := unsafe.Slice(c, (rows-1)*cStride+portableLanes), unsafe.Slice(a, (rows-1)*aStride+depth)
 		panel := unsafe.Slice((*[portableLanes]T)(unsafe.Pointer(b)), depth)
 		for i := range rows {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -124,14 +125,17 @@ func TestCholeskyFails(t *testing.T) {
 
 func BenchmarkCholesky(b *testing.B) {
 	const n = 4000
-	original, a := gram(n, 1000), mat.NewSymDense(n, nil)
+	original, a, best := gram(n, 1000), mat.NewSymDense(n, nil), time.Hour
 	for b.Loop() {
 		b.StopTimer()
 		a.CopySym(original)
 		b.StartTimer()
+		start := time.Now()
 		_, err := Threads(0).Cholesky(b.Context(), a)
 		must(b, err)
+		best = min(best, time.Since(start))
 	}
+	b.ReportMetric(best.Seconds()*1e3, "best-ms")
 }
 
 func BenchmarkInverse(b *testing.B) {

@@ -58,16 +58,9 @@ func microKernel(f *vector.Func, rows, vectors int) {
 	scale, next := f.PointerParam("scale"), f.Offset(a, f.IntParam("ahead"))
 	width := vectors * f.Lanes()
 
-	f.Comment("The tile of c can arrive while the sums are taken.")
 	left, ahead := []vector.Int{a}, f.Cursor(c)
-	for row := range rows {
-		for at := 0; at < width; at += vector.CacheLine / f.Precision.Bytes() {
-			f.PrefetchFar(f.Linear(ahead, 1, at*f.Precision.Bytes()))
-		}
-		if row > 0 {
-			left = append(left, f.Offset(left[row-1], aStride))
-		}
-		f.SetInt(ahead, f.Offset(ahead, cStride))
+	for row := range rows - 1 {
+		left = append(left, f.Offset(left[row], aStride))
 	}
 	sums := f.Zeros(rows * vectors)
 	steps := func(n int) {
@@ -84,11 +77,19 @@ func microKernel(f *vector.Func, rows, vectors int) {
 		}
 		f.Advance(b, n*width)
 	}
-	f.Loop("turn", turns, func() {
-		f.PrefetchFar(next)
-		f.Advance(next, gemm.Unrolled)
-		steps(gemm.Unrolled)
-	})
+	f.If(vector.HasBits(turns, -1), func() {
+		f.Repeat("stint", gemm.Stints, func() {
+			for at := 0; at <= width; at += vector.CacheLine / f.Precision.Bytes() { // a row may straddle a line more
+				f.PrefetchFar(f.Linear(ahead, 1, min(at, width-1)*f.Precision.Bytes()))
+			}
+			f.SetInt(ahead, f.Offset(ahead, cStride))
+			f.Loop("turn", turns, func() {
+				f.PrefetchFar(next)
+				f.Advance(next, gemm.Unrolled)
+				steps(gemm.Unrolled)
+			})
+		})
+	}, nil)
 	f.Loop("step", rest, func() { steps(1) })
 	factor := f.Broadcast(scale, 0)
 	for row := range rows {
