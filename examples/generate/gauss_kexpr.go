@@ -417,6 +417,10 @@ type _Gauss_Kernel[T _Gauss_Float] struct {
 	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
 	Distance _Gauss_Distance
 
+	// Leeway is the squared norm below which the kernel bears the absolute error of
+	// that distance's cheaper form, because only an exponent sees it. It may be 0.
+	Leeway float64
+
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
@@ -491,7 +495,7 @@ func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
-	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && k.Distance == _Gauss_NoDistance {
+	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < _Gauss_LeewaySlots) {
 		return _Gauss_Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := _Gauss_idleSlots.Get().(*[]T)
@@ -519,7 +523,7 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 	side := k.Right
 	padded := _Gauss_roundUp(y.Rows, side.Width)
 	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
-	if k.Distance != _Gauss_NoDistance && side.Slots >= _Gauss_ShortcutSlots && y.Rows >= _Gauss_shortcutPoints {
+	if k.shortcut(y.Rows) {
 		p.norms = make([]T, 2*padded)
 	}
 	step := _Gauss_roundUp(256, side.Width)
@@ -527,11 +531,11 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
-		var _Gauss_norms []T
+		var norms []T
 		if p.norms != nil {
-			_Gauss_norms = p.norms[2*lo:]
+			norms = p.norms[2*lo:]
 		}
-		w.pack(side, p.slots[lo*side.Slots:], _Gauss_norms, y.Slice(lo, min(lo+step, y.Rows)))
+		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
 	if p.norms != nil && !side.scattered(k.Distance, p) {
 		p.norms = nil
@@ -556,7 +560,7 @@ func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _
 		}
 		slots.Cols = side.Slots
 		for i := 0; i < side.Width && normsDst != nil; i++ {
-			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = _Gauss_norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
+			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		_Gauss_Transpose(panel, side.Width, slots, false)
@@ -891,20 +895,28 @@ const (
 	_Gauss_Manhattan
 )
 
-// The fewest slots for which the cheaper form pays for its guard, and the
-// fewest points of y for which it pays for the norms.
+// The fewest slots for which the cheaper form pays for its guard, without and with
+// Kernel.Leeway, and the fewest points of y for which it pays for the norms.
 const (
 	_Gauss_ShortcutSlots  = 24
+	_Gauss_LeewaySlots    = 12
 	_Gauss_shortcutPoints = 512
 )
 
-// _Gauss_norms returns the term and the floor of a point.
-func _Gauss_norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) {
+// shortcut reports whether the cheaper form may pay for so many points of y.
+func (k *_Gauss_Kernel[T]) shortcut(points int) bool {
+	slots := k.Right.Slots
+	return k.Distance != _Gauss_NoDistance && points >= _Gauss_shortcutPoints &&
+		(slots >= _Gauss_ShortcutSlots || slots >= _Gauss_LeewaySlots && k.Distance == _Gauss_Squared && k.Leeway > 0)
+}
+
+// norms returns the term and the floor of a point.
+func (k *_Gauss_Kernel[T]) norms(slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if d == _Gauss_Squared {
+		if k.Distance == _Gauss_Squared {
 			sum += _Gauss_sumOfSquares(block)
 			continue
 		}
@@ -915,10 +927,14 @@ func _Gauss_norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) 
 		sum += even + odd
 	}
 	least := sum / 2
-	if d == _Gauss_Manhattan {
+	if k.Distance == _Gauss_Manhattan {
 		sum, least = -sum, size/4+math.Abs(sum)/2
 	}
-	return T(sum), T(64*least) / 64 // infinite before that sum could be
+	floor = T(64*least) / 64 // infinite before that sum could be
+	if k.Distance == _Gauss_Squared && sum < k.Leeway {
+		floor /= 128 // near-duplicates are still computed directly
+	}
+	return T(sum), floor
 }
 
 func _Gauss_sumOfSquares[T _Gauss_Float](v []T) float64 {
@@ -1105,11 +1121,11 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	defer w.release()
 	w.y, w.top, w.cols, w.part, w.left = s.y, rows.lo, cols, part, 0
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
-	var _Gauss_norms []T
+	var norms []T
 	if s.y.norms != nil {
-		_Gauss_norms = _Gauss_grow(&w.norms, 2*padded)
+		norms = _Gauss_grow(&w.norms, 2*padded)
 	}
-	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), _Gauss_norms, s.x.Slice(rows.lo, rows.hi))
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
 	for block := (_Gauss_span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
 		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
 		if s.y.lazy() {

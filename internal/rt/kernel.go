@@ -48,6 +48,10 @@ type Kernel[T Float] struct {
 	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
 	Distance Distance
 
+	// Leeway is the squared norm below which the kernel bears the absolute error of
+	// that distance's cheaper form, because only an exponent sees it. It may be 0.
+	Leeway float64
+
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
@@ -122,7 +126,7 @@ func (p Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *Kernel[T]) packFor(rows int, y Matrix[T]) Packed[T] {
-	if rows <= blockRows/4 || rows <= blockRows && k.Distance == NoDistance {
+	if rows <= blockRows/4 || rows <= blockRows && (k.Distance == NoDistance || k.Right.Slots < LeewaySlots) {
 		return Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := idleSlots.Get().(*[]T)
@@ -150,7 +154,7 @@ func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 	side := k.Right
 	padded := roundUp(y.Rows, side.Width)
 	p := Packed[T]{Len: y.Rows, slots: grow(memory, padded*side.Slots)}
-	if k.Distance != NoDistance && side.Slots >= ShortcutSlots && y.Rows >= shortcutPoints {
+	if k.shortcut(y.Rows) {
 		p.norms = make([]T, 2*padded)
 	}
 	step := roundUp(256, side.Width)
@@ -187,7 +191,7 @@ func (w *worker[T]) pack(side Side[T], dst, normsDst []T, points Matrix[T]) {
 		}
 		slots.Cols = side.Slots
 		for i := 0; i < side.Width && normsDst != nil; i++ {
-			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
+			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		Transpose(panel, side.Width, slots, false)

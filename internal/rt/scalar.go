@@ -91,18 +91,21 @@ func nearZero(x, value, phase float64) float64 {
 }
 
 // SinPi returns sin(πx). It reduces x exactly.
-func SinPi(x float64) float64 {
-	r := x - 2*math.RoundToEven(x/2)
-	if math.Abs(r) > 0.5 {
-		r = math.Copysign(1, r) - r
-	}
-	return math.Sin(math.Pi * r)
-}
+func SinPi(x float64) float64 { return sinHalfTurns(x, 0) }
 
 // CosPi returns cos(πx). It reduces x exactly.
-func CosPi(x float64) float64 {
-	r := x - 2*math.RoundToEven(x/2)
-	return math.Sin(math.Pi * (0.5 - math.Abs(r)))
+func CosPi(x float64) float64 { return sinHalfTurns(x, 1) }
+
+// sinHalfTurns returns the sine of πx and so many quarter turns. It sums both
+// series, since no processor predicts which one a point needs.
+func sinHalfTurns(x float64, quarters int) float64 {
+	x -= 2 * math.RoundToEven(x/2)
+	n := math.RoundToEven(2 * x)
+	r := math.Pi * (x - n/2)
+	z := r * r
+	sin := r + r*z*(-1.0/6+z*(1.0/120+z*(-1.0/5040+z*(1.0/362880+z*(-1.0/39916800+z*(1.0/6227020800+z*(-1.0/1307674368000+z*(1.0/355687428096000))))))))
+	cos := 1 + z*(-1.0/2+z*(1.0/24+z*(-1.0/720+z*(1.0/40320+z*(-1.0/3628800+z*(1.0/479001600+z*(-1.0/87178291200+z*(1.0/20922789888000))))))))
+	return [...]float64{sin, cos, 0 - sin, -cos}[(int(n)+quarters)&3]
 }
 
 // Mod returns a - b*floor(a/b), which has the sign of b, with at most one rounding.

@@ -22,20 +22,28 @@ const (
 	Manhattan
 )
 
-// The fewest slots for which the cheaper form pays for its guard, and the
-// fewest points of y for which it pays for the norms.
+// The fewest slots for which the cheaper form pays for its guard, without and with
+// Kernel.Leeway, and the fewest points of y for which it pays for the norms.
 const (
 	ShortcutSlots  = 24
+	LeewaySlots    = 12
 	shortcutPoints = 512
 )
 
+// shortcut reports whether the cheaper form may pay for so many points of y.
+func (k *Kernel[T]) shortcut(points int) bool {
+	slots := k.Right.Slots
+	return k.Distance != NoDistance && points >= shortcutPoints &&
+		(slots >= ShortcutSlots || slots >= LeewaySlots && k.Distance == Squared && k.Leeway > 0)
+}
+
 // norms returns the term and the floor of a point.
-func norms[T Float](d Distance, slots []T) (term, floor T) {
+func (k *Kernel[T]) norms(slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if d == Squared {
+		if k.Distance == Squared {
 			sum += sumOfSquares(block)
 			continue
 		}
@@ -46,10 +54,14 @@ func norms[T Float](d Distance, slots []T) (term, floor T) {
 		sum += even + odd
 	}
 	least := sum / 2
-	if d == Manhattan {
+	if k.Distance == Manhattan {
 		sum, least = -sum, size/4+math.Abs(sum)/2
 	}
-	return T(sum), T(64*least) / 64 // infinite before that sum could be
+	floor = T(64*least) / 64 // infinite before that sum could be
+	if k.Distance == Squared && sum < k.Leeway {
+		floor /= 128 // near-duplicates are still computed directly
+	}
+	return T(sum), floor
 }
 
 func sumOfSquares[T Float](v []T) float64 {

@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"math"
+
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -9,6 +11,16 @@ import (
 
 // Distance returns the value for rt.Kernel.Distance that goes with the tape's tiles.
 func Distance(t *tape.Tape) rt.Distance { return newPlan(t).Distance }
+
+// Leeway returns the value for rt.Kernel.Leeway, as far as the tape's constants tell it.
+func Leeway(t *tape.Tape) float64 {
+	return schedule.New(t).Leeway(func(id tape.ID) float64 {
+		if in := t.Instrs[id]; in.Op == tape.Const {
+			return in.Const
+		}
+		return math.NaN()
+	})
+}
 
 // shortcut reports whether the code being written is for a job with norms.
 func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }

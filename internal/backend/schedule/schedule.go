@@ -61,8 +61,9 @@ func New(t *tape.Tape) *Schedule {
 	}
 	s.useCoordinates(&s.Slots[tape.Left])
 	s.useCoordinates(&s.Slots[tape.Right])
+	slopes := s.slopes(func(tape.ID) float64 { return 1 })
 	for _, id := range s.Reductions() {
-		if d := s.distance(id); d != rt.NoDistance && (s.Distance == rt.NoDistance || s.Distance == d) {
+		if d := s.distance(id, rt.Finite(slopes[id])); d != rt.NoDistance && (s.Distance == rt.NoDistance || s.Distance == d) {
 			s.Distance, s.Guarded[id] = d, true
 		}
 	}

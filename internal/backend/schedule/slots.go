@@ -91,6 +91,7 @@ func Bind[T rt.Float](s *Schedule, dim int, params [][]float64, rows, cols int) 
 		Uniform: gather[T](nil, m, s.Slots[tape.Uniform]),
 		Vars:    []int{dim},
 		Cost:    s.Cost(),
+		Leeway:  s.Leeway(func(id tape.ID) float64 { return m.Value(id)[0] }),
 	}
 	for _, values := range params {
 		k.Vars = append(k.Vars, len(values))
