@@ -36,7 +36,7 @@ func (a *analysis) guard(results []tape.ID, values int) []tape.ID {
 		}
 		for i := range args {
 			if g.hidesOverflow(id, i) {
-				args[i] = g.unlessInfinite(in, i, args[i])
+				args[i] = g.unlessInfinite(in, args[i])
 			}
 			args[i] = g.unlessFaded(id, i, args[i])
 		}
@@ -44,12 +44,12 @@ func (a *analysis) guard(results []tape.ID, values int) []tape.ID {
 	})
 }
 
-func (g guards) unlessInfinite(in tape.Instr, i int, value tape.ID) tape.ID {
-	huge := g.format(in).Huge
-	if g.bounds(in.Args[i]).Hi <= 0 {
-		return g.Emit(tape.Select, g.Constant(-huge), value, value, g.nan)
+func (g guards) unlessInfinite(in tape.Instr, value tape.ID) tape.ID {
+	if in.Stage == g.Instr(value).Stage {
+		return g.Emit(tape.Add, g.Emit(tape.Mul, value, g.Zero), value) // one multiply-add
 	}
-	return g.Emit(tape.Select, g.Emit(tape.Abs, value), g.Constant(huge), value, g.nan)
+	// A point's value may be finite until it goes into a slot.
+	return g.Emit(tape.Select, g.Emit(tape.Abs, value), g.Constant(g.format(in).Huge), value, g.nan)
 }
 
 // dividesBySum spares the loop of chi2, whose divisor overflows only in the last binade.
@@ -124,6 +124,11 @@ func (g guards) unlessFaded(id tape.ID, i int, value tape.ID) tape.ID {
 	}
 	if reach, ok := g.reach(arg); ok && in.Op != tape.Mul {
 		return g.Emit(tape.Select, reach, g.Constant(f.Tiny), g.nan, value)
+	}
+	if both := g.Instr(w.id); magnifies == nil && both.Op == tape.Min && g.ofEachPoint(both.Args[0], both.Args[1]) {
+		// The points settle the limit between them: it is Tiny, or 0 if either factor is.
+		share := func(i int) tape.ID { return g.Emit(tape.Select, g.Zero, both.Args[i], g.Constant(f.Faint), g.Zero) }
+		return g.Emit(tape.Select, g.Emit(tape.Abs, arg), g.Emit(tape.Mul, share(0), share(1)), g.nan, value)
 	}
 	lost := g.Emit(tape.Select, g.Emit(tape.Abs, arg), g.Constant(f.Tiny), w.id, g.Zero)
 	if magnifies != nil {

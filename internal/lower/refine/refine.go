@@ -46,7 +46,7 @@ type Facts struct {
 // Apply returns better instructions for the results. The first few are values, and the rest their derivatives.
 func Apply(b *tape.Builder, f Facts, results []tape.ID, values int) []tape.ID {
 	a := &analysis{Builder: b, Facts: f}
-	return a.guard(a.lift(a.spread(a.prune(results))), values)
+	return a.guard(a.lift(a.spread(a.factor(a.prune(results)))), values)
 }
 
 // Cost returns roughly how many instructions a pair takes, for vectors of middling length.
@@ -75,10 +75,13 @@ func (a *analysis) rebuild(results []tape.ID, replace func(id tape.ID, args []ta
 	})
 }
 
-// prune drops each clamp that intervals show to be idle.
+// prune drops each clamp and each second form of a power that intervals show to be idle.
 func (a *analysis) prune(results []tape.ID) []tape.ID {
 	return a.rebuild(results, func(id tape.ID, args []tape.ID) (tape.ID, bool) {
 		in := a.Instr(id)
+		if a.mildPower(in) {
+			return args[3], true
+		}
 		if in.Op != tape.CondLess || !slices.Contains(in.Args[:2], in.Args[3]) || a.Instr(args[3]).Stage != in.Stage || a.Instr(args[3]).Run != in.Run {
 			return 0, false
 		}
@@ -86,6 +89,18 @@ func (a *analysis) prune(results []tape.ID) []tape.ID {
 		_, high := a.Value(args[1])
 		return args[3], (low || high) && a.bounds(in.Args[0]).Lo >= a.bounds(in.Args[1]).Hi
 	})
+}
+
+// mildPower reports whether in chooses exp(p*log1p(z)) over (1 + z)^p for a small z,
+// although p is too small to magnify the rounding of that sum.
+func (a *analysis) mildPower(in tape.Instr) bool {
+	if in.Op != tape.CondLess || in.Stage != tape.Pair || a.Instr(in.Args[2]).Op != tape.Exp || a.Instr(in.Args[3]).Op != tape.Pow {
+		return false
+	}
+	size, base, p := a.Instr(in.Args[0]), a.Instr(in.Args[3]).Args[0], a.Instr(in.Args[3]).Args[1]
+	z := size.Args[0]
+	return size.Op == tape.Abs && a.most(in.Args[1]) <= 0.5 && a.most(p)*a.Format.Ulp <= a.Format.Slack/2 &&
+		base == a.Emit(tape.Add, a.One, z) && a.Instr(in.Args[2]).Args[0] == a.Emit(tape.Mul, p, a.Emit(tape.Log1p, z))
 }
 
 // spread computes m*exp(g) as m*exp(g/2)*exp(g/2) where m may make up for an

@@ -29,7 +29,7 @@ func (a *analysis) angleOf(wave tape.Instr) (angle, bool) {
 		switch {
 		case in.Op == tape.Sub:
 			t.from, t.to = u, v
-			return t, a.Instr(u).Stage^a.Instr(v).Stage == tape.Pair && !a.IsUniform(u) && !a.IsUniform(v)
+			return t, a.ofEachPoint(u, v)
 		case in.Op == tape.Neg:
 			t.top = a.Emit(tape.Neg, t.top)
 		case in.Op == tape.Mul && a.IsUniform(v):
@@ -71,7 +71,11 @@ func (a *analysis) halfTurns(t angle, point tape.ID) tape.ID {
 	turn, rest := a.Emit(tape.Mul, a.Constant(2), half), a.Zero
 	for _, top := range tops {
 		for _, point := range points {
-			rest = a.Emit(tape.Remainder, a.Emit(tape.Add, rest, a.Emit(tape.Remainder, a.Emit(tape.Mul, top, point), turn)), turn)
+			if part := a.Emit(tape.Remainder, a.Emit(tape.Mul, top, point), turn); rest == a.Zero {
+				rest = part
+			} else {
+				rest = a.Emit(tape.Remainder, a.Emit(tape.Add, rest, part), turn)
+			}
 		}
 	}
 	if rest = a.Emit(tape.Div, rest, half); t.summed {
