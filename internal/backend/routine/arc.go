@@ -30,7 +30,7 @@ func (f *Writer) acos(x Vec) Vec {
 func (f *Writer) smallerArc(a Vec) (angle Vec, steep func() mask) {
 	steep = func() mask { return f.compare(f.Const(0.5), Less, a) }
 	chord := f.minus(f.Const(2), a, 2) // squared
-	root := f.sqrt(chord)
+	root := f.sharedSqrt(chord, len(chord)/2)
 	z := f.op(f.cheaper(Min, MinOrSecond), f.Mul(a, a), f.Mul(chord, f.Const(0.25)))
 	series := func(i int) float64 {
 		c := 1 / float64(2*i+3)

@@ -100,6 +100,7 @@ const (
 	Scale        // b * 2**floor(c) where the mask a is set, else 0; NaN where b is
 	Exponent     // floor(log2 |a|), of a subnormal a too; -Inf at 0
 	Mantissa     // a over the power of two that leaves it in [¾, 1½); 1 at 0 and +Inf, and NaN below 0
+	RootEstimate // 1/√a, within a relative 2**-14
 
 	// Ops is where a machine may start to number operations of its own.
 	Ops

@@ -92,7 +92,7 @@ func TestRequiredOperationsSuffice(t *testing.T) {
 				m, want := &scalar{}, op.Apply(a, b, 5, 7)
 				for _, machine := range []Machine{m, strict{m}} {
 					args := []Vec{m.number(a), m.number(b), m.number(5), m.number(7)}
-					result := (&Writer{machine, Float64}).Apply(op, args[:op.Arity()]...)
+					result := (&Writer{Machine: machine, Precision: Float64}).Apply(op, args[:op.Arity()]...)
 					got := math.Float64frombits(m.regs[result[0]])
 					near := math.Abs(got-want) <= 5e-16*suite.Limit(op, a, b, want)*math.Abs(want)+0x1p-1022 && !math.IsInf(want, 0)
 					if !near && got != want && (got == got || want == want) {

@@ -31,6 +31,7 @@ type compiler struct {
 	steps []step
 	tiles int
 
+	chosen  map[tape.ID]choice
 	scalars map[tape.ID]primitive.Operand // the values computed so far
 	runs    map[tape.ID]primitive.Operand // the same for the runs of the current loop
 }
@@ -40,7 +41,7 @@ const constants = 2
 
 // compile returns the steps for jobs with or without norms.
 func compile(l layout, norms bool, results func(*compiler)) []step {
-	c := &compiler{layout: l, norms: norms, scalars: map[tape.ID]primitive.Operand{}}
+	c := &compiler{layout: l, norms: norms, chosen: map[tape.ID]choice{}, scalars: map[tape.ID]primitive.Operand{}}
 	results(c)
 	return c.steps
 }
@@ -111,7 +112,8 @@ func (c *compiler) input(id tape.ID) primitive.Operand {
 
 // pass computes id by element.
 func (c *compiler) pass(id tape.ID) primitive.Operand {
-	index, ids, _ := c.choose(id)
+	best, _ := c.choose(id)
+	ids := best.args
 	// In the tape's order, a long sum holds one tile and not one for each term.
 	for _, arg := range slices.Sorted(slices.Values(ids)) {
 		if c.Instrs[arg].Stage == tape.Pair {
@@ -122,7 +124,7 @@ func (c *compiler) pass(id tape.ID) primitive.Operand {
 	for i, arg := range ids {
 		args[i] = c.value(arg)
 	}
-	return c.emit(index, args...)
+	return c.emit(best.index, args...)
 }
 
 // reduce computes a sum or a product.
@@ -133,10 +135,10 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	if count == 0 {
 		return identity
 	}
-	if index, args, ok := c.choose(id); ok && c.norms && c.Guarded[id] {
-		return c.guarded(primitive.All[index].Name, args, count)
+	if best, ok := c.choose(id); ok && c.norms && c.Guarded[id] {
+		return c.guarded(primitive.All[best.index].Name, best.args, count)
 	} else if ok {
-		return c.microKernel(index, args, 0, count)
+		return c.microKernel(best.index, best.args, 0, count)
 	}
 	c.hoist(c.Term(id))
 	// Each level of a long sum takes in the one before, after so many elements.
@@ -150,12 +152,7 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 		levels = append(levels, c.emit(primitive.Copy, identity))
 	}
 	total, start := levels[0], len(c.steps)
-	if factors := c.Instrs[in.Args[0]].Args; c.Fuses[in.Args[0]] {
-		c.emit(named("mulAdd"), c.value(factors[0]), c.value(factors[1]), total)
-	} else {
-		c.emit(named(combine.String()), total, c.value(in.Args[0]))
-	}
-	c.last().Dst = total
+	c.fold(combine, in.Args[0], total)
 	for i, level := range levels[1:] {
 		c.emit(named("add"), level, levels[i])
 		c.last().Dst, c.last().skips = level, periods[i+1]-1
@@ -167,6 +164,19 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 		total = c.emit(named("add"), total, level)
 	}
 	return total
+}
+
+// fold adds the steps that take a term into its total.
+func (c *compiler) fold(combine tape.Op, term tape.ID, total primitive.Operand) {
+	best := c.chooseFold(combine, term)
+	args := make([]primitive.Operand, len(best.args))
+	for i, arg := range best.args {
+		if args[i] = total; i != primitive.All[best.index].Args[1].Arg {
+			args[i] = c.value(arg)
+		}
+	}
+	c.emit(best.index, args...)
+	c.last().Dst = total
 }
 
 // hoist computes the scalars of a loop that is about to start.

@@ -12,9 +12,19 @@ import (
 // A match pairs the parts of a primitive's formula with instructions.
 type match map[*primitive.Formula]tape.ID
 
-// choose returns the first primitive that computes id, and its arguments.
+// A choice is a primitive with its arguments.
+type choice struct {
+	index  int
+	args   []tape.ID
+	passes int // with those of the values that nothing else needs
+}
+
+// choose returns the primitive with which id takes the fewest passes.
 // There is one for everything but a reduction.
-func (c *compiler) choose(id tape.ID) (index int, args []tape.ID, ok bool) {
+func (c *compiler) choose(id tape.ID) (best choice, ok bool) {
+	if best, ok = c.chosen[id]; ok {
+		return best, true
+	}
 	for index, p := range primitive.All {
 		if p.Op != c.Instrs[id].Op || p.Shortcut != rt.NoDistance || p.Total {
 			continue
@@ -24,10 +34,49 @@ func (c *compiler) choose(id tape.ID) (index int, args []tape.ID, ok bool) {
 			if !reduces && !c.private(m, id) {
 				continue
 			}
-			return index, m.arguments(p), true
+			if passes := c.passes(m, id); !ok || passes < best.passes {
+				best, ok = choice{index, m.arguments(p), passes}, true
+				c.chosen[id] = best
+			}
 		}
 	}
-	return 0, nil, false
+	return best, ok
+}
+
+// chooseFold is choose for combine(term, total), which is no instruction. The total is the root's second argument.
+func (c *compiler) chooseFold(combine tape.Op, term tape.ID) (best choice) {
+	for index, p := range primitive.All {
+		if p.Op != combine || p.Total || p.Args[1].Op != tape.Load || p.Args[1].Uniform {
+			continue
+		}
+		for _, m := range c.matches(p.Args[0], term, match{}, false) {
+			_, taken := m[p.Args[1]]
+			if taken || p.Args[0].Op != tape.Load && (c.Uses[term] > 1 || !c.private(m, term)) {
+				continue
+			}
+			if passes := c.passes(m, -1); best.args == nil || passes < best.passes {
+				best = choice{index, m.arguments(p), passes}
+			}
+		}
+	}
+	return best
+}
+
+// passes counts a value with several uses on its own, so a match that takes one in saves its passes.
+func (c *compiler) passes(m match, root tape.ID) int {
+	passes := 1
+	for f, id := range m {
+		in, shared := c.Instrs[id], c.Uses[id] > 1
+		if id == root || in.Stage != tape.Pair || in.Op.Reduces() || shared == (f.Op == tape.Load) {
+			continue
+		}
+		if own, _ := c.choose(id); shared {
+			passes -= own.passes
+		} else {
+			passes += own.passes
+		}
+	}
+	return passes
 }
 
 func (m match) arguments(p primitive.Primitive) []tape.ID {
@@ -76,6 +125,8 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 // fits reports whether id can be the root of f.
 func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
 	switch in := c.Instrs[id]; {
+	case f.Op == tape.Const:
+		return in.Op == tape.Const && in.Const == f.Const
 	case f.Op != tape.Load:
 		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.Decays(id)) && (!f.Small || c.SmallPower(id))
 	case f.Uniform:
@@ -92,7 +143,7 @@ func (c *compiler) private(m match, root tape.ID) bool {
 	var inner []tape.ID
 	inside := map[tape.ID]int{}
 	for f, id := range m {
-		if f.Op == tape.Load {
+		if f.Op.Arity() == 0 {
 			continue
 		}
 		if slices.Contains(inner, id) {
@@ -100,7 +151,7 @@ func (c *compiler) private(m match, root tape.ID) bool {
 		}
 		inner = append(inner, id)
 		for _, arg := range f.Args {
-			if arg.Op != tape.Load {
+			if arg.Op.Arity() > 0 {
 				inside[m[arg]]++
 			}
 		}

@@ -35,17 +35,41 @@ func portable[T rt.Float]() primitive.Set[T] {
 		rootDecayPortable[T],
 		addDecayPortable[T],
 		mulDecayPortable[T],
+		sumDecayPortable[T],
+		affineDecayPortable[T],
 		scaledDecayPortable[T],
 		decayPortable[T],
+		addExpPortable[T],
 		scaledExpPortable[T],
 		smallPowerPortable[T],
+		affineLogPortable[T],
 		affineCubePortable[T],
+		shiftedRootPortable[T],
 		affinePortable[T],
 		addScaledPortable[T],
 		mulAddPortable[T],
 		scalePortable[T],
 		squarePortable[T],
-		unitPortable[T],
+		unitCosinePortable[T],
+		unitRatioPortable[T],
+		divByFinitePortable[T],
+		finiteScalePortable[T],
+		unlessFadedPortable[T],
+		unlessSizeBelowPortable[T],
+		unlessProductBelowPortable[T],
+		bySizePortable[T],
+		mul4Portable[T],
+		mul3Portable[T],
+		add3Portable[T],
+		addMulPortable[T],
+		mulAddMulPortable[T],
+		subMulAddPortable[T],
+		addMaxPortable[T],
+		subSubPortable[T],
+		addSubPortable[T],
+		addSquaredGapPortable[T],
+		squaredGapPortable[T],
+		gapPortable[T],
 		addPortable[T],
 		subPortable[T],
 		mulPortable[T],
@@ -556,6 +580,46 @@ func mulDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T
 	frame.Tally(call.Dst, 8)
 }
 
+// sumDecayPortable computes exp(mul(add(a, c), b)).
+func sumDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = T(rt.Exp(float64(((a[i] + c[i]) * b[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// affineDecayPortable computes exp(neg(add(mul(a, b), c))).
+func affineDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = T(rt.Exp(float64((-((a[i] * b[i]) + c[i])))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
 // scaledDecayPortable computes exp(mul(a, b)).
 func scaledDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
@@ -584,6 +648,28 @@ func decayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) 
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
 				dst[i] = T(rt.Exp(float64((-a[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addExpPortable computes add(mul(exp(mul(a, b)), c), d).
+func addExpPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = ((T(rt.Exp(float64((a[i] * b[i])))) * c[i]) + d[i])
 			}
 		}
 	}
@@ -626,6 +712,26 @@ func smallPowerPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame
 	frame.Tally(call.Dst, 8)
 }
 
+// affineLogPortable computes log(add(mul(a, b), c)).
+func affineLogPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = T(rt.Log(float64(((a[i] * b[i]) + c[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
 // affineCubePortable computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 func affineCubePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
@@ -640,6 +746,24 @@ func affineCubePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame
 			c := (*[8]T)(c[panel*cNext:])
 			for i := range dst {
 				dst[i] = ((((a[i] * b[i]) + c[i]) * ((a[i] * b[i]) + c[i])) * ((a[i] * b[i]) + c[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// shiftedRootPortable computes sqrt(add(a, b)).
+func shiftedRootPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(math.Sqrt(float64((a[i] + b[i]))))
 			}
 		}
 	}
@@ -740,8 +864,8 @@ func squarePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 	frame.Tally(call.Dst, 8)
 }
 
-// unitPortable computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
-func unitPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+// unitCosinePortable computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
+func unitCosinePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
 		dst, _ := frame.At(call.Dst, row)
 		a, aNext := frame.At(call.Args[0], row)
@@ -750,7 +874,6 @@ func unitPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 		d, dNext := frame.At(call.Args[3], row)
 		e, eNext := frame.At(call.Args[4], row)
 		f, fNext := frame.At(call.Args[5], row)
-		g, gNext := frame.At(call.Args[6], row)
 		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
@@ -759,9 +882,406 @@ func unitPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			d := (*[8]T)(d[panel*dNext:])
 			e := (*[8]T)(e[panel*eNext:])
 			f := (*[8]T)(f[panel*fNext:])
-			g := (*[8]T)(g[panel*gNext:])
 			for i := range dst {
-				dst[i] = rt.IfLess(rt.IfLess(rt.IfLess(d[i], T(math.Abs(float64((b[i]-c[i])))), e[i], f[i]), a[i], e[i], a[i]), g[i], g[i], rt.IfLess(rt.IfLess(d[i], T(math.Abs(float64((b[i]-c[i])))), e[i], f[i]), a[i], e[i], a[i]))
+				dst[i] = rt.IfLess(rt.IfLess(rt.IfLess(T(0), T(math.Abs(float64((b[i]-c[i])))), T(1), d[i]), (a[i]*(e[i]*f[i])), T(1), (a[i]*(e[i]*f[i]))), T(-1), T(-1), rt.IfLess(rt.IfLess(T(0), T(math.Abs(float64((b[i]-c[i])))), T(1), d[i]), (a[i]*(e[i]*f[i])), T(1), (a[i]*(e[i]*f[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// unitRatioPortable computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+func unitRatioPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		f, fNext := frame.At(call.Args[5], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			f := (*[8]T)(f[panel*fNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess(rt.IfLess(rt.IfLess(T(0), T(math.Abs(float64((b[i]-c[i])))), T(1), d[i]), (((a[i]*(e[i]*f[i]))*T(0))+(a[i]*(e[i]*f[i]))), T(1), (((a[i]*(e[i]*f[i]))*T(0))+(a[i]*(e[i]*f[i])))), T(-1), T(-1), rt.IfLess(rt.IfLess(T(0), T(math.Abs(float64((b[i]-c[i])))), T(1), d[i]), (((a[i]*(e[i]*f[i]))*T(0))+(a[i]*(e[i]*f[i]))), T(1), (((a[i]*(e[i]*f[i]))*T(0))+(a[i]*(e[i]*f[i])))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// divByFinitePortable computes div(a, add(mul(b, 0), b)).
+func divByFinitePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = (a[i] / ((b[i] * T(0)) + b[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// finiteScalePortable computes add(mul(mul(a, b), 0), mul(a, b)).
+func finiteScalePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = (((a[i] * b[i]) * T(0)) + (a[i] * b[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// unlessFadedPortable computes select(0, select(a, e, b, 0), d, c).
+func unlessFadedPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess(T(0), rt.IfLess(a[i], e[i], b[i], T(0)), d[i], c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// unlessSizeBelowPortable computes select(abs(a), mul(b, c), d, e).
+func unlessSizeBelowPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess(T(math.Abs(float64(a[i]))), (b[i] * c[i]), d[i], e[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// unlessProductBelowPortable computes select(mul(a, b), e, d, c).
+func unlessProductBelowPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess((a[i] * b[i]), e[i], d[i], c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// bySizePortable computes select(abs(a), b, c, d).
+func bySizePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess(T(math.Abs(float64(a[i]))), b[i], c[i], d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// mul4Portable computes mul(mul(mul(a, b), c), d).
+func mul4Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = (((a[i] * b[i]) * c[i]) * d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// mul3Portable computes mul(mul(a, b), c).
+func mul3Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((a[i] * b[i]) * c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// add3Portable computes add(add(a, b), c).
+func add3Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((a[i] + b[i]) + c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addMulPortable computes mul(add(a, b), c).
+func addMulPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((a[i] + b[i]) * c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// mulAddMulPortable computes mul(add(mul(a, b), c), d).
+func mulAddMulPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = (((a[i] * b[i]) + c[i]) * d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// subMulAddPortable computes add(mul(sub(a, b), c), d).
+func subMulAddPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = (((a[i] - b[i]) * c[i]) + d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addMaxPortable computes add(max(a, b), c).
+func addMaxPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = (max(a[i], b[i]) + c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// subSubPortable computes sub(sub(a, b), c).
+func subSubPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((a[i] - b[i]) - c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addSubPortable computes sub(add(a, b), c).
+func addSubPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((a[i] + b[i]) - c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addSquaredGapPortable computes add(mul(sub(a, b), sub(a, b)), c).
+func addSquaredGapPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = (((a[i] - b[i]) * (a[i] - b[i])) + c[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// squaredGapPortable computes mul(sub(a, b), sub(a, b)).
+func squaredGapPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = ((a[i] - b[i]) * (a[i] - b[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// gapPortable computes abs(sub(a, b)).
+func gapPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(math.Abs(float64((a[i] - b[i]))))
 			}
 		}
 	}

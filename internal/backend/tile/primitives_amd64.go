@@ -51,17 +51,41 @@ var float64AVX512 = primitive.Set[float64]{
 		rootDecay64AVX512,
 		addDecay64AVX512,
 		mulDecay64AVX512,
+		sumDecay64AVX512,
+		affineDecay64AVX512,
 		scaledDecay64AVX512,
 		decay64AVX512,
+		addExp64AVX512,
 		scaledExp64AVX512,
 		smallPower64AVX512,
+		affineLog64AVX512,
 		affineCube64AVX512,
+		shiftedRoot64AVX512,
 		affine64AVX512,
 		addScaled64AVX512,
 		mulAdd64AVX512,
 		scale64AVX512,
 		square64AVX512,
-		unit64AVX512,
+		unitCosine64AVX512,
+		unitRatio64AVX512,
+		divByFinite64AVX512,
+		finiteScale64AVX512,
+		unlessFaded64AVX512,
+		unlessSizeBelow64AVX512,
+		unlessProductBelow64AVX512,
+		bySize64AVX512,
+		mul464AVX512,
+		mul364AVX512,
+		add364AVX512,
+		addMul64AVX512,
+		mulAddMul64AVX512,
+		subMulAdd64AVX512,
+		addMax64AVX512,
+		subSub64AVX512,
+		addSub64AVX512,
+		addSquaredGap64AVX512,
+		squaredGap64AVX512,
+		gap64AVX512,
 		add64AVX512,
 		sub64AVX512,
 		mul64AVX512,
@@ -132,17 +156,41 @@ var float32AVX512 = primitive.Set[float32]{
 		rootDecay32AVX512,
 		addDecay32AVX512,
 		mulDecay32AVX512,
+		sumDecay32AVX512,
+		affineDecay32AVX512,
 		scaledDecay32AVX512,
 		decay32AVX512,
+		addExp32AVX512,
 		scaledExp32AVX512,
 		smallPower32AVX512,
+		affineLog32AVX512,
 		affineCube32AVX512,
+		shiftedRoot32AVX512,
 		affine32AVX512,
 		addScaled32AVX512,
 		mulAdd32AVX512,
 		scale32AVX512,
 		square32AVX512,
-		unit32AVX512,
+		unitCosine32AVX512,
+		unitRatio32AVX512,
+		divByFinite32AVX512,
+		finiteScale32AVX512,
+		unlessFaded32AVX512,
+		unlessSizeBelow32AVX512,
+		unlessProductBelow32AVX512,
+		bySize32AVX512,
+		mul432AVX512,
+		mul332AVX512,
+		add332AVX512,
+		addMul32AVX512,
+		mulAddMul32AVX512,
+		subMulAdd32AVX512,
+		addMax32AVX512,
+		subSub32AVX512,
+		addSub32AVX512,
+		addSquaredGap32AVX512,
+		squaredGap32AVX512,
+		gap32AVX512,
 		add32AVX512,
 		sub32AVX512,
 		mul32AVX512,
@@ -307,6 +355,16 @@ func addDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func mulDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// sumDecay64AVX512 computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// affineDecay64AVX512 computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // scaledDecay64AVX512 computes exp(mul(a, b)).
 //
 //go:noescape
@@ -316,6 +374,11 @@ func scaledDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func decay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addExp64AVX512 computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // scaledExp64AVX512 computes exp(mul(a, b)).
 //
@@ -327,10 +390,20 @@ func scaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func smallPower64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// affineLog64AVX512 computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affineCube64AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// shiftedRoot64AVX512 computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // affine64AVX512 computes add(mul(a, b), c).
 //
@@ -357,10 +430,105 @@ func scale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func square64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// unit64AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine64AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+func unitCosine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unitRatio64AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// divByFinite64AVX512 computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteScale64AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessFaded64AVX512 computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessSizeBelow64AVX512 computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessProductBelow64AVX512 computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// bySize64AVX512 computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul464AVX512 computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul464AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul364AVX512 computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul364AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// add364AVX512 computes add(add(a, b), c).
+//
+//go:noescape
+func add364AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMul64AVX512 computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mulAddMul64AVX512 computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subMulAdd64AVX512 computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMax64AVX512 computes add(max(a, b), c).
+//
+//go:noescape
+func addMax64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subSub64AVX512 computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSub64AVX512 computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSquaredGap64AVX512 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// squaredGap64AVX512 computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// gap64AVX512 computes abs(sub(a, b)).
+//
+//go:noescape
+func gap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // add64AVX512 computes add(a, b).
 //
@@ -687,6 +855,16 @@ func addDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func mulDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// sumDecay32AVX512 computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// affineDecay32AVX512 computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // scaledDecay32AVX512 computes exp(mul(a, b)).
 //
 //go:noescape
@@ -696,6 +874,11 @@ func scaledDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func decay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addExp32AVX512 computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // scaledExp32AVX512 computes exp(mul(a, b)).
 //
@@ -707,10 +890,20 @@ func scaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func smallPower32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// affineLog32AVX512 computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affineCube32AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// shiftedRoot32AVX512 computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // affine32AVX512 computes add(mul(a, b), c).
 //
@@ -737,10 +930,105 @@ func scale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func square32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// unit32AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine32AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+func unitCosine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unitRatio32AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// divByFinite32AVX512 computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteScale32AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessFaded32AVX512 computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessSizeBelow32AVX512 computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessProductBelow32AVX512 computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// bySize32AVX512 computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul432AVX512 computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul432AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul332AVX512 computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul332AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// add332AVX512 computes add(add(a, b), c).
+//
+//go:noescape
+func add332AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMul32AVX512 computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mulAddMul32AVX512 computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subMulAdd32AVX512 computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMax32AVX512 computes add(max(a, b), c).
+//
+//go:noescape
+func addMax32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subSub32AVX512 computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSub32AVX512 computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSquaredGap32AVX512 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// squaredGap32AVX512 computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// gap32AVX512 computes abs(sub(a, b)).
+//
+//go:noescape
+func gap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // add32AVX512 computes add(a, b).
 //
@@ -973,17 +1261,41 @@ var float64AVX2 = primitive.Set[float64]{
 		rootDecay64AVX2,
 		addDecay64AVX2,
 		mulDecay64AVX2,
+		sumDecay64AVX2,
+		affineDecay64AVX2,
 		scaledDecay64AVX2,
 		decay64AVX2,
+		addExp64AVX2,
 		scaledExp64AVX2,
 		smallPower64AVX2,
+		affineLog64AVX2,
 		affineCube64AVX2,
+		shiftedRoot64AVX2,
 		affine64AVX2,
 		addScaled64AVX2,
 		mulAdd64AVX2,
 		scale64AVX2,
 		square64AVX2,
-		unit64AVX2,
+		unitCosine64AVX2,
+		unitRatio64AVX2,
+		divByFinite64AVX2,
+		finiteScale64AVX2,
+		unlessFaded64AVX2,
+		unlessSizeBelow64AVX2,
+		unlessProductBelow64AVX2,
+		bySize64AVX2,
+		mul464AVX2,
+		mul364AVX2,
+		add364AVX2,
+		addMul64AVX2,
+		mulAddMul64AVX2,
+		subMulAdd64AVX2,
+		addMax64AVX2,
+		subSub64AVX2,
+		addSub64AVX2,
+		addSquaredGap64AVX2,
+		squaredGap64AVX2,
+		gap64AVX2,
 		add64AVX2,
 		sub64AVX2,
 		mul64AVX2,
@@ -1054,17 +1366,41 @@ var float32AVX2 = primitive.Set[float32]{
 		rootDecay32AVX2,
 		addDecay32AVX2,
 		mulDecay32AVX2,
+		sumDecay32AVX2,
+		affineDecay32AVX2,
 		scaledDecay32AVX2,
 		decay32AVX2,
+		addExp32AVX2,
 		scaledExp32AVX2,
 		smallPower32AVX2,
+		affineLog32AVX2,
 		affineCube32AVX2,
+		shiftedRoot32AVX2,
 		affine32AVX2,
 		addScaled32AVX2,
 		mulAdd32AVX2,
 		scale32AVX2,
 		square32AVX2,
-		unit32AVX2,
+		unitCosine32AVX2,
+		unitRatio32AVX2,
+		divByFinite32AVX2,
+		finiteScale32AVX2,
+		unlessFaded32AVX2,
+		unlessSizeBelow32AVX2,
+		unlessProductBelow32AVX2,
+		bySize32AVX2,
+		mul432AVX2,
+		mul332AVX2,
+		add332AVX2,
+		addMul32AVX2,
+		mulAddMul32AVX2,
+		subMulAdd32AVX2,
+		addMax32AVX2,
+		subSub32AVX2,
+		addSub32AVX2,
+		addSquaredGap32AVX2,
+		squaredGap32AVX2,
+		gap32AVX2,
 		add32AVX2,
 		sub32AVX2,
 		mul32AVX2,
@@ -1229,6 +1565,16 @@ func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func mulDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// sumDecay64AVX2 computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// affineDecay64AVX2 computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // scaledDecay64AVX2 computes exp(mul(a, b)).
 //
 //go:noescape
@@ -1238,6 +1584,11 @@ func scaledDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func decay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addExp64AVX2 computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // scaledExp64AVX2 computes exp(mul(a, b)).
 //
@@ -1249,10 +1600,20 @@ func scaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func smallPower64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// affineLog64AVX2 computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// shiftedRoot64AVX2 computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // affine64AVX2 computes add(mul(a, b), c).
 //
@@ -1279,10 +1640,105 @@ func scale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func square64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// unit64AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine64AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+func unitCosine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unitRatio64AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// divByFinite64AVX2 computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteScale64AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessFaded64AVX2 computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessSizeBelow64AVX2 computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessProductBelow64AVX2 computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// bySize64AVX2 computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul464AVX2 computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul464AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul364AVX2 computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul364AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// add364AVX2 computes add(add(a, b), c).
+//
+//go:noescape
+func add364AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMul64AVX2 computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mulAddMul64AVX2 computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subMulAdd64AVX2 computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMax64AVX2 computes add(max(a, b), c).
+//
+//go:noescape
+func addMax64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subSub64AVX2 computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSub64AVX2 computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSquaredGap64AVX2 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// squaredGap64AVX2 computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// gap64AVX2 computes abs(sub(a, b)).
+//
+//go:noescape
+func gap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // add64AVX2 computes add(a, b).
 //
@@ -1609,6 +2065,16 @@ func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func mulDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// sumDecay32AVX2 computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// affineDecay32AVX2 computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // scaledDecay32AVX2 computes exp(mul(a, b)).
 //
 //go:noescape
@@ -1618,6 +2084,11 @@ func scaledDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func decay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addExp32AVX2 computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // scaledExp32AVX2 computes exp(mul(a, b)).
 //
@@ -1629,10 +2100,20 @@ func scaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func smallPower32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// affineLog32AVX2 computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// shiftedRoot32AVX2 computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // affine32AVX2 computes add(mul(a, b), c).
 //
@@ -1659,10 +2140,105 @@ func scale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func square32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// unit32AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine32AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+func unitCosine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unitRatio32AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// divByFinite32AVX2 computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteScale32AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessFaded32AVX2 computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessSizeBelow32AVX2 computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessProductBelow32AVX2 computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// bySize32AVX2 computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul432AVX2 computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul432AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul332AVX2 computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul332AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// add332AVX2 computes add(add(a, b), c).
+//
+//go:noescape
+func add332AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMul32AVX2 computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mulAddMul32AVX2 computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subMulAdd32AVX2 computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMax32AVX2 computes add(max(a, b), c).
+//
+//go:noescape
+func addMax32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subSub32AVX2 computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSub32AVX2 computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSquaredGap32AVX2 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// squaredGap32AVX2 computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// gap32AVX2 computes abs(sub(a, b)).
+//
+//go:noescape
+func gap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // add32AVX2 computes add(a, b).
 //

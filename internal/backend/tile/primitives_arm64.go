@@ -45,17 +45,41 @@ var float64NEON = primitive.Set[float64]{
 		rootDecay64NEON,
 		addDecay64NEON,
 		mulDecay64NEON,
+		sumDecay64NEON,
+		affineDecay64NEON,
 		scaledDecay64NEON,
 		decay64NEON,
+		addExp64NEON,
 		scaledExp64NEON,
 		smallPower64NEON,
+		affineLog64NEON,
 		affineCube64NEON,
+		shiftedRoot64NEON,
 		affine64NEON,
 		addScaled64NEON,
 		mulAdd64NEON,
 		scale64NEON,
 		square64NEON,
-		unit64NEON,
+		unitCosine64NEON,
+		unitRatio64NEON,
+		divByFinite64NEON,
+		finiteScale64NEON,
+		unlessFaded64NEON,
+		unlessSizeBelow64NEON,
+		unlessProductBelow64NEON,
+		bySize64NEON,
+		mul464NEON,
+		mul364NEON,
+		add364NEON,
+		addMul64NEON,
+		mulAddMul64NEON,
+		subMulAdd64NEON,
+		addMax64NEON,
+		subSub64NEON,
+		addSub64NEON,
+		addSquaredGap64NEON,
+		squaredGap64NEON,
+		gap64NEON,
 		add64NEON,
 		sub64NEON,
 		mul64NEON,
@@ -126,17 +150,41 @@ var float32NEON = primitive.Set[float32]{
 		rootDecay32NEON,
 		addDecay32NEON,
 		mulDecay32NEON,
+		sumDecay32NEON,
+		affineDecay32NEON,
 		scaledDecay32NEON,
 		decay32NEON,
+		addExp32NEON,
 		scaledExp32NEON,
 		smallPower32NEON,
+		affineLog32NEON,
 		affineCube32NEON,
+		shiftedRoot32NEON,
 		affine32NEON,
 		addScaled32NEON,
 		mulAdd32NEON,
 		scale32NEON,
 		square32NEON,
-		unit32NEON,
+		unitCosine32NEON,
+		unitRatio32NEON,
+		divByFinite32NEON,
+		finiteScale32NEON,
+		unlessFaded32NEON,
+		unlessSizeBelow32NEON,
+		unlessProductBelow32NEON,
+		bySize32NEON,
+		mul432NEON,
+		mul332NEON,
+		add332NEON,
+		addMul32NEON,
+		mulAddMul32NEON,
+		subMulAdd32NEON,
+		addMax32NEON,
+		subSub32NEON,
+		addSub32NEON,
+		addSquaredGap32NEON,
+		squaredGap32NEON,
+		gap32NEON,
 		add32NEON,
 		sub32NEON,
 		mul32NEON,
@@ -301,6 +349,16 @@ func addDecay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func mulDecay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
+// sumDecay64NEON computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// affineDecay64NEON computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
 // scaledDecay64NEON computes exp(mul(a, b)).
 //
 //go:noescape
@@ -310,6 +368,11 @@ func scaledDecay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func decay64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addExp64NEON computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // scaledExp64NEON computes exp(mul(a, b)).
 //
@@ -321,10 +384,20 @@ func scaledExp64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func smallPower64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
+// affineLog64NEON computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affineCube64NEON computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// shiftedRoot64NEON computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // affine64NEON computes add(mul(a, b), c).
 //
@@ -351,10 +424,105 @@ func scale64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func square64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
-// unit64NEON computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine64NEON computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+func unitCosine64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unitRatio64NEON computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// divByFinite64NEON computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteScale64NEON computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessFaded64NEON computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessSizeBelow64NEON computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unlessProductBelow64NEON computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// bySize64NEON computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul464NEON computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul464NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mul364NEON computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul364NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// add364NEON computes add(add(a, b), c).
+//
+//go:noescape
+func add364NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMul64NEON computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mulAddMul64NEON computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subMulAdd64NEON computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addMax64NEON computes add(max(a, b), c).
+//
+//go:noescape
+func addMax64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// subSub64NEON computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSub64NEON computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addSquaredGap64NEON computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// squaredGap64NEON computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// gap64NEON computes abs(sub(a, b)).
+//
+//go:noescape
+func gap64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // add64NEON computes add(a, b).
 //
@@ -681,6 +849,16 @@ func addDecay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func mulDecay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
+// sumDecay32NEON computes exp(mul(add(a, c), b)).
+//
+//go:noescape
+func sumDecay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// affineDecay32NEON computes exp(neg(add(mul(a, b), c))).
+//
+//go:noescape
+func affineDecay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
 // scaledDecay32NEON computes exp(mul(a, b)).
 //
 //go:noescape
@@ -690,6 +868,11 @@ func scaledDecay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func decay32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addExp32NEON computes add(mul(exp(mul(a, b)), c), d).
+//
+//go:noescape
+func addExp32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // scaledExp32NEON computes exp(mul(a, b)).
 //
@@ -701,10 +884,20 @@ func scaledExp32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func smallPower32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
+// affineLog32NEON computes log(add(mul(a, b), c)).
+//
+//go:noescape
+func affineLog32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affineCube32NEON computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 //go:noescape
 func affineCube32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// shiftedRoot32NEON computes sqrt(add(a, b)).
+//
+//go:noescape
+func shiftedRoot32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // affine32NEON computes add(mul(a, b), c).
 //
@@ -731,10 +924,105 @@ func scale32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func square32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
-// unit32NEON computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine32NEON computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
 //go:noescape
-func unit32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+func unitCosine32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unitRatio32NEON computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+//go:noescape
+func unitRatio32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// divByFinite32NEON computes div(a, add(mul(b, 0), b)).
+//
+//go:noescape
+func divByFinite32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteScale32NEON computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+//go:noescape
+func finiteScale32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessFaded32NEON computes select(0, select(a, e, b, 0), d, c).
+//
+//go:noescape
+func unlessFaded32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessSizeBelow32NEON computes select(abs(a), mul(b, c), d, e).
+//
+//go:noescape
+func unlessSizeBelow32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unlessProductBelow32NEON computes select(mul(a, b), e, d, c).
+//
+//go:noescape
+func unlessProductBelow32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// bySize32NEON computes select(abs(a), b, c, d).
+//
+//go:noescape
+func bySize32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul432NEON computes mul(mul(mul(a, b), c), d).
+//
+//go:noescape
+func mul432NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mul332NEON computes mul(mul(a, b), c).
+//
+//go:noescape
+func mul332NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// add332NEON computes add(add(a, b), c).
+//
+//go:noescape
+func add332NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMul32NEON computes mul(add(a, b), c).
+//
+//go:noescape
+func addMul32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mulAddMul32NEON computes mul(add(mul(a, b), c), d).
+//
+//go:noescape
+func mulAddMul32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subMulAdd32NEON computes add(mul(sub(a, b), c), d).
+//
+//go:noescape
+func subMulAdd32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addMax32NEON computes add(max(a, b), c).
+//
+//go:noescape
+func addMax32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// subSub32NEON computes sub(sub(a, b), c).
+//
+//go:noescape
+func subSub32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSub32NEON computes sub(add(a, b), c).
+//
+//go:noescape
+func addSub32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addSquaredGap32NEON computes add(mul(sub(a, b), sub(a, b)), c).
+//
+//go:noescape
+func addSquaredGap32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// squaredGap32NEON computes mul(sub(a, b), sub(a, b)).
+//
+//go:noescape
+func squaredGap32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// gap32NEON computes abs(sub(a, b)).
+//
+//go:noescape
+func gap32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // add32NEON computes add(a, b).
 //

@@ -9993,6 +9993,543 @@ done1:
 	VZEROUPPER
 	RET
 
+// sumDecay64AVX2 computes exp(mul(add(a, c), b)).
+//
+// func sumDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sumDecay64AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y8, Y4, Y8
+	VMOVUPD      (DI), Y1
+	VMULPD       Y1, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y1, Y7, Y7
+	VMULPD       Y1, Y8, Y1
+	VMOVUPD      vectors<>+160(SB), Y2               // -709.0895657
+	VMAXPD       Y5, Y2, Y5
+	VMAXPD       Y6, Y2, Y6
+	VMAXPD       Y7, Y2, Y7
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      vectors<>+192(SB), Y2               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y3               // 6.755399441e+15
+	VMOVAPD      Y5, Y4
+	VFMADD213PD  Y3, Y2, Y4
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y3, Y2, Y8
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y3, Y2, Y9
+	VFMADD213PD  Y3, Y1, Y2
+	VSUBPD       Y3, Y4, Y10
+	VSUBPD       Y3, Y8, Y11
+	VSUBPD       Y3, Y9, Y12
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y5
+	VFNMADD231PD Y13, Y11, Y6
+	VFNMADD231PD Y13, Y12, Y7
+	VFNMADD231PD Y13, Y3, Y1
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y5
+	VFNMADD231PD Y13, Y11, Y6
+	VFNMADD231PD Y13, Y12, Y7
+	VFNMADD231PD Y13, Y3, Y1
+	VMOVUPD      vectors<>+320(SB), Y3               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y3, Y11
+	VFMADD213PD  Y10, Y5, Y11
+	VMOVAPD      Y3, Y12
+	VFMADD213PD  Y10, Y6, Y12
+	VMOVAPD      Y3, Y13
+	VFMADD213PD  Y10, Y7, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+384(SB), Y3               // 2.480148548e-05
+	VFMADD213PD  Y3, Y5, Y11
+	VFMADD213PD  Y3, Y6, Y12
+	VFMADD213PD  Y3, Y7, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y5, Y11
+	VFMADD213PD  Y10, Y6, Y12
+	VFMADD213PD  Y10, Y7, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+448(SB), Y3               // 0.001388888895
+	VFMADD213PD  Y3, Y5, Y11
+	VFMADD213PD  Y3, Y6, Y12
+	VFMADD213PD  Y3, Y7, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y5, Y11
+	VFMADD213PD  Y10, Y6, Y12
+	VFMADD213PD  Y10, Y7, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+512(SB), Y3               // 0.04166666667
+	VFMADD213PD  Y3, Y5, Y11
+	VFMADD213PD  Y3, Y6, Y12
+	VFMADD213PD  Y3, Y7, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y5, Y11
+	VFMADD213PD  Y10, Y6, Y12
+	VFMADD213PD  Y10, Y7, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+576(SB), Y3               // 0.5
+	VFMADD213PD  Y3, Y5, Y11
+	VFMADD213PD  Y3, Y6, Y12
+	VFMADD213PD  Y3, Y7, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
+	VFMADD213PD  Y10, Y5, Y11
+	VFMADD213PD  Y10, Y6, Y12
+	VFMADD213PD  Y10, Y7, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
+	VFMADD213PD  Y3, Y11, Y5
+	VFMADD213PD  Y3, Y12, Y6
+	VFMADD213PD  Y3, Y13, Y7
+	VFMADD231PD  Y1, Y10, Y3
+	VPSLLQ       $52, Y4, Y4
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y2, Y2
+	VMULPD       Y4, Y5, Y4
+	VMULPD       Y8, Y6, Y8
+	VMULPD       Y9, Y7, Y9
+	VMULPD       Y2, Y3, Y2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y2, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y2, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y4, (R9)
+	VMOVNTPD     Y8, 32(R9)
+	VMOVNTPD     Y9, 64(R9)
+	VMOVNTPD     Y2, 96(R9)
+
+end11:
+	VADDPD       Y8, Y4, Y1
+	VADDPD       Y2, Y9, Y3
+	VADDPD       Y3, Y1, Y3
+	VADDPD       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y4, Y1
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y3, Y8, Y1
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y3, Y9, Y1
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// affineDecay64AVX2 computes exp(neg(add(mul(a, b), c))).
+//
+// func affineDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineDecay64AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y9
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Y5, Y1, Y6
+	VFMADD231PD  Y5, Y2, Y7
+	VFMADD231PD  Y5, Y3, Y8
+	VFMADD231PD  Y5, Y4, Y9
+	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
+	VXORPD       Y1, Y6, Y6
+	VXORPD       Y1, Y7, Y7
+	VXORPD       Y1, Y8, Y8
+	VXORPD       Y1, Y9, Y1
+	VMOVUPD      vectors<>+160(SB), Y2               // -709.0895657
+	VMAXPD       Y6, Y2, Y6
+	VMAXPD       Y7, Y2, Y7
+	VMAXPD       Y8, Y2, Y8
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      vectors<>+192(SB), Y2               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y3               // 6.755399441e+15
+	VMOVAPD      Y6, Y4
+	VFMADD213PD  Y3, Y2, Y4
+	VMOVAPD      Y7, Y5
+	VFMADD213PD  Y3, Y2, Y5
+	VMOVAPD      Y8, Y9
+	VFMADD213PD  Y3, Y2, Y9
+	VFMADD213PD  Y3, Y1, Y2
+	VSUBPD       Y3, Y4, Y10
+	VSUBPD       Y3, Y5, Y11
+	VSUBPD       Y3, Y9, Y12
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y6
+	VFNMADD231PD Y13, Y11, Y7
+	VFNMADD231PD Y13, Y12, Y8
+	VFNMADD231PD Y13, Y3, Y1
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y6
+	VFNMADD231PD Y13, Y11, Y7
+	VFNMADD231PD Y13, Y12, Y8
+	VFNMADD231PD Y13, Y3, Y1
+	VMOVUPD      vectors<>+320(SB), Y3               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y3, Y11
+	VFMADD213PD  Y10, Y6, Y11
+	VMOVAPD      Y3, Y12
+	VFMADD213PD  Y10, Y7, Y12
+	VMOVAPD      Y3, Y13
+	VFMADD213PD  Y10, Y8, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+384(SB), Y3               // 2.480148548e-05
+	VFMADD213PD  Y3, Y6, Y11
+	VFMADD213PD  Y3, Y7, Y12
+	VFMADD213PD  Y3, Y8, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y12
+	VFMADD213PD  Y10, Y8, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+448(SB), Y3               // 0.001388888895
+	VFMADD213PD  Y3, Y6, Y11
+	VFMADD213PD  Y3, Y7, Y12
+	VFMADD213PD  Y3, Y8, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y12
+	VFMADD213PD  Y10, Y8, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+512(SB), Y3               // 0.04166666667
+	VFMADD213PD  Y3, Y6, Y11
+	VFMADD213PD  Y3, Y7, Y12
+	VFMADD213PD  Y3, Y8, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y12
+	VFMADD213PD  Y10, Y8, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+576(SB), Y3               // 0.5
+	VFMADD213PD  Y3, Y6, Y11
+	VFMADD213PD  Y3, Y7, Y12
+	VFMADD213PD  Y3, Y8, Y13
+	VFMADD231PD  Y1, Y10, Y3
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
+	VFMADD213PD  Y10, Y6, Y11
+	VFMADD213PD  Y10, Y7, Y12
+	VFMADD213PD  Y10, Y8, Y13
+	VFMADD231PD  Y1, Y3, Y10
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
+	VFMADD213PD  Y3, Y11, Y6
+	VFMADD213PD  Y3, Y12, Y7
+	VFMADD213PD  Y3, Y13, Y8
+	VFMADD231PD  Y1, Y10, Y3
+	VPSLLQ       $52, Y4, Y4
+	VPSLLQ       $52, Y5, Y5
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y2, Y2
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y5, Y7, Y5
+	VMULPD       Y9, Y8, Y9
+	VMULPD       Y2, Y3, Y2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y2, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y2, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y4, (R9)
+	VMOVNTPD     Y5, 32(R9)
+	VMOVNTPD     Y9, 64(R9)
+	VMOVNTPD     Y2, 96(R9)
+
+end11:
+	VADDPD       Y5, Y4, Y1
+	VADDPD       Y2, Y9, Y3
+	VADDPD       Y3, Y1, Y3
+	VADDPD       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y4, Y1
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y3, Y5, Y1
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y3, Y9, Y1
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // scaledDecay64AVX2 computes exp(mul(a, b)).
 //
 // func scaledDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -10445,6 +10982,308 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addExp64AVX2 computes add(mul(exp(mul(a, b)), c), d).
+//
+// func addExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addExp64AVX2(SB), 0, $192-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*8), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 96(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         64(R13), R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (SI), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+672(SB), Y4               // 709.9213423
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD213PD  Y6, Y10, Y5
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMOVUPD      vectors<>+704(SB), Y10              // 8.988465674e+307
+	VPMINUD      Y10, Y7, Y11
+	VPMINUD      Y10, Y8, Y12
+	VPMINUD      Y10, Y9, Y13
+	VPMINUD      Y10, Y4, Y10
+	VCMPPD       $17, Y7, Y11, Y7
+	VCMPPD       $17, Y8, Y12, Y8
+	VCMPPD       $17, Y9, Y13, Y9
+	VCMPPD       $17, Y4, Y10, Y4
+	VANDPD       Y6, Y7, Y7
+	VANDPD       Y6, Y8, Y8
+	VANDPD       Y6, Y9, Y9
+	VANDPD       Y6, Y4, Y6
+	VFMADD213PD  Y1, Y7, Y1
+	VFMADD213PD  Y2, Y8, Y2
+	VFMADD213PD  Y3, Y9, Y3
+	VFMADD213PD  Y5, Y6, Y5
+	VMULPD       Y11, Y1, Y11
+	VMULPD       Y12, Y2, Y12
+	VMULPD       Y13, Y3, Y13
+	VMULPD       Y10, Y5, Y10
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (R11), Y2
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      64(R11), Y4
+	VMOVUPD      96(R11), Y5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Y1, Y11, Y2
+	VFMADD231PD  Y1, Y12, Y3
+	VFMADD231PD  Y1, Y13, Y4
+	VFMADD231PD  Y1, Y10, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y5, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y5, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y2, (R9)
+	VMOVNTPD     Y3, 32(R9)
+	VMOVNTPD     Y4, 64(R9)
+	VMOVNTPD     Y5, 96(R9)
+
+end11:
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y5, Y4, Y6
+	VADDPD       Y6, Y1, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y2, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y3, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         96(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         96(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 96(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -11301,6 +12140,450 @@ done1:
 	VZEROUPPER
 	RET
 
+// affineLog64AVX2 computes log(add(mul(a, b), c)).
+//
+// func affineLog64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineLog64AVX2(SB), 0, $832-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y4
+	VMOVUPD      (R9), Y5
+	VFMADD213PD  Y5, Y4, Y0
+	VMOVAPD      Y0, 96(R13)
+	VFMADD213PD  Y5, Y4, Y1
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPD      vectors<>+736(SB), Y0               // 0x95f619980c433
+	VPADDQ       96(R13), Y0, Y3
+	VPADDQ       Y0, Y1, Y4
+	VPADDQ       Y0, Y2, Y6
+	VPADDQ       Y0, Y5, Y0
+	VPSRLQ       $52, Y3, Y7
+	VPSRLQ       $52, Y4, Y8
+	VPSRLQ       $52, Y6, Y9
+	VPSRLQ       $52, Y0, Y10
+	VMOVUPD      vectors<>+768(SB), Y11              // 4.503599627e+15
+	VORPD        Y11, Y7, Y7
+	VORPD        Y11, Y8, Y8
+	VORPD        Y11, Y9, Y9
+	VORPD        Y11, Y10, Y11
+	VMOVUPD      vectors<>+800(SB), Y10              // 4.503599627e+15
+	VSUBPD       Y10, Y7, Y7
+	VMOVAPD      Y7, 128(R13)
+	VSUBPD       Y10, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VSUBPD       Y10, Y9, Y9
+	VMOVAPD      Y9, 192(R13)
+	VSUBPD       Y10, Y11, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVUPD      vectors<>+832(SB), Y7               // 0xfffffffffffff
+	VANDPD       Y7, Y3, Y3
+	VANDPD       Y7, Y4, Y4
+	VANDPD       Y7, Y6, Y6
+	VANDPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+864(SB), Y0               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y0, Y3, Y3
+	VPADDQ       Y0, Y4, Y4
+	VPADDQ       Y0, Y6, Y6
+	VPADDQ       Y0, Y7, Y0
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
+	VSUBPD       Y7, Y3, Y3
+	VMOVAPD      Y3, 256(R13)
+	VSUBPD       Y7, Y4, Y4
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       128(R13), Y0, Y3
+	VANDPD       160(R13), Y0, Y8
+	VANDPD       192(R13), Y0, Y9
+	VANDPD       224(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y10              // 1021
+	VCMPPD       $21, Y10, Y3, Y3
+	VCMPPD       $21, Y10, Y8, Y8
+	VCMPPD       $21, Y10, Y9, Y9
+	VCMPPD       $21, Y10, Y0, Y10
+	VORPD        Y8, Y3, Y8
+	VORPD        Y9, Y8, Y9
+	VORPD        Y10, Y9, Y10
+	VTESTPD      Y10, Y10
+	JZ           usual7
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       128(R13), Y0, Y3
+	VANDPD       160(R13), Y0, Y8
+	VANDPD       192(R13), Y0, Y9
+	VANDPD       224(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y10              // 1021
+	VCMPPD       $21, Y10, Y3, Y3
+	VMOVAPD      Y3, 288(R13)
+	VCMPPD       $21, Y10, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VCMPPD       $21, Y10, Y9, Y9
+	VMOVAPD      Y9, 352(R13)
+	VCMPPD       $21, Y10, Y0, Y10
+	VMOVAPD      Y10, 384(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      96(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      Y3, 416(R13)
+	VCMPPD       $17, Y0, Y1, Y3
+	VMOVAPD      Y3, 448(R13)
+	VCMPPD       $17, Y0, Y2, Y3
+	VMOVAPD      Y3, 480(R13)
+	VCMPPD       $17, Y0, Y5, Y3
+	VMOVAPD      Y3, 512(R13)
+	VMOVUPD      vectors<>+928(SB), Y3               // 1.152921505e+18
+	VMOVAPD      416(R13), Y8
+	VBLENDVPD    Y8, Y3, Y0, Y8
+	VMOVAPD      448(R13), Y9
+	VBLENDVPD    Y9, Y3, Y0, Y9
+	VMOVAPD      480(R13), Y10
+	VBLENDVPD    Y10, Y3, Y0, Y10
+	VMOVAPD      512(R13), Y11
+	VBLENDVPD    Y11, Y3, Y0, Y0
+	VMULPD       96(R13), Y8, Y8
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y0, Y5, Y0
+	VMOVUPD      vectors<>+736(SB), Y3               // 0x95f619980c433
+	VPADDQ       Y3, Y8, Y8
+	VMOVAPD      Y8, 544(R13)
+	VPADDQ       Y3, Y9, Y9
+	VMOVAPD      Y9, 576(R13)
+	VPADDQ       Y3, Y10, Y10
+	VPADDQ       Y3, Y0, Y3
+	VMOVAPD      Y3, 608(R13)
+	VMOVAPD      544(R13), Y0
+	VPSRLQ       $52, Y0, Y0
+	VMOVAPD      576(R13), Y3
+	VPSRLQ       $52, Y3, Y3
+	VPSRLQ       $52, Y10, Y8
+	VMOVAPD      608(R13), Y9
+	VPSRLQ       $52, Y9, Y9
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y3, Y3           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 640(R13)
+	VSUBPD       vectors<>+800(SB), Y3, Y3           // 4.503599627e+15
+	VMOVAPD      Y3, 672(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VMOVAPD      Y8, 704(R13)
+	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
+	VMOVAPD      Y9, 736(R13)
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       544(R13), Y0, Y3
+	VANDPD       576(R13), Y0, Y8
+	VANDPD       Y0, Y10, Y10
+	VANDPD       608(R13), Y0, Y0
+	VMOVUPD      vectors<>+864(SB), Y9               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y9, Y3, Y3
+	VPADDQ       Y9, Y8, Y8
+	VPADDQ       Y9, Y10, Y10
+	VPADDQ       Y9, Y0, Y9
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      Y3, 544(R13)
+	VSUBPD       Y0, Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+	VSUBPD       Y0, Y10, Y10
+	VMOVAPD      Y10, 608(R13)
+	VSUBPD       Y0, Y9, Y0
+	VMOVAPD      Y0, 768(R13)
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
+	VANDPD       416(R13), Y0, Y3
+	VANDPD       448(R13), Y0, Y8
+	VANDPD       480(R13), Y0, Y9
+	VANDPD       512(R13), Y0, Y0
+	VMOVAPD      640(R13), Y10
+	VSUBPD       Y3, Y10, Y3
+	VMOVAPD      Y3, 416(R13)
+	VMOVAPD      672(R13), Y3
+	VSUBPD       Y8, Y3, Y8
+	VMOVAPD      Y8, 448(R13)
+	VMOVAPD      704(R13), Y3
+	VSUBPD       Y9, Y3, Y9
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      736(R13), Y3
+	VSUBPD       Y0, Y3, Y0
+	VMOVAPD      96(R13), Y3
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y3      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y8      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y2, Y9      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y5, Y10     // +Inf
+	VMOVAPD      96(R13), Y11
+	VBLENDVPD    Y3, 416(R13), Y11, Y11
+	VBLENDVPD    Y8, 448(R13), Y1, Y8
+	VMOVAPD      Y8, 416(R13)
+	VBLENDVPD    Y9, 480(R13), Y2, Y9
+	VMOVAPD      Y9, 448(R13)
+	VBLENDVPD    Y10, Y0, Y5, Y0
+	VMOVAPD      Y0, 480(R13)
+	VMOVAPD      96(R13), Y0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y3       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y8       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y5, Y9       // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y11, Y11    // NaN
+	VMOVAPD      416(R13), Y0
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y0, Y0      // NaN
+	VMOVAPD      448(R13), Y3
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      480(R13), Y8
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y8, Y8      // NaN
+	VMOVAPD      96(R13), Y9
+	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VBLENDVPD    Y9, vectors<>+1056(SB), Y11, Y11    // -Inf
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y0, Y0      // -Inf
+	VBLENDVPD    Y2, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VBLENDVPD    Y5, vectors<>+1056(SB), Y8, Y8      // -Inf
+	VMOVAPD      256(R13), Y1
+	VMOVAPD      288(R13), Y2
+	VBLENDVPD    Y2, 544(R13), Y1, Y1
+	VMOVAPD      Y1, 256(R13)
+	VMOVAPD      320(R13), Y1
+	VBLENDVPD    Y1, 576(R13), Y4, Y4
+	VMOVAPD      352(R13), Y1
+	VBLENDVPD    Y1, 608(R13), Y6, Y6
+	VMOVAPD      384(R13), Y1
+	VBLENDVPD    Y1, 768(R13), Y7, Y7
+	VMOVAPD      128(R13), Y1
+	VMOVAPD      288(R13), Y2
+	VBLENDVPD    Y2, Y11, Y1, Y1
+	VMOVAPD      Y1, 128(R13)
+	VMOVAPD      160(R13), Y1
+	VMOVAPD      320(R13), Y2
+	VBLENDVPD    Y2, Y0, Y1, Y1
+	VMOVAPD      Y1, 160(R13)
+	VMOVAPD      192(R13), Y0
+	VMOVAPD      352(R13), Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVAPD      Y0, 192(R13)
+	VMOVAPD      224(R13), Y0
+	VMOVAPD      384(R13), Y1
+	VBLENDVPD    Y1, Y8, Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+usual7:
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       Y0, Y4, Y2
+	VADDPD       Y0, Y6, Y3
+	VADDPD       Y0, Y7, Y0
+	VMOVAPD      256(R13), Y5
+	VDIVPD       Y1, Y5, Y1
+	VDIVPD       Y2, Y4, Y2
+	VDIVPD       Y3, Y6, Y3
+	VDIVPD       Y0, Y7, Y0
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y2, Y2, Y8
+	VMULPD       Y3, Y3, Y9
+	VMULPD       Y0, Y0, Y10
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y5, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y8, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y5, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y5, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VFMSUB213PD  256(R13), Y5, Y13
+	VFMSUB213PD  Y4, Y8, Y14
+	VFMSUB213PD  Y6, Y9, Y15
+	VFMSUB213PD  Y7, Y10, Y11
+	VFMADD213PD  256(R13), Y1, Y13
+	VFMADD231PD  Y14, Y2, Y4
+	VFMADD231PD  Y15, Y3, Y6
+	VFMADD231PD  Y11, Y0, Y7
+	VMOVUPD      vectors<>+1344(SB), Y0              // 0.6931471806
+	VFMADD231PD  128(R13), Y0, Y13
+	VFMADD231PD  160(R13), Y0, Y4
+	VFMADD231PD  192(R13), Y0, Y6
+	VFMADD231PD  224(R13), Y0, Y7
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPD      Y13, (R10)
+	VMOVUPD      Y4, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y7, 96(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Y13, (R10)
+	VMOVUPD      Y4, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y7, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Y13, (R10)
+	VMOVNTPD     Y4, 32(R10)
+	VMOVNTPD     Y6, 64(R10)
+	VMOVNTPD     Y7, 96(R10)
+
+end12:
+	VADDPD       Y4, Y13, Y0
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y13, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y6, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y7, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end13:
+
+end9:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVAPD      32(R13), Y0
+	MOVQ         64(R13), R10
+	VMOVUPD      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 64(R13)
+
+end15:
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 // func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -11463,6 +12746,156 @@ else13:
 
 end14:
 	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// shiftedRoot64AVX2 computes sqrt(add(a, b)).
+//
+// func shiftedRoot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·shiftedRoot64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y5
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
@@ -12268,10 +13701,10 @@ done1:
 	VZEROUPPER
 	RET
 
-// unit64AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine64AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
-// func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·unit64AVX2(SB), 0, $352-16
+// func unitCosine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unitCosine64AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -12335,45 +13768,40 @@ TEXT ·unit64AVX2(SB), 0, $352-16
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         104(AX), DX                         // d's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 256(R13)
 	MOVQ         120(AX), CX                         // e's area
 	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 288(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $6, DX, DX
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         0(CX), SI
-	MOVQ         24(CX), CX
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         128(AX), SI                         // e's offset
-	LEAQ         (CX)(SI*8), SI
-	MOVQ         144(AX), CX                         // f's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(CX*8), CX
-	MOVQ         0(CX), DI
-	MOVQ         24(CX), CX
-	LEAQ         (DI)(CX*8), CX
-	MOVQ         152(AX), DI                         // f's offset
-	LEAQ         (CX)(DI*8), DI
-	MOVQ         168(AX), CX                         // g's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), R8
-	LEAQ         (R8)(CX*8), CX
-	MOVQ         0(CX), R8
-	MOVQ         24(CX), CX
-	LEAQ         (R8)(CX*8), CX
-	MOVQ         176(AX), R8                         // g's offset
-	LEAQ         (CX)(R8*8), R8
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         0(CX), CX                           // the totals
-	MOVQ         CX, 256(R13)
-	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
-	TESTQ        $-1, CX
+	VMOVAPD      Y0, 352(R13)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         CX, 288(R13)
+	MOVQ         SI, 416(R13)
 
 row2:
 	TESTQ        $-1, AX
@@ -12381,83 +13809,108 @@ row2:
 	JMP          end4
 
 else3:
-	MOVQ         256(R13), CX
-	VMOVUPD      (CX), Y0
+	MOVQ         384(R13), SI
+	VMOVUPD      (SI), Y0
+	VMOVAPD      Y0, 352(R13)
 
 end4:
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), R9
-	MOVQ         192(R13), R10
-	MOVQ         224(R13), R11
+	MOVQ         64(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         224(R13), R9
+	MOVQ         288(R13), R10
+	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
 panel6:
-	VMOVUPD      (DX), Y1
-	VMOVUPD      (R10), Y2
-	VMOVUPD      32(R10), Y3
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      96(R10), Y5
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
 	MOVQ         160(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Y6
-	VMOVUPD      32(R11), Y7
-	VMOVUPD      64(R11), Y8
-	VMOVUPD      96(R11), Y9
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
 	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
+	LEAQ         (R9)(R14*8), R9
+	VSUBPD       Y5, Y1, Y5
 	VSUBPD       Y6, Y2, Y6
 	VSUBPD       Y7, Y3, Y7
 	VSUBPD       Y8, Y4, Y8
-	VSUBPD       Y9, Y5, Y9
-	VMOVUPD      vectors<>+64(SB), Y2                // all but the sign
-	VANDPD       Y2, Y6, Y6
-	VANDPD       Y2, Y7, Y7
-	VANDPD       Y2, Y8, Y8
-	VANDPD       Y2, Y9, Y2
-	VMOVUPD      (SI), Y3
-	VMOVUPD      (DI), Y4
-	VCMPPD       $17, Y6, Y1, Y6
-	VCMPPD       $17, Y7, Y1, Y7
-	VCMPPD       $17, Y8, Y1, Y8
-	VCMPPD       $17, Y2, Y1, Y2
-	VBLENDVPD    Y6, Y3, Y4, Y6
-	VBLENDVPD    Y7, Y3, Y4, Y7
-	VBLENDVPD    Y8, Y3, Y4, Y8
-	VBLENDVPD    Y2, Y3, Y4, Y4
-	VMOVUPD      (R9), Y1
-	VMOVUPD      32(R9), Y2
-	VMOVUPD      64(R9), Y5
-	VMOVUPD      96(R9), Y9
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       Y1, Y5, Y5
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y1, Y7, Y7
+	VANDPD       Y1, Y8, Y1
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
+	MOVQ         256(R13), R14
+	VMOVUPD      (R14), Y3
+	VCMPPD       $17, Y5, Y0, Y5
+	VCMPPD       $17, Y6, Y0, Y6
+	VCMPPD       $17, Y7, Y0, Y7
+	VCMPPD       $17, Y1, Y0, Y1
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VBLENDVPD    Y6, Y2, Y3, Y6
+	VBLENDVPD    Y7, Y2, Y3, Y7
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVUPD      (DI), Y0
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      64(DI), Y2
+	VMOVUPD      96(DI), Y4
 	MOVQ         96(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VCMPPD       $17, Y1, Y6, Y6
-	VCMPPD       $17, Y2, Y7, Y7
-	VCMPPD       $17, Y5, Y8, Y8
-	VCMPPD       $17, Y9, Y4, Y4
-	VBLENDVPD    Y6, Y3, Y1, Y1
-	VBLENDVPD    Y7, Y3, Y2, Y2
-	VBLENDVPD    Y8, Y3, Y5, Y5
-	VBLENDVPD    Y4, Y3, Y9, Y9
-	VMOVUPD      (R8), Y3
-	VCMPPD       $17, Y3, Y1, Y4
-	VCMPPD       $17, Y3, Y2, Y6
-	VCMPPD       $17, Y3, Y5, Y7
-	VCMPPD       $17, Y3, Y9, Y8
-	VBLENDVPD    Y4, Y3, Y1, Y1
-	VBLENDVPD    Y6, Y3, Y2, Y2
-	VBLENDVPD    Y7, Y3, Y5, Y5
-	VBLENDVPD    Y8, Y3, Y9, Y9
+	LEAQ         (DI)(R14*8), DI
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      96(R10), Y11
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VMOVUPD      96(R11), Y15
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y12, Y8, Y12
+	VMULPD       Y13, Y9, Y13
+	VMULPD       Y14, Y10, Y14
+	VMULPD       Y15, Y11, Y15
+	VMULPD       Y12, Y0, Y12
+	VMULPD       Y13, Y1, Y13
+	VMULPD       Y14, Y2, Y14
+	VMULPD       Y15, Y4, Y15
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VCMPPD       $17, Y12, Y5, Y5
+	VCMPPD       $17, Y13, Y6, Y6
+	VCMPPD       $17, Y14, Y7, Y7
+	VCMPPD       $17, Y15, Y3, Y3
+	VBLENDVPD    Y5, Y0, Y12, Y12
+	VBLENDVPD    Y6, Y0, Y13, Y13
+	VBLENDVPD    Y7, Y0, Y14, Y14
+	VBLENDVPD    Y3, Y0, Y15, Y15
+	VMOVUPD      vectors<>+1376(SB), Y0              // -1
+	VCMPPD       $17, Y0, Y12, Y1
+	VCMPPD       $17, Y0, Y13, Y2
+	VCMPPD       $17, Y0, Y14, Y3
+	VCMPPD       $17, Y0, Y15, Y4
+	VBLENDVPD    Y1, Y0, Y12, Y12
+	VBLENDVPD    Y2, Y0, Y13, Y13
+	VBLENDVPD    Y3, Y0, Y14, Y14
+	VBLENDVPD    Y4, Y0, Y15, Y15
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Y1, (CX)
-	VMOVUPD      Y2, 32(CX)
-	VMOVUPD      Y5, 64(CX)
-	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      Y15, 96(SI)
 	JMP          end8
 
 else7:
@@ -12467,81 +13920,4056 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Y1, (CX)
-	VMOVUPD      Y2, 32(CX)
-	VMOVUPD      Y5, 64(CX)
-	VMOVUPD      Y9, 96(CX)
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      Y15, 96(SI)
 	JMP          end11
 
 else10:
-	VMOVNTPD     Y1, (CX)
-	VMOVNTPD     Y2, 32(CX)
-	VMOVNTPD     Y5, 64(CX)
-	VMOVNTPD     Y9, 96(CX)
+	VMOVNTPD     Y12, (SI)
+	VMOVNTPD     Y13, 32(SI)
+	VMOVNTPD     Y14, 64(SI)
+	VMOVNTPD     Y15, 96(SI)
 
 end11:
-	VADDPD       Y2, Y1, Y3
-	VADDPD       Y9, Y5, Y4
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y0, Y0
+	VADDPD       Y13, Y12, Y0
+	VADDPD       Y15, Y14, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       352(R13), Y1, Y1
+	VMOVAPD      Y1, 352(R13)
 	JMP          end12
 
 else9:
-	VMOVUPD      (CX), Y3
-	VMULPD       Y3, Y1, Y3
-	VMOVUPD      32(CX), Y1
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      64(CX), Y1
-	VFMADD231PD  Y1, Y5, Y3
-	VMOVUPD      96(CX), Y1
-	VFMADD231PD  Y1, Y9, Y3
-	VADDPD       Y3, Y0, Y0
+	VMOVUPD      (SI), Y0
+	VMULPD       Y0, Y12, Y0
+	VMOVUPD      32(SI), Y1
+	VFMADD231PD  Y1, Y13, Y0
+	VMOVUPD      64(SI), Y1
+	VFMADD231PD  Y1, Y14, Y0
+	VMOVUPD      96(SI), Y1
+	VFMADD231PD  Y1, Y15, Y0
+	VADDPD       352(R13), Y0, Y0
+	VMOVAPD      Y0, 352(R13)
 
 end12:
 
 end8:
-	ADDQ         $128, CX
+	ADDQ         $128, SI
 	DECQ         R12
 	JNZ          panel6
 
 done5:
-	MOVQ         32(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         160(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         192(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         224(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 224(R13)
-	MOVQ         96(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         160(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         224(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 224(R13)
+	MOVQ         96(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         288(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 288(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
 	TESTQ        $-1, AX
 	JZ           else13
 	JMP          end14
 
 else13:
-	MOVQ         256(R13), CX
-	VMOVUPD      Y0, (CX)
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         256(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	VMOVAPD      352(R13), Y0
+	MOVQ         384(R13), SI
+	VMOVUPD      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 384(R13)
 
 end14:
-	MOVQ         288(R13), CX
-	DECQ         CX
-	MOVQ         CX, 288(R13)
+	MOVQ         416(R13), SI
+	DECQ         SI
+	MOVQ         SI, 416(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unitRatio64AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+// func unitRatio64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unitRatio64AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 288(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 352(R13)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 416(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPD      (SI), Y0
+	VMOVAPD      Y0, 352(R13)
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         224(R13), R9
+	MOVQ         288(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
+	MOVQ         160(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       Y1, Y5, Y5
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y1, Y7, Y7
+	VANDPD       Y1, Y8, Y1
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
+	MOVQ         256(R13), R14
+	VMOVUPD      (R14), Y3
+	VCMPPD       $17, Y5, Y0, Y5
+	VCMPPD       $17, Y6, Y0, Y6
+	VCMPPD       $17, Y7, Y0, Y7
+	VCMPPD       $17, Y1, Y0, Y1
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VBLENDVPD    Y6, Y2, Y3, Y6
+	VBLENDVPD    Y7, Y2, Y3, Y7
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVUPD      (DI), Y0
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      64(DI), Y2
+	VMOVUPD      96(DI), Y4
+	MOVQ         96(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (DI)(R14*8), DI
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      96(R10), Y11
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VMOVUPD      96(R11), Y15
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y12, Y8, Y12
+	VMULPD       Y13, Y9, Y13
+	VMULPD       Y14, Y10, Y14
+	VMULPD       Y15, Y11, Y15
+	VMULPD       Y12, Y0, Y12
+	VMULPD       Y13, Y1, Y13
+	VMULPD       Y14, Y2, Y14
+	VMULPD       Y15, Y4, Y15
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VFMADD213PD  Y12, Y0, Y12
+	VFMADD213PD  Y13, Y0, Y13
+	VFMADD213PD  Y14, Y0, Y14
+	VFMADD213PD  Y15, Y0, Y15
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VCMPPD       $17, Y12, Y5, Y5
+	VCMPPD       $17, Y13, Y6, Y6
+	VCMPPD       $17, Y14, Y7, Y7
+	VCMPPD       $17, Y15, Y3, Y3
+	VBLENDVPD    Y5, Y0, Y12, Y12
+	VBLENDVPD    Y6, Y0, Y13, Y13
+	VBLENDVPD    Y7, Y0, Y14, Y14
+	VBLENDVPD    Y3, Y0, Y15, Y15
+	VMOVUPD      vectors<>+1376(SB), Y0              // -1
+	VCMPPD       $17, Y0, Y12, Y1
+	VCMPPD       $17, Y0, Y13, Y2
+	VCMPPD       $17, Y0, Y14, Y3
+	VCMPPD       $17, Y0, Y15, Y4
+	VBLENDVPD    Y1, Y0, Y12, Y12
+	VBLENDVPD    Y2, Y0, Y13, Y13
+	VBLENDVPD    Y3, Y0, Y14, Y14
+	VBLENDVPD    Y4, Y0, Y15, Y15
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      Y15, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      Y15, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y12, (SI)
+	VMOVNTPD     Y13, 32(SI)
+	VMOVNTPD     Y14, 64(SI)
+	VMOVNTPD     Y15, 96(SI)
+
+end11:
+	VADDPD       Y13, Y12, Y0
+	VADDPD       Y15, Y14, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       352(R13), Y1, Y1
+	VMOVAPD      Y1, 352(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Y0
+	VMULPD       Y0, Y12, Y0
+	VMOVUPD      32(SI), Y1
+	VFMADD231PD  Y1, Y13, Y0
+	VMOVUPD      64(SI), Y1
+	VFMADD231PD  Y1, Y14, Y0
+	VMOVUPD      96(SI), Y1
+	VFMADD231PD  Y1, Y15, Y0
+	VADDPD       352(R13), Y0, Y0
+	VMOVAPD      Y0, 352(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         160(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         224(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 224(R13)
+	MOVQ         96(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         288(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 288(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      352(R13), Y0
+	MOVQ         384(R13), SI
+	VMOVUPD      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         416(R13), SI
+	DECQ         SI
+	MOVQ         SI, 416(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// divByFinite64AVX2 computes div(a, add(mul(b, 0), b)).
+//
+// func divByFinite64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·divByFinite64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+32(SB), Y9                // 0
+	VFMADD213PD  Y5, Y9, Y5
+	VFMADD213PD  Y6, Y9, Y6
+	VFMADD213PD  Y7, Y9, Y7
+	VFMADD213PD  Y8, Y9, Y8
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y3, Y7
+	VDIVPD       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y5, (R9)
+	VMOVNTPD     Y6, 32(R9)
+	VMOVNTPD     Y7, 64(R9)
+	VMOVNTPD     Y8, 96(R9)
+
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteScale64AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+// func finiteScale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·finiteScale64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VFMADD213PD  Y1, Y4, Y1
+	VFMADD213PD  Y2, Y4, Y2
+	VFMADD213PD  Y3, Y4, Y3
+	VFMADD213PD  Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessFaded64AVX2 computes select(0, select(a, e, b, 0), d, c).
+//
+// func unlessFaded64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessFaded64AVX2(SB), 0, $288-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 192(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 224(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), SI
+	VMOVUPD      (SI), Y0
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         96(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         160(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
+	VMOVUPD      (R9), Y2
+	VMOVUPD      32(R9), Y3
+	VMOVUPD      64(R9), Y4
+	VMOVUPD      96(R9), Y5
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R8), Y6
+	VMOVUPD      (R10), Y7
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      64(R10), Y9
+	VMOVUPD      96(R10), Y10
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VCMPPD       $17, Y6, Y2, Y2
+	VCMPPD       $17, Y6, Y3, Y3
+	VCMPPD       $17, Y6, Y4, Y4
+	VCMPPD       $17, Y6, Y5, Y6
+	VBLENDVPD    Y2, Y7, Y1, Y7
+	VBLENDVPD    Y3, Y8, Y1, Y8
+	VBLENDVPD    Y4, Y9, Y1, Y9
+	VBLENDVPD    Y6, Y10, Y1, Y10
+	VMOVUPD      (DI), Y2
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VMOVUPD      64(R11), Y5
+	VMOVUPD      96(R11), Y6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Y7, Y1, Y7
+	VCMPPD       $17, Y8, Y1, Y8
+	VCMPPD       $17, Y9, Y1, Y9
+	VCMPPD       $17, Y10, Y1, Y10
+	VBLENDVPD    Y7, Y2, Y3, Y3
+	VBLENDVPD    Y8, Y2, Y4, Y4
+	VBLENDVPD    Y9, Y2, Y5, Y5
+	VBLENDVPD    Y10, Y2, Y6, Y6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      Y6, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      Y6, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y3, (SI)
+	VMOVNTPD     Y4, 32(SI)
+	VMOVNTPD     Y5, 64(SI)
+	VMOVNTPD     Y6, 96(SI)
+
+end11:
+	VADDPD       Y4, Y3, Y1
+	VADDPD       Y6, Y5, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Y1
+	VMULPD       Y1, Y3, Y1
+	VMOVUPD      32(SI), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPD      64(SI), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VMOVUPD      96(SI), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), SI
+	VMOVUPD      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 192(R13)
+
+end14:
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessSizeBelow64AVX2 computes select(abs(a), mul(b, c), d, e).
+//
+// func unlessSizeBelow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessSizeBelow64AVX2(SB), 0, $352-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 160(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         0(R13), CX
+	MOVQ         96(CX), CX                          // d's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         104(DX), DX                         // d's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         120(CX), CX                         // e's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         128(SI), SI                         // e's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         0(R13), SI
+	MOVQ         0(SI), SI                           // the result's area
+	LEAQ         -2(SI), SI
+	VXORPD       Y0, Y0, Y0
+	MOVQ         32(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 0(R13)
+	MOVQ         32(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 288(R13)
+
+row2:
+	TESTQ        $-1, SI
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         0(R13), DI
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         96(R13), DI
+	MOVQ         160(R13), R8
+	MOVQ         192(R13), R9
+	MOVQ         224(R13), R10
+	MOVQ         256(R13), R11
+	MOVQ         32(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
+	MOVQ         128(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      vectors<>+64(SB), Y5                // all but the sign
+	VANDPD       Y5, Y1, Y1
+	VANDPD       Y5, Y2, Y2
+	VANDPD       Y5, Y3, Y3
+	VANDPD       Y5, Y4, Y5
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	VMOVUPD      64(R10), Y11
+	VMOVUPD      96(R10), Y12
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Y9, Y4, Y9
+	VMULPD       Y10, Y6, Y10
+	VMULPD       Y11, Y7, Y11
+	VMULPD       Y12, Y8, Y12
+	VMOVUPD      (DX), Y4
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y13
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Y9, Y1, Y9
+	VCMPPD       $17, Y10, Y2, Y10
+	VCMPPD       $17, Y11, Y3, Y11
+	VCMPPD       $17, Y12, Y5, Y12
+	VBLENDVPD    Y9, Y4, Y6, Y6
+	VBLENDVPD    Y10, Y4, Y7, Y7
+	VBLENDVPD    Y11, Y4, Y8, Y8
+	VBLENDVPD    Y12, Y4, Y13, Y13
+	TESTQ        $-1, SI
+	JZ           else7
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      Y7, 32(DI)
+	VMOVUPD      Y8, 64(DI)
+	VMOVUPD      Y13, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         32(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      Y7, 32(DI)
+	VMOVUPD      Y8, 64(DI)
+	VMOVUPD      Y13, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y6, (DI)
+	VMOVNTPD     Y7, 32(DI)
+	VMOVNTPD     Y8, 64(DI)
+	VMOVNTPD     Y13, 96(DI)
+
+end11:
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y13, Y8, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y1
+	VMULPD       Y1, Y6, Y1
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y2, Y13, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         128(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(AX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 224(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	TESTQ        $-1, SI
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         0(R13), DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         32(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 0(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessProductBelow64AVX2 computes select(mul(a, b), e, d, c).
+//
+// func unlessProductBelow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessProductBelow64AVX2(SB), 0, $288-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 192(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 224(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), SI
+	VMOVUPD      (SI), Y0
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         96(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         160(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y6, Y2, Y6
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y8, Y4, Y8
+	VMOVUPD      (R8), Y1
+	VMOVUPD      (DI), Y2
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VMOVUPD      64(R11), Y9
+	VMOVUPD      96(R11), Y10
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Y1, Y5, Y5
+	VCMPPD       $17, Y1, Y6, Y6
+	VCMPPD       $17, Y1, Y7, Y7
+	VCMPPD       $17, Y1, Y8, Y1
+	VBLENDVPD    Y5, Y2, Y3, Y3
+	VBLENDVPD    Y6, Y2, Y4, Y4
+	VBLENDVPD    Y7, Y2, Y9, Y9
+	VBLENDVPD    Y1, Y2, Y10, Y10
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      Y10, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      Y10, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y3, (SI)
+	VMOVNTPD     Y4, 32(SI)
+	VMOVNTPD     Y9, 64(SI)
+	VMOVNTPD     Y10, 96(SI)
+
+end11:
+	VADDPD       Y4, Y3, Y1
+	VADDPD       Y10, Y9, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Y1
+	VMULPD       Y1, Y3, Y1
+	VMOVUPD      32(SI), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPD      64(SI), Y2
+	VFMADD231PD  Y2, Y9, Y1
+	VMOVUPD      96(SI), Y2
+	VFMADD231PD  Y2, Y10, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), SI
+	VMOVUPD      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 192(R13)
+
+end14:
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// bySize64AVX2 computes select(abs(a), b, c, d).
+//
+// func bySize64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·bySize64AVX2(SB), 0, $352-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 288(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 224(R13)
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y0
+	VMOVUPD      32(R8), Y1
+	VMOVUPD      64(R8), Y2
+	VMOVUPD      96(R8), Y3
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      vectors<>+64(SB), Y4                // all but the sign
+	VANDPD       Y4, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VANDPD       Y4, Y2, Y2
+	VANDPD       Y4, Y3, Y4
+	VMOVUPD      (R9), Y3
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      96(R10), Y11
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VMOVUPD      96(R11), Y15
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Y3, Y0, Y3
+	VCMPPD       $17, Y5, Y1, Y5
+	VCMPPD       $17, Y6, Y2, Y6
+	VCMPPD       $17, Y7, Y4, Y7
+	VBLENDVPD    Y3, Y8, Y12, Y12
+	VBLENDVPD    Y5, Y9, Y13, Y13
+	VBLENDVPD    Y6, Y10, Y14, Y14
+	VBLENDVPD    Y7, Y11, Y15, Y15
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      Y14, 64(DI)
+	VMOVUPD      Y15, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      Y14, 64(DI)
+	VMOVUPD      Y15, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y12, (DI)
+	VMOVNTPD     Y13, 32(DI)
+	VMOVNTPD     Y14, 64(DI)
+	VMOVNTPD     Y15, 96(DI)
+
+end11:
+	VADDPD       Y13, Y12, Y0
+	VADDPD       Y15, Y14, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       224(R13), Y1, Y1
+	VMOVAPD      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y12, Y0
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y13, Y0
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y14, Y0
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y15, Y0
+	VADDPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      224(R13), Y0
+	MOVQ         256(R13), DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul464AVX2 computes mul(mul(mul(a, b), c), d).
+//
+// func mul464AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mul464AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y6, Y2, Y6
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y8, Y4, Y8
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y4, Y8, Y4
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y6, Y2, Y6
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y5, (DI)
+	VMOVUPD      Y6, 32(DI)
+	VMOVUPD      Y7, 64(DI)
+	VMOVUPD      Y8, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (DI)
+	VMOVUPD      Y6, 32(DI)
+	VMOVUPD      Y7, 64(DI)
+	VMOVUPD      Y8, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y5, (DI)
+	VMOVNTPD     Y6, 32(DI)
+	VMOVNTPD     Y7, 64(DI)
+	VMOVNTPD     Y8, 96(DI)
+
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul364AVX2 computes mul(mul(a, b), c).
+//
+// func mul364AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mul364AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y6, Y2, Y6
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// add364AVX2 computes add(add(a, b), c).
+//
+// func add364AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·add364AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VADDPD       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMul64AVX2 computes mul(add(a, b), c).
+//
+// func addMul64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addMul64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mulAddMul64AVX2 computes mul(add(mul(a, b), c), d).
+//
+// func mulAddMul64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mulAddMul64AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	VMOVUPD      64(R10), Y11
+	VMOVUPD      96(R10), Y12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VFMADD231PD  Y5, Y1, Y9
+	VFMADD231PD  Y6, Y2, Y10
+	VFMADD231PD  Y7, Y3, Y11
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y1, Y9, Y1
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y4, Y12, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (DI)
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      Y4, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (DI)
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      Y4, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (DI)
+	VMOVNTPD     Y2, 32(DI)
+	VMOVNTPD     Y3, 64(DI)
+	VMOVNTPD     Y4, 96(DI)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subMulAdd64AVX2 computes add(mul(sub(a, b), c), d).
+//
+// func subMulAdd64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·subMulAdd64AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VMOVUPD      64(R8), Y3
+	VMOVUPD      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMOVUPD      64(R9), Y7
+	VMOVUPD      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Y1, Y5, Y9
+	VFMADD231PD  Y2, Y6, Y10
+	VFMADD231PD  Y3, Y7, Y11
+	VFMADD231PD  Y4, Y8, Y12
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      Y10, 32(DI)
+	VMOVUPD      Y11, 64(DI)
+	VMOVUPD      Y12, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      Y10, 32(DI)
+	VMOVUPD      Y11, 64(DI)
+	VMOVUPD      Y12, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y9, (DI)
+	VMOVNTPD     Y10, 32(DI)
+	VMOVNTPD     Y11, 64(DI)
+	VMOVNTPD     Y12, 96(DI)
+
+end11:
+	VADDPD       Y10, Y9, Y1
+	VADDPD       Y12, Y11, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y1
+	VMULPD       Y1, Y9, Y1
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y2, Y11, Y1
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y2, Y12, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMax64AVX2 computes add(max(a, b), c).
+//
+// func addMax64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addMax64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMAXPD       Y5, Y1, Y9
+	VMAXPD       Y6, Y2, Y10
+	VMAXPD       Y7, Y3, Y11
+	VMAXPD       Y8, Y4, Y12
+	VMAXPD       Y1, Y5, Y1
+	VMAXPD       Y2, Y6, Y2
+	VMAXPD       Y3, Y7, Y3
+	VMAXPD       Y4, Y8, Y4
+	VORPD        Y1, Y9, Y1
+	VORPD        Y2, Y10, Y2
+	VORPD        Y3, Y11, Y3
+	VORPD        Y4, Y12, Y4
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      Y6, 32(R8)
+	VMOVUPD      Y7, 64(R8)
+	VMOVUPD      Y8, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      Y6, 32(R8)
+	VMOVUPD      Y7, 64(R8)
+	VMOVUPD      Y8, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y5, (R8)
+	VMOVNTPD     Y6, 32(R8)
+	VMOVNTPD     Y7, 64(R8)
+	VMOVNTPD     Y8, 96(R8)
+
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subSub64AVX2 computes sub(sub(a, b), c).
+//
+// func subSub64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·subSub64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Y1, Y5, Y1
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y3, Y7, Y3
+	VSUBPD       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSub64AVX2 computes sub(add(a, b), c).
+//
+// func addSub64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addSub64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Y1, Y5, Y1
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y3, Y7, Y3
+	VSUBPD       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSquaredGap64AVX2 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+// func addSquaredGap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addSquaredGap64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	VMOVUPD      64(R10), Y7
+	VMOVUPD      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Y5, Y5, Y1
+	VFMADD231PD  Y6, Y6, Y2
+	VFMADD231PD  Y7, Y7, Y3
+	VFMADD231PD  Y8, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y3, 64(R8)
+	VMOVUPD      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y3, 64(R8)
+	VMOVNTPD     Y4, 96(R8)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// squaredGap64AVX2 computes mul(sub(a, b), sub(a, b)).
+//
+// func squaredGap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·squaredGap64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VMULPD       Y7, Y7, Y7
+	VMULPD       Y8, Y8, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y5, (R9)
+	VMOVNTPD     Y6, 32(R9)
+	VMOVNTPD     Y7, 64(R9)
+	VMOVNTPD     Y8, 96(R9)
+
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gap64AVX2 computes abs(sub(a, b)).
+//
+// func gap64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·gap64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       Y1, Y5, Y5
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y1, Y7, Y7
+	VANDPD       Y1, Y8, Y1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y5, (R9)
+	VMOVNTPD     Y6, 32(R9)
+	VMOVNTPD     Y7, 64(R9)
+	VMOVNTPD     Y1, 96(R9)
+
+end11:
+	VADDPD       Y6, Y5, Y2
+	VADDPD       Y1, Y7, Y3
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y2
+	VMULPD       Y2, Y5, Y2
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
@@ -14086,8 +19514,8 @@ usual7:
 	VFMADD231PD  Y2, Y4, Y13
 	VFMADD231PD  Y3, Y5, Y14
 	VFMADD231PD  Y8, Y6, Y15
-	VMOVUPD      vectors<>+1344(SB), Y0              // 0.1172371033
-	VMOVUPD      vectors<>+1376(SB), Y4              // 0.1170618152
+	VMOVUPD      vectors<>+1408(SB), Y0              // 0.1172371033
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.1170618152
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y9, Y5
 	VMOVAPD      Y0, Y6
@@ -14095,42 +19523,42 @@ usual7:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1408(SB), Y0              // 0.1333480691
+	VMOVUPD      vectors<>+1472(SB), Y0              // 0.1333480691
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.1538459492
+	VMOVUPD      vectors<>+1504(SB), Y4              // 0.1538459492
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1472(SB), Y0              // 0.1818181834
+	VMOVUPD      vectors<>+1536(SB), Y0              // 0.1818181834
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1504(SB), Y4              // 0.2222222222
+	VMOVUPD      vectors<>+1568(SB), Y4              // 0.2222222222
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1536(SB), Y0              // 0.2857142857
+	VMOVUPD      vectors<>+1600(SB), Y0              // 0.2857142857
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1568(SB), Y4              // 0.4
+	VMOVUPD      vectors<>+1632(SB), Y4              // 0.4
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1600(SB), Y0              // 3.700743415e-17
+	VMOVUPD      vectors<>+1664(SB), Y0              // 3.700743415e-17
 	VFMADD213PD  Y0, Y5, Y9
 	VFMADD213PD  Y0, Y6, Y10
 	VFMADD213PD  Y0, Y7, Y11
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1632(SB), Y4              // 0.6666666667
+	VMOVUPD      vectors<>+1696(SB), Y4              // 0.6666666667
 	VMOVAPD      768(R13), Y5
 	VFMADD213PD  384(R13), Y4, Y5
 	VFMADD213PD  544(R13), Y4, Y13
@@ -14170,7 +19598,7 @@ usual7:
 	VADDPD       Y7, Y13, Y7
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+1632(SB), Y1              // 0.6666666667
+	VMOVUPD      vectors<>+1696(SB), Y1              // 0.6666666667
 	VMOVAPD      640(R13), Y2
 	VFMADD213PD  Y10, Y1, Y2
 	VMOVAPD      672(R13), Y3
@@ -14293,7 +19721,7 @@ usual7:
 	VANDPD       Y0, Y3, Y0
 	VANDPD       Y1, Y4, Y1
 	VANDPD       Y6, Y5, Y6
-	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       256(R13), Y2, Y3
 	VMULPD       288(R13), Y2, Y4
 	VMULPD       320(R13), Y2, Y5
@@ -15994,18 +21422,18 @@ panel6:
 	VMOVUPD      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1696(SB), Y5              // -50
+	VMOVUPD      vectors<>+1760(SB), Y5              // -50
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+1728(SB), Y5              // 710.6144895
+	VMOVUPD      vectors<>+1792(SB), Y5              // 710.6144895
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
 	VMINPD       Y3, Y5, Y3
 	VMINPD       Y4, Y5, Y4
 	VMOVUPD      vectors<>+192(SB), Y5               // 1.442695041
-	VMOVUPD      vectors<>+1760(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+1824(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y5, Y7
 	VMOVAPD      Y2, Y8
@@ -16027,8 +21455,8 @@ panel6:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+1792(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1824(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1856(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1888(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -16036,47 +21464,47 @@ panel6:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1856(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1920(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1888(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1952(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1920(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1984(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1952(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+2016(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1984(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+2048(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+2016(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+2080(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+2048(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+2112(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+2080(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+2144(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1664(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -16093,7 +21521,7 @@ panel6:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y5, Y5
-	VMOVUPD      vectors<>+2112(SB), Y6              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y6              // 0.25
 	VSUBPD       Y6, Y7, Y10
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
@@ -16515,7 +21943,7 @@ usual7:
 	VFMADD231PD  Y14, Y2, Y5
 	VFMADD231PD  Y15, Y3, Y6
 	VFMADD231PD  Y11, Y0, Y7
-	VMOVUPD      vectors<>+2144(SB), Y0              // 0.6931471806
+	VMOVUPD      vectors<>+1344(SB), Y0              // 0.6931471806
 	VFMADD231PD  64(R13), Y0, Y13
 	VFMADD231PD  96(R13), Y0, Y5
 	VFMADD231PD  128(R13), Y0, Y6
@@ -16936,13 +22364,13 @@ usual7:
 	VFMADD231PD  Y15, Y3, Y11
 	VFMADD213PD  288(R13), Y0, Y10
 	VMOVAPD      160(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y4          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y4          // 0.6931471806
 	VMOVAPD      192(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y9          // 0.6931471806
 	VMOVAPD      224(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      256(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y10         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y10         // 0.6931471806
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPD      Y4, (R10)
@@ -17080,8 +22508,8 @@ panel6:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
-	VMOVUPD      vectors<>+2208(SB), Y5              // 6.755399441e+15
+	VMOVUPD      vectors<>+2208(SB), Y4              // 0.6366197724
+	VMOVUPD      vectors<>+2240(SB), Y5              // 6.755399441e+15
 	VMOVAPD      Y0, Y6
 	VFMADD213PD  Y5, Y4, Y6
 	VMOVAPD      Y1, Y7
@@ -17095,7 +22523,7 @@ panel6:
 	VSUBPD       Y5, Y8, Y10
 	VMOVAPD      64(R13), Y11
 	VSUBPD       Y5, Y11, Y5
-	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
+	VMOVUPD      vectors<>+2272(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
 	VFNMADD213PD Y0, Y11, Y12
 	VMOVAPD      Y9, Y13
@@ -17103,12 +22531,12 @@ panel6:
 	VMOVAPD      Y10, Y14
 	VFNMADD213PD Y2, Y11, Y14
 	VFNMADD213PD Y3, Y5, Y11
-	VMOVUPD      vectors<>+2272(SB), Y15             // 6.123233996e-17
+	VMOVUPD      vectors<>+2304(SB), Y15             // 6.123233996e-17
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+2304(SB), Y15             // -1.497384905e-33
+	VMOVUPD      vectors<>+2336(SB), Y15             // -1.497384905e-33
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
@@ -17118,7 +22546,7 @@ panel6:
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+2336(SB), Y15             // 1.099511628e+12
+	VMOVUPD      vectors<>+2368(SB), Y15             // 1.099511628e+12
 	VCMPPD       $21, Y15, Y5, Y5
 	VCMPPD       $21, Y15, Y9, Y9
 	VCMPPD       $21, Y15, Y10, Y10
@@ -17131,10 +22559,10 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD       vectors<>+64(SB), Y0, Y4            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y4, Y4     // 1.099511628e+12
 	VMOVAPD      Y4, 96(R13)
 	VANDPD       96(R13), Y0, Y0
-	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 128(R13)
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y4                // 0
@@ -17146,9 +22574,9 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17158,9 +22586,9 @@ piece8:
 	VADDPD       160(R13), Y10, Y10
 	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17174,19 +22602,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2240(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       160(R13), Y4, Y4
-	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y4, Y4          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
 	VANDPD       vectors<>+64(SB), Y1, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 96(R13)
 	VANDPD       96(R13), Y1, Y1
-	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 128(R13)
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
@@ -17197,9 +22625,9 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17208,9 +22636,9 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17223,19 +22651,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2240(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
-	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
 	VANDPD       vectors<>+64(SB), Y2, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 96(R13)
 	VANDPD       96(R13), Y2, Y2
-	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y2, Y2          // 3.872591915e-121
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
@@ -17245,9 +22673,9 @@ piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17256,9 +22684,9 @@ piece10:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17271,18 +22699,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPD     $8, Y0, Y2
-	VADDPD       vectors<>+2208(SB), Y2, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2240(SB), Y2, Y4          // 6.755399441e+15
 	VMOVAPD      96(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
-	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
 	VANDPD       vectors<>+64(SB), Y3, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
-	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y3, Y3          // 3.872591915e-121
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	VMOVUPD      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
@@ -17292,9 +22720,9 @@ piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
 	VSUBPD       Y1, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17303,9 +22731,9 @@ piece11:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17318,13 +22746,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPD     $8, Y1, Y3
-	VADDPD       vectors<>+2208(SB), Y3, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2240(SB), Y3, Y4          // 6.755399441e+15
 	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
 	VMOVAPD      Y5, 64(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
-	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
 usual7:
@@ -17332,8 +22760,8 @@ usual7:
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
 	VMULPD       Y11, Y11, Y3
-	VMOVUPD      vectors<>+2432(SB), Y4              // 1.591741954e-10
-	VMOVUPD      vectors<>+2464(SB), Y5              // -2.505112198e-08
+	VMOVUPD      vectors<>+2464(SB), Y4              // 1.591741954e-10
+	VMOVUPD      vectors<>+2496(SB), Y5              // -2.505112198e-08
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -17341,22 +22769,22 @@ usual7:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2496(SB), Y4              // 2.755731606e-06
+	VMOVUPD      vectors<>+2528(SB), Y4              // 2.755731606e-06
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2528(SB), Y5              // -0.0001984126984
+	VMOVUPD      vectors<>+2560(SB), Y5              // -0.0001984126984
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2560(SB), Y4              // 0.008333333333
+	VMOVUPD      vectors<>+2592(SB), Y4              // 0.008333333333
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2592(SB), Y5              // -0.1666666667
+	VMOVUPD      vectors<>+2624(SB), Y5              // -0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
@@ -17369,8 +22797,8 @@ usual7:
 	VFMADD213PD  Y13, Y10, Y13
 	VFMADD213PD  Y14, Y15, Y14
 	VFMADD213PD  Y11, Y5, Y11
-	VMOVUPD      vectors<>+2624(SB), Y4              // -1.136747999e-11
-	VMOVUPD      vectors<>+2656(SB), Y5              // 2.087587792e-09
+	VMOVUPD      vectors<>+2656(SB), Y4              // -1.136747999e-11
+	VMOVUPD      vectors<>+2688(SB), Y5              // 2.087587792e-09
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -17378,27 +22806,27 @@ usual7:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2688(SB), Y4              // -2.755731551e-07
+	VMOVUPD      vectors<>+2720(SB), Y4              // -2.755731551e-07
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2720(SB), Y5              // 2.480158729e-05
+	VMOVUPD      vectors<>+2752(SB), Y5              // 2.480158729e-05
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2752(SB), Y4              // -0.001388888889
+	VMOVUPD      vectors<>+2784(SB), Y4              // -0.001388888889
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2784(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+2816(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2816(SB), Y4              // -0.5
+	VMOVUPD      vectors<>+2848(SB), Y4              // -0.5
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
@@ -17569,8 +22997,8 @@ panel6:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
-	VMOVUPD      vectors<>+2848(SB), Y5              // 6.755399441e+15
+	VMOVUPD      vectors<>+2208(SB), Y4              // 0.6366197724
+	VMOVUPD      vectors<>+2880(SB), Y5              // 6.755399441e+15
 	VMOVAPD      Y0, Y6
 	VFMADD213PD  Y5, Y4, Y6
 	VMOVAPD      Y1, Y7
@@ -17584,7 +23012,7 @@ panel6:
 	VSUBPD       Y5, Y8, Y10
 	VMOVAPD      64(R13), Y11
 	VSUBPD       Y5, Y11, Y5
-	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
+	VMOVUPD      vectors<>+2272(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
 	VFNMADD213PD Y0, Y11, Y12
 	VMOVAPD      Y9, Y13
@@ -17592,12 +23020,12 @@ panel6:
 	VMOVAPD      Y10, Y14
 	VFNMADD213PD Y2, Y11, Y14
 	VFNMADD213PD Y3, Y5, Y11
-	VMOVUPD      vectors<>+2272(SB), Y15             // 6.123233996e-17
+	VMOVUPD      vectors<>+2304(SB), Y15             // 6.123233996e-17
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+2304(SB), Y15             // -1.497384905e-33
+	VMOVUPD      vectors<>+2336(SB), Y15             // -1.497384905e-33
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
@@ -17607,7 +23035,7 @@ panel6:
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+2336(SB), Y15             // 1.099511628e+12
+	VMOVUPD      vectors<>+2368(SB), Y15             // 1.099511628e+12
 	VCMPPD       $21, Y15, Y5, Y5
 	VCMPPD       $21, Y15, Y9, Y9
 	VCMPPD       $21, Y15, Y10, Y10
@@ -17620,10 +23048,10 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD       vectors<>+64(SB), Y0, Y4            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y4, Y4     // 1.099511628e+12
 	VMOVAPD      Y4, 96(R13)
 	VANDPD       96(R13), Y0, Y0
-	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 128(R13)
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y4                // 0
@@ -17635,9 +23063,9 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17647,9 +23075,9 @@ piece8:
 	VADDPD       160(R13), Y10, Y10
 	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17663,19 +23091,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2880(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       160(R13), Y4, Y4
-	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y4, Y4          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
 	VANDPD       vectors<>+64(SB), Y1, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 96(R13)
 	VANDPD       96(R13), Y1, Y1
-	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 128(R13)
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
@@ -17686,9 +23114,9 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17697,9 +23125,9 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17712,19 +23140,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2880(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
-	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
 	VANDPD       vectors<>+64(SB), Y2, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 96(R13)
 	VANDPD       96(R13), Y2, Y2
-	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y2, Y2          // 3.872591915e-121
 	VMOVUPD      vectors<>+32(SB), Y0                // 0
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
@@ -17734,9 +23162,9 @@ piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17745,9 +23173,9 @@ piece10:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17760,18 +23188,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPD     $8, Y0, Y2
-	VADDPD       vectors<>+2848(SB), Y2, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2880(SB), Y2, Y4          // 6.755399441e+15
 	VMOVAPD      96(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
-	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
 	VANDPD       vectors<>+64(SB), Y3, Y0            // all but the sign
-	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2368(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
-	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
+	VMULPD       vectors<>+2400(SB), Y3, Y3          // 3.872591915e-121
 	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	VMOVUPD      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
@@ -17781,9 +23209,9 @@ piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2176(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
 	VSUBPD       Y1, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -17792,9 +23220,9 @@ piece11:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2176(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2432(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -17807,13 +23235,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPD     $8, Y1, Y3
-	VADDPD       vectors<>+2848(SB), Y3, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2880(SB), Y3, Y4          // 6.755399441e+15
 	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
 	VMOVAPD      Y5, 64(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
-	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
+	VMULPD       vectors<>+2272(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
 usual7:
@@ -17821,8 +23249,8 @@ usual7:
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
 	VMULPD       Y11, Y11, Y3
-	VMOVUPD      vectors<>+2432(SB), Y4              // 1.591741954e-10
-	VMOVUPD      vectors<>+2464(SB), Y5              // -2.505112198e-08
+	VMOVUPD      vectors<>+2464(SB), Y4              // 1.591741954e-10
+	VMOVUPD      vectors<>+2496(SB), Y5              // -2.505112198e-08
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -17830,22 +23258,22 @@ usual7:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2496(SB), Y4              // 2.755731606e-06
+	VMOVUPD      vectors<>+2528(SB), Y4              // 2.755731606e-06
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2528(SB), Y5              // -0.0001984126984
+	VMOVUPD      vectors<>+2560(SB), Y5              // -0.0001984126984
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2560(SB), Y4              // 0.008333333333
+	VMOVUPD      vectors<>+2592(SB), Y4              // 0.008333333333
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2592(SB), Y5              // -0.1666666667
+	VMOVUPD      vectors<>+2624(SB), Y5              // -0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
@@ -17858,8 +23286,8 @@ usual7:
 	VFMADD213PD  Y13, Y10, Y13
 	VFMADD213PD  Y14, Y15, Y14
 	VFMADD213PD  Y11, Y5, Y11
-	VMOVUPD      vectors<>+2624(SB), Y4              // -1.136747999e-11
-	VMOVUPD      vectors<>+2656(SB), Y5              // 2.087587792e-09
+	VMOVUPD      vectors<>+2656(SB), Y4              // -1.136747999e-11
+	VMOVUPD      vectors<>+2688(SB), Y5              // 2.087587792e-09
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -17867,27 +23295,27 @@ usual7:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2688(SB), Y4              // -2.755731551e-07
+	VMOVUPD      vectors<>+2720(SB), Y4              // -2.755731551e-07
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2720(SB), Y5              // 2.480158729e-05
+	VMOVUPD      vectors<>+2752(SB), Y5              // 2.480158729e-05
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2752(SB), Y4              // -0.001388888889
+	VMOVUPD      vectors<>+2784(SB), Y4              // -0.001388888889
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2784(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+2816(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2816(SB), Y4              // -0.5
+	VMOVUPD      vectors<>+2848(SB), Y4              // -0.5
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
@@ -18055,7 +23483,7 @@ panel6:
 	VMOVUPD      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -18077,18 +23505,18 @@ panel6:
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VMOVUPD      vectors<>+2208(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+2240(SB), Y8              // 6.755399441e+15
 	VADDPD       Y8, Y4, Y9
 	VADDPD       Y8, Y5, Y10
 	VADDPD       Y8, Y6, Y11
 	VADDPD       Y8, Y7, Y8
 	VMOVAPD      Y8, 32(R13)
-	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y8              // 0.5
 	VFNMADD231PD Y8, Y4, Y0
 	VFNMADD231PD Y8, Y5, Y1
 	VFNMADD231PD Y8, Y6, Y2
 	VFNMADD231PD Y8, Y7, Y3
-	VMOVUPD      vectors<>+2880(SB), Y4              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y4              // 3.141592654
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
@@ -18097,8 +23525,8 @@ panel6:
 	VMULPD       Y1, Y1, Y5
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y4, Y4, Y7
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VMOVUPD      vectors<>+2464(SB), Y12             // -2.505112198e-08
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VMOVUPD      vectors<>+2496(SB), Y12             // -2.505112198e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
@@ -18106,22 +23534,22 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2496(SB), Y8              // 2.755731606e-06
+	VMOVUPD      vectors<>+2528(SB), Y8              // 2.755731606e-06
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2528(SB), Y12             // -0.0001984126984
+	VMOVUPD      vectors<>+2560(SB), Y12             // -0.0001984126984
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2560(SB), Y8              // 0.008333333333
+	VMOVUPD      vectors<>+2592(SB), Y8              // 0.008333333333
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2592(SB), Y12             // -0.1666666667
+	VMOVUPD      vectors<>+2624(SB), Y12             // -0.1666666667
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
@@ -18134,8 +23562,8 @@ panel6:
 	VFMADD213PD  Y1, Y14, Y1
 	VFMADD213PD  Y2, Y15, Y2
 	VFMADD213PD  Y4, Y12, Y4
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VMOVUPD      vectors<>+2656(SB), Y12             // 2.087587792e-09
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VMOVUPD      vectors<>+2688(SB), Y12             // 2.087587792e-09
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
@@ -18143,27 +23571,27 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2688(SB), Y8              // -2.755731551e-07
+	VMOVUPD      vectors<>+2720(SB), Y8              // -2.755731551e-07
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2720(SB), Y12             // 2.480158729e-05
+	VMOVUPD      vectors<>+2752(SB), Y12             // 2.480158729e-05
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2752(SB), Y8              // -0.001388888889
+	VMOVUPD      vectors<>+2784(SB), Y8              // -0.001388888889
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2784(SB), Y12             // 0.04166666667
+	VMOVUPD      vectors<>+2816(SB), Y12             // 0.04166666667
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2816(SB), Y8              // -0.5
+	VMOVUPD      vectors<>+2848(SB), Y8              // -0.5
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -18330,7 +23758,7 @@ panel6:
 	VMOVUPD      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -18352,18 +23780,18 @@ panel6:
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VMOVUPD      vectors<>+2848(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+2880(SB), Y8              // 6.755399441e+15
 	VADDPD       Y8, Y4, Y9
 	VADDPD       Y8, Y5, Y10
 	VADDPD       Y8, Y6, Y11
 	VADDPD       Y8, Y7, Y8
 	VMOVAPD      Y8, 32(R13)
-	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y8              // 0.5
 	VFNMADD231PD Y8, Y4, Y0
 	VFNMADD231PD Y8, Y5, Y1
 	VFNMADD231PD Y8, Y6, Y2
 	VFNMADD231PD Y8, Y7, Y3
-	VMOVUPD      vectors<>+2880(SB), Y4              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y4              // 3.141592654
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
@@ -18372,8 +23800,8 @@ panel6:
 	VMULPD       Y1, Y1, Y5
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y4, Y4, Y7
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VMOVUPD      vectors<>+2464(SB), Y12             // -2.505112198e-08
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VMOVUPD      vectors<>+2496(SB), Y12             // -2.505112198e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
@@ -18381,22 +23809,22 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2496(SB), Y8              // 2.755731606e-06
+	VMOVUPD      vectors<>+2528(SB), Y8              // 2.755731606e-06
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2528(SB), Y12             // -0.0001984126984
+	VMOVUPD      vectors<>+2560(SB), Y12             // -0.0001984126984
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2560(SB), Y8              // 0.008333333333
+	VMOVUPD      vectors<>+2592(SB), Y8              // 0.008333333333
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2592(SB), Y12             // -0.1666666667
+	VMOVUPD      vectors<>+2624(SB), Y12             // -0.1666666667
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
@@ -18409,8 +23837,8 @@ panel6:
 	VFMADD213PD  Y1, Y14, Y1
 	VFMADD213PD  Y2, Y15, Y2
 	VFMADD213PD  Y4, Y12, Y4
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VMOVUPD      vectors<>+2656(SB), Y12             // 2.087587792e-09
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VMOVUPD      vectors<>+2688(SB), Y12             // 2.087587792e-09
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
@@ -18418,27 +23846,27 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2688(SB), Y8              // -2.755731551e-07
+	VMOVUPD      vectors<>+2720(SB), Y8              // -2.755731551e-07
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2720(SB), Y12             // 2.480158729e-05
+	VMOVUPD      vectors<>+2752(SB), Y12             // 2.480158729e-05
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2752(SB), Y8              // -0.001388888889
+	VMOVUPD      vectors<>+2784(SB), Y8              // -0.001388888889
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+2784(SB), Y12             // 0.04166666667
+	VMOVUPD      vectors<>+2816(SB), Y12             // 0.04166666667
 	VFMADD213PD  Y12, Y3, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+2816(SB), Y8              // -0.5
+	VMOVUPD      vectors<>+2848(SB), Y8              // -0.5
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -18611,7 +24039,7 @@ panel6:
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
 	VANDPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2912(SB), Y7              // 25
+	VMOVUPD      vectors<>+2944(SB), Y7              // 25
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
@@ -18620,13 +24048,13 @@ panel6:
 	VADDPD       Y5, Y5, Y5
 	VADDPD       Y6, Y6, Y6
 	VADDPD       Y3, Y3, Y3
-	VMOVUPD      vectors<>+1728(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1792(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
 	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
-	VMOVUPD      vectors<>+1760(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+1824(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -18648,8 +24076,8 @@ panel6:
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1792(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1824(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1856(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1888(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -18657,47 +24085,47 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1856(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1920(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1888(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1952(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1920(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1984(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1984(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+2048(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+2048(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+2112(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+2144(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -18714,7 +24142,7 @@ panel6:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+2112(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -18885,13 +24313,13 @@ panel6:
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
 	VANDPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+1728(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1792(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
 	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
-	VMOVUPD      vectors<>+1760(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+1824(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -18913,8 +24341,8 @@ panel6:
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1792(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1824(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1856(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1888(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -18922,47 +24350,47 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1856(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1920(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1888(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1952(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1920(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1984(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1984(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+2048(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+2048(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+2112(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+2144(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -18979,7 +24407,7 @@ panel6:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+2112(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -18992,7 +24420,7 @@ panel6:
 	VADDPD       Y13, Y13, Y13
 	VADDPD       Y14, Y14, Y14
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      vectors<>+2944(SB), Y3              // 1e+20
+	VMOVUPD      vectors<>+2976(SB), Y3              // 1e+20
 	VMINPD       Y12, Y3, Y4
 	VMINPD       Y13, Y3, Y5
 	VMINPD       Y14, Y3, Y6
@@ -19158,13 +24586,13 @@ panel6:
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
 	VANDPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+1728(SB), Y4              // 710.6144895
+	VMOVUPD      vectors<>+1792(SB), Y4              // 710.6144895
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
 	VMINPD       Y5, Y4, Y5
 	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
-	VMOVUPD      vectors<>+1760(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+1824(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -19186,8 +24614,8 @@ panel6:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+1792(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1824(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1856(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1888(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -19195,47 +24623,47 @@ panel6:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1856(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1920(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1888(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1952(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1920(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1984(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1952(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+2016(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1984(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+2048(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+2016(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+2080(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+2048(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+2112(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+2080(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+2144(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1664(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -19252,7 +24680,7 @@ panel6:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y4, Y4
-	VMOVUPD      vectors<>+2112(SB), Y6              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y6              // 0.25
 	VSUBPD       Y6, Y7, Y10
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
@@ -19265,7 +24693,7 @@ panel6:
 	VADDPD       Y11, Y11, Y11
 	VADDPD       Y12, Y12, Y12
 	VADDPD       Y13, Y13, Y13
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VADDPD       Y1, Y10, Y10
 	VADDPD       Y1, Y11, Y11
 	VADDPD       Y1, Y12, Y12
@@ -19435,7 +24863,7 @@ panel6:
 	VMULPD       Y5, Y5, Y12
 	VMULPD       Y6, Y6, Y13
 	VMULPD       Y3, Y3, Y14
-	VMOVUPD      vectors<>+2112(SB), Y15             // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y15             // 0.25
 	VMULPD       Y15, Y8, Y8
 	VMULPD       Y15, Y9, Y9
 	VMULPD       Y15, Y10, Y10
@@ -19444,8 +24872,8 @@ panel6:
 	VMINPD       Y9, Y12, Y9
 	VMINPD       Y10, Y13, Y10
 	VMINPD       Y15, Y14, Y15
-	VMOVUPD      vectors<>+2976(SB), Y7              // 0.02828538152
-	VMOVUPD      vectors<>+3008(SB), Y11             // -0.01090830434
+	VMOVUPD      vectors<>+3008(SB), Y7              // 0.02828538152
+	VMOVUPD      vectors<>+3040(SB), Y11             // -0.01090830434
 	VMOVAPD      Y7, Y12
 	VFMADD213PD  Y11, Y8, Y12
 	VMOVAPD      Y7, Y13
@@ -19453,52 +24881,52 @@ panel6:
 	VMOVAPD      Y7, Y14
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3040(SB), Y7              // 0.01612976441
+	VMOVUPD      vectors<>+3072(SB), Y7              // 0.01612976441
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3072(SB), Y11             // 0.007771439765
+	VMOVUPD      vectors<>+3104(SB), Y11             // 0.007771439765
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3104(SB), Y7              // 0.01188203265
+	VMOVUPD      vectors<>+3136(SB), Y7              // 0.01188203265
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3136(SB), Y11             // 0.01392878185
+	VMOVUPD      vectors<>+3168(SB), Y11             // 0.01392878185
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3168(SB), Y7              // 0.01735533443
+	VMOVUPD      vectors<>+3200(SB), Y7              // 0.01735533443
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3200(SB), Y11             // 0.02237204366
+	VMOVUPD      vectors<>+3232(SB), Y11             // 0.02237204366
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3232(SB), Y7              // 0.03038194749
+	VMOVUPD      vectors<>+3264(SB), Y7              // 0.03038194749
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3264(SB), Y11             // 0.0446428571
+	VMOVUPD      vectors<>+3296(SB), Y11             // 0.0446428571
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3296(SB), Y7              // 0.075
+	VMOVUPD      vectors<>+3328(SB), Y7              // 0.075
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3328(SB), Y11             // 0.1666666667
+	VMOVUPD      vectors<>+3360(SB), Y11             // 0.1666666667
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
@@ -19507,7 +24935,7 @@ panel6:
 	VMULPD       Y13, Y9, Y13
 	VMULPD       Y14, Y10, Y14
 	VMULPD       Y11, Y15, Y11
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y8
 	VCMPPD       $17, Y5, Y7, Y9
 	VCMPPD       $17, Y6, Y7, Y10
@@ -19524,7 +24952,7 @@ panel6:
 	VCMPPD       $17, Y5, Y7, Y5
 	VCMPPD       $17, Y6, Y7, Y6
 	VCMPPD       $17, Y3, Y7, Y3
-	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
+	VMOVUPD      vectors<>+2272(SB), Y7              // 1.570796327
 	VSUBPD       Y8, Y7, Y11
 	VSUBPD       Y9, Y7, Y12
 	VSUBPD       Y10, Y7, Y13
@@ -19702,7 +25130,7 @@ panel6:
 	VMULPD       Y5, Y5, Y12
 	VMULPD       Y6, Y6, Y13
 	VMULPD       Y3, Y3, Y14
-	VMOVUPD      vectors<>+2112(SB), Y15             // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y15             // 0.25
 	VMULPD       Y15, Y8, Y8
 	VMULPD       Y15, Y9, Y9
 	VMULPD       Y15, Y10, Y10
@@ -19711,8 +25139,8 @@ panel6:
 	VMINPD       Y9, Y12, Y9
 	VMINPD       Y10, Y13, Y10
 	VMINPD       Y15, Y14, Y15
-	VMOVUPD      vectors<>+2976(SB), Y7              // 0.02828538152
-	VMOVUPD      vectors<>+3008(SB), Y11             // -0.01090830434
+	VMOVUPD      vectors<>+3008(SB), Y7              // 0.02828538152
+	VMOVUPD      vectors<>+3040(SB), Y11             // -0.01090830434
 	VMOVAPD      Y7, Y12
 	VFMADD213PD  Y11, Y8, Y12
 	VMOVAPD      Y7, Y13
@@ -19720,52 +25148,52 @@ panel6:
 	VMOVAPD      Y7, Y14
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3040(SB), Y7              // 0.01612976441
+	VMOVUPD      vectors<>+3072(SB), Y7              // 0.01612976441
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3072(SB), Y11             // 0.007771439765
+	VMOVUPD      vectors<>+3104(SB), Y11             // 0.007771439765
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3104(SB), Y7              // 0.01188203265
+	VMOVUPD      vectors<>+3136(SB), Y7              // 0.01188203265
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3136(SB), Y11             // 0.01392878185
+	VMOVUPD      vectors<>+3168(SB), Y11             // 0.01392878185
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3168(SB), Y7              // 0.01735533443
+	VMOVUPD      vectors<>+3200(SB), Y7              // 0.01735533443
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3200(SB), Y11             // 0.02237204366
+	VMOVUPD      vectors<>+3232(SB), Y11             // 0.02237204366
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3232(SB), Y7              // 0.03038194749
+	VMOVUPD      vectors<>+3264(SB), Y7              // 0.03038194749
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3264(SB), Y11             // 0.0446428571
+	VMOVUPD      vectors<>+3296(SB), Y11             // 0.0446428571
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
 	VFMADD231PD  Y15, Y7, Y11
-	VMOVUPD      vectors<>+3296(SB), Y7              // 0.075
+	VMOVUPD      vectors<>+3328(SB), Y7              // 0.075
 	VFMADD213PD  Y7, Y8, Y12
 	VFMADD213PD  Y7, Y9, Y13
 	VFMADD213PD  Y7, Y10, Y14
 	VFMADD231PD  Y15, Y11, Y7
-	VMOVUPD      vectors<>+3328(SB), Y11             // 0.1666666667
+	VMOVUPD      vectors<>+3360(SB), Y11             // 0.1666666667
 	VFMADD213PD  Y11, Y8, Y12
 	VFMADD213PD  Y11, Y9, Y13
 	VFMADD213PD  Y11, Y10, Y14
@@ -19774,7 +25202,7 @@ panel6:
 	VMULPD       Y13, Y9, Y13
 	VMULPD       Y14, Y10, Y14
 	VMULPD       Y11, Y15, Y11
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y8
 	VCMPPD       $17, Y5, Y7, Y9
 	VCMPPD       $17, Y6, Y7, Y10
@@ -19802,12 +25230,12 @@ panel6:
 	VCMPPD       $17, Y7, Y0, Y0
 	VCMPPD       $17, Y7, Y1, Y1
 	VCMPPD       $17, Y7, Y2, Y7
-	VMOVUPD      vectors<>+2880(SB), Y2              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y2              // 3.141592654
 	VANDPD       Y2, Y8, Y8
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
 	VANDPD       Y2, Y7, Y2
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y4
 	VCMPPD       $17, Y5, Y7, Y5
 	VCMPPD       $17, Y6, Y7, Y6
@@ -19816,7 +25244,7 @@ panel6:
 	VADDPD       Y13, Y0, Y0
 	VADDPD       Y14, Y1, Y1
 	VADDPD       Y11, Y2, Y2
-	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
+	VMOVUPD      vectors<>+2272(SB), Y7              // 1.570796327
 	VSUBPD       Y12, Y7, Y12
 	VSUBPD       Y13, Y7, Y13
 	VSUBPD       Y14, Y7, Y14
@@ -19968,7 +25396,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
@@ -19994,7 +25422,7 @@ panel6:
 	VMOVAPD      Y7, 320(R13)
 	VANDPD       Y8, Y4, Y8
 	VMOVAPD      Y8, 352(R13)
-	VMOVUPD      vectors<>+3360(SB), Y4              // 1e+30
+	VMOVUPD      vectors<>+3392(SB), Y4              // 1e+30
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
@@ -20024,8 +25452,8 @@ panel6:
 	VMULPD       Y2, Y2, Y4
 	VMOVAPD      384(R13), Y6
 	VMULPD       384(R13), Y6, Y6
-	VMOVUPD      vectors<>+3392(SB), Y7              // 0.01118289747
-	VMOVUPD      vectors<>+3424(SB), Y8              // -0.02899485441
+	VMOVUPD      vectors<>+3424(SB), Y7              // 0.01118289747
+	VMOVUPD      vectors<>+3456(SB), Y8              // -0.02899485441
 	VMOVAPD      Y7, Y10
 	VFMADD213PD  Y8, Y0, Y10
 	VMOVAPD      Y7, Y11
@@ -20033,58 +25461,58 @@ panel6:
 	VMOVAPD      Y7, Y12
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3456(SB), Y7              // 0.04286039312
+	VMOVUPD      vectors<>+3488(SB), Y7              // 0.04286039312
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3488(SB), Y8              // -0.05158344241
+	VMOVUPD      vectors<>+3520(SB), Y8              // -0.05158344241
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y3, Y11
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3520(SB), Y7              // 0.05866669819
+	VMOVUPD      vectors<>+3552(SB), Y7              // 0.05866669819
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3552(SB), Y8              // -0.06665076103
+	VMOVUPD      vectors<>+3584(SB), Y8              // -0.06665076103
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y3, Y11
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3584(SB), Y7              // 0.07692200457
+	VMOVUPD      vectors<>+3616(SB), Y7              // 0.07692200457
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3616(SB), Y8              // -0.09090904478
+	VMOVUPD      vectors<>+3648(SB), Y8              // -0.09090904478
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y3, Y11
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3648(SB), Y7              // 0.1111111099
+	VMOVUPD      vectors<>+3680(SB), Y7              // 0.1111111099
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3680(SB), Y8              // -0.1428571428
+	VMOVUPD      vectors<>+3712(SB), Y8              // -0.1428571428
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y3, Y11
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3712(SB), Y7              // 0.2
+	VMOVUPD      vectors<>+3744(SB), Y7              // 0.2
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3744(SB), Y8              // -0.3333333333
+	VMOVUPD      vectors<>+3776(SB), Y8              // -0.3333333333
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y3, Y11
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
-	VMOVUPD      vectors<>+3776(SB), Y13             // 0.7853981634
+	VMOVUPD      vectors<>+2272(SB), Y7              // 1.570796327
+	VMOVUPD      vectors<>+3808(SB), Y13             // 0.7853981634
 	VFNMADD213PD Y7, Y13, Y5
 	VMOVAPD      288(R13), Y14
 	VFNMADD213PD Y7, Y13, Y14
@@ -20256,7 +25684,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+3808(SB), Y4              // 6
+	VMOVUPD      vectors<>+3840(SB), Y4              // 6
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
@@ -20267,8 +25695,8 @@ panel6:
 	VMULPD       Y3, Y3, Y5
 	VMOVAPD      160(R13), Y6
 	VMULPD       160(R13), Y6, Y6
-	VMOVUPD      vectors<>+3840(SB), Y7              // 5.958930743e-11
-	VMOVUPD      vectors<>+3872(SB), Y8              // -1.13739023e-09
+	VMOVUPD      vectors<>+3872(SB), Y7              // 5.958930743e-11
+	VMOVUPD      vectors<>+3904(SB), Y8              // -1.13739023e-09
 	VMOVAPD      Y7, Y9
 	VFMADD213PD  Y8, Y0, Y9
 	VMOVAPD      Y7, Y10
@@ -20276,57 +25704,57 @@ panel6:
 	VMOVAPD      Y7, Y11
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3904(SB), Y7              // 1.4660052e-08
+	VMOVUPD      vectors<>+3936(SB), Y7              // 1.4660052e-08
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3936(SB), Y8              // -1.635035446e-07
+	VMOVUPD      vectors<>+3968(SB), Y8              // -1.635035446e-07
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3968(SB), Y7              // 1.646100448e-06
+	VMOVUPD      vectors<>+4000(SB), Y7              // 1.646100448e-06
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+4000(SB), Y8              // -1.492559552e-05
+	VMOVUPD      vectors<>+4032(SB), Y8              // -1.492559552e-05
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+4032(SB), Y7              // 0.0001205533112
+	VMOVUPD      vectors<>+4064(SB), Y7              // 0.0001205533112
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+4064(SB), Y8              // -0.0008548326981
+	VMOVUPD      vectors<>+4096(SB), Y8              // -0.0008548326981
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+4096(SB), Y7              // 0.005223977625
+	VMOVUPD      vectors<>+4128(SB), Y7              // 0.005223977625
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+4128(SB), Y8              // -0.02686617065
+	VMOVUPD      vectors<>+4160(SB), Y8              // -0.02686617065
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+4160(SB), Y7              // 0.1128379167
+	VMOVUPD      vectors<>+4192(SB), Y7              // 0.1128379167
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+4192(SB), Y8              // -0.376126389
+	VMOVUPD      vectors<>+4224(SB), Y8              // -0.376126389
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+4224(SB), Y7              // 1.128379167
+	VMOVUPD      vectors<>+4256(SB), Y7              // 1.128379167
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
@@ -20339,7 +25767,7 @@ panel6:
 	VMOVAPD      Y11, 256(R13)
 	VMULPD       160(R13), Y7, Y7
 	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+4256(SB), Y7              // 2.5
+	VMOVUPD      vectors<>+4288(SB), Y7              // 2.5
 	VSUBPD       Y7, Y1, Y8
 	VSUBPD       Y7, Y2, Y9
 	VSUBPD       Y7, Y3, Y10
@@ -20353,8 +25781,8 @@ panel6:
 	VDIVPD       Y13, Y9, Y13
 	VDIVPD       Y14, Y10, Y14
 	VDIVPD       Y7, Y11, Y7
-	VMOVUPD      vectors<>+4288(SB), Y8              // -1.587634052e-06
-	VMOVUPD      vectors<>+4320(SB), Y9              // -2.232856523e-06
+	VMOVUPD      vectors<>+4320(SB), Y8              // -1.587634052e-06
+	VMOVUPD      vectors<>+4352(SB), Y9              // -2.232856523e-06
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y12, Y10
 	VMOVAPD      Y8, Y11
@@ -20362,67 +25790,67 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4352(SB), Y8              // 7.499731618e-06
+	VMOVUPD      vectors<>+4384(SB), Y8              // 7.499731618e-06
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4384(SB), Y9              // 1.859674943e-05
+	VMOVUPD      vectors<>+4416(SB), Y9              // 1.859674943e-05
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4416(SB), Y8              // -3.41757174e-05
+	VMOVUPD      vectors<>+4448(SB), Y8              // -3.41757174e-05
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4448(SB), Y9              // -0.0001288748315
+	VMOVUPD      vectors<>+4480(SB), Y9              // -0.0001288748315
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4480(SB), Y8              // 0.0002283799631
+	VMOVUPD      vectors<>+4512(SB), Y8              // 0.0002283799631
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4512(SB), Y9              // 0.0008759152876
+	VMOVUPD      vectors<>+4544(SB), Y9              // 0.0008759152876
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4544(SB), Y8              // -0.002642365952
+	VMOVUPD      vectors<>+4576(SB), Y8              // -0.002642365952
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4576(SB), Y9              // -0.00399370116
+	VMOVUPD      vectors<>+4608(SB), Y9              // -0.00399370116
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4608(SB), Y8              // 0.03992253908
+	VMOVUPD      vectors<>+4640(SB), Y8              // 0.03992253908
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4640(SB), Y9              // -0.1250330524
+	VMOVUPD      vectors<>+4672(SB), Y9              // -0.1250330524
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4672(SB), Y8              // 0.2517131932
+	VMOVUPD      vectors<>+4704(SB), Y8              // 0.2517131932
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4704(SB), Y9              // -0.3717367339
+	VMOVUPD      vectors<>+4736(SB), Y9              // -0.3717367339
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4736(SB), Y8              // 0.2108063641
+	VMOVUPD      vectors<>+4768(SB), Y8              // 0.2108063641
 	VFMADD213PD  Y8, Y10, Y12
 	VMOVAPD      Y12, 320(R13)
 	VFMADD213PD  Y8, Y11, Y13
@@ -20830,7 +26258,7 @@ panel6:
 	VMOVAPD      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+4768(SB), Y0              // 200
+	VMOVUPD      vectors<>+4800(SB), Y0              // 200
 	VMINPD       32(R13), Y0, Y1
 	VMOVAPD      Y1, 160(R13)
 	VMINPD       64(R13), Y0, Y1
@@ -20839,7 +26267,7 @@ panel6:
 	VMOVAPD      Y1, 224(R13)
 	VMINPD       128(R13), Y0, Y0
 	VMOVAPD      Y0, 256(R13)
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VADDPD       160(R13), Y0, Y1
 	VADDPD       192(R13), Y0, Y2
 	VADDPD       224(R13), Y0, Y3
@@ -20874,7 +26302,7 @@ panel6:
 	VANDPD       192(R13), Y0, Y5
 	VANDPD       224(R13), Y0, Y6
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VCMPPD       $17, Y7, Y4, Y4
 	VCMPPD       $17, Y7, Y5, Y5
 	VCMPPD       $17, Y7, Y6, Y6
@@ -20883,8 +26311,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4800(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4832(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+4832(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4864(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -20892,77 +26320,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4864(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+4896(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4896(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+4928(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4928(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+4960(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4960(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+4992(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4992(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+5024(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5024(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5056(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5056(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5088(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5088(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5120(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5120(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5152(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5152(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5184(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5184(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5216(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5216(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+5248(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5248(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+5280(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5280(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+5312(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5312(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+5344(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -20975,7 +26403,7 @@ panel6:
 	VMOVAPD      Y7, 352(R13)
 	VMULPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 384(R13)
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VMOVAPD      160(R13), Y4
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVAPD      192(R13), Y5
@@ -20984,7 +26412,7 @@ panel6:
 	VCMPPD       $17, Y0, Y6, Y6
 	VMOVAPD      256(R13), Y7
 	VCMPPD       $17, Y0, Y7, Y7
-	VMOVUPD      vectors<>+5344(SB), Y9              // -1
+	VMOVUPD      vectors<>+1376(SB), Y9              // -1
 	VMOVUPD      vectors<>+0(SB), Y10                // 1
 	VBLENDVPD    Y4, Y9, Y10, Y10
 	VMOVAPD      Y10, 416(R13)
@@ -21058,7 +26486,7 @@ converged7:
 	VADDPD       320(R13), Y1, Y3
 	VADDPD       352(R13), Y1, Y7
 	VADDPD       384(R13), Y1, Y8
-	VMOVUPD      vectors<>+1664(SB), Y9              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y9              // 0.5
 	VMOVAPD      32(R13), Y10
 	VCMPPD       $17, Y9, Y10, Y10
 	VMOVAPD      64(R13), Y11
@@ -21261,7 +26689,7 @@ panel6:
 	VMOVAPD      Y3, 224(R13)
 	VANDPD       128(R13), Y4, Y4
 	VMOVAPD      Y4, 256(R13)
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VADDPD       160(R13), Y0, Y1
 	VADDPD       192(R13), Y0, Y2
 	VADDPD       224(R13), Y0, Y3
@@ -21296,7 +26724,7 @@ panel6:
 	VANDPD       192(R13), Y0, Y5
 	VANDPD       224(R13), Y0, Y6
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VCMPPD       $17, Y7, Y4, Y4
 	VCMPPD       $17, Y7, Y5, Y5
 	VCMPPD       $17, Y7, Y6, Y6
@@ -21305,8 +26733,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4800(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4832(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+4832(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4864(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -21314,77 +26742,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4864(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+4896(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4896(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+4928(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4928(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+4960(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4960(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+4992(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4992(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+5024(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5024(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5056(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5056(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5088(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5088(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5120(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5120(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5152(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5152(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5184(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5184(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5216(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5216(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+5248(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5248(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+5280(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5280(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+5312(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5312(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+5344(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -21398,14 +26826,14 @@ panel6:
 	VMULPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 384(R13)
 	VMOVAPD      160(R13), Y0
-	VCMPPD       $17, vectors<>+1664(SB), Y0, Y0     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y0, Y0     // 0.5
 	VMOVAPD      192(R13), Y4
-	VCMPPD       $17, vectors<>+1664(SB), Y4, Y4     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y4, Y4     // 0.5
 	VMOVAPD      224(R13), Y5
-	VCMPPD       $17, vectors<>+1664(SB), Y5, Y5     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y5, Y5     // 0.5
 	VMOVAPD      256(R13), Y6
-	VCMPPD       $17, vectors<>+1664(SB), Y6, Y6     // 0.5
-	VMOVUPD      vectors<>+5344(SB), Y7              // -1
+	VCMPPD       $17, vectors<>+1728(SB), Y6, Y6     // 0.5
+	VMOVUPD      vectors<>+1376(SB), Y7              // -1
 	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VBLENDVPD    Y0, Y7, Y9, Y9
 	VMOVAPD      Y9, 416(R13)
@@ -21416,13 +26844,13 @@ panel6:
 	VMOVUPD      vectors<>+0(SB), Y11                // 1
 	VBLENDVPD    Y6, Y7, Y11, Y11
 	VMOVAPD      160(R13), Y7
-	VSUBPD       vectors<>+1664(SB), Y7, Y7          // 0.5
+	VSUBPD       vectors<>+1728(SB), Y7, Y7          // 0.5
 	VMOVAPD      192(R13), Y12
-	VSUBPD       vectors<>+1664(SB), Y12, Y12        // 0.5
+	VSUBPD       vectors<>+1728(SB), Y12, Y12        // 0.5
 	VMOVAPD      224(R13), Y13
-	VSUBPD       vectors<>+1664(SB), Y13, Y13        // 0.5
+	VSUBPD       vectors<>+1728(SB), Y13, Y13        // 0.5
 	VMOVAPD      256(R13), Y14
-	VSUBPD       vectors<>+1664(SB), Y14, Y14        // 0.5
+	VSUBPD       vectors<>+1728(SB), Y14, Y14        // 0.5
 	VMULPD       416(R13), Y7, Y7
 	VMOVAPD      Y7, 160(R13)
 	VMULPD       Y9, Y12, Y12
@@ -21483,7 +26911,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VMOVAPD      32(R13), Y1
 	VCMPPD       $17, Y0, Y1, Y1
 	VMOVAPD      64(R13), Y2
@@ -21802,14 +27230,14 @@ usual9:
 	VFMADD231PD  Y15, Y4, Y7
 	VFMADD213PD  416(R13), Y1, Y11
 	VMOVAPD      288(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y0          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y1, Y0          // 0.6931471806
 	VMOVAPD      320(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y5          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y1, Y5          // 0.6931471806
 	VMOVAPD      352(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y7          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y1, Y7          // 0.6931471806
 	VMOVAPD      384(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y11         // 0.6931471806
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VFMADD231PD  vectors<>+1344(SB), Y1, Y11         // 0.6931471806
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMOVAPD      32(R13), Y2
 	VCMPPD       $17, Y1, Y2, Y2
 	VMOVAPD      64(R13), Y3
@@ -21841,7 +27269,7 @@ usual9:
 	// The logarithm of Γ below ½, or by Stirling's series.
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       32(R13), Y1, Y1
-	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1728(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -21892,7 +27320,7 @@ usual11:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y4, Y3          // 0.6931471806
 	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
@@ -21912,32 +27340,32 @@ usual11:
 	VANDPD       32(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y0, Y4
-	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       32(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
 	VFNMADD213PD 32(R13), Y2, Y3
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
-	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
-	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2912(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y2, Y8          // -0.1666666667
 	VMULPD       Y2, Y8, Y8
 	VFMADD213PD  Y3, Y8, Y3
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y2, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
 	VPSLLQ       $63, Y6, Y8
 	VBLENDVPD    Y8, Y2, Y3, Y3
@@ -21950,7 +27378,7 @@ usual11:
 	VMOVAPD      448(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      32(R13), Y1
-	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -22002,13 +27430,13 @@ usual12:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
-	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y6, Y2          // 0.6931471806
 	VADDPD       Y2, Y4, Y2
 	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
 	VBLENDVPD    Y1, Y2, Y4, Y0
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       64(R13), Y1, Y1
-	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1728(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -22059,7 +27487,7 @@ usual13:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y4, Y3          // 0.6931471806
 	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
@@ -22079,32 +27507,32 @@ usual13:
 	VANDPD       64(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y5, Y4
-	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       64(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
 	VFNMADD213PD 64(R13), Y2, Y3
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
-	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
-	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2912(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y2, Y8          // -0.1666666667
 	VMULPD       Y2, Y8, Y8
 	VFMADD213PD  Y3, Y8, Y3
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y2, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
 	VPSLLQ       $63, Y6, Y8
 	VBLENDVPD    Y8, Y2, Y3, Y3
@@ -22117,7 +27545,7 @@ usual13:
 	VMOVAPD      480(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      64(R13), Y1
-	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -22169,13 +27597,13 @@ usual14:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
-	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y6, Y2          // 0.6931471806
 	VADDPD       Y2, Y4, Y2
 	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
 	VBLENDVPD    Y1, Y2, Y4, Y5
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       96(R13), Y1, Y1
-	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1728(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -22226,7 +27654,7 @@ usual15:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y4, Y3          // 0.6931471806
 	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
@@ -22246,32 +27674,32 @@ usual15:
 	VANDPD       96(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y7, Y4
-	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       96(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
 	VFNMADD213PD 96(R13), Y2, Y3
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
-	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
-	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2912(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y2, Y8          // -0.1666666667
 	VMULPD       Y2, Y8, Y8
 	VFMADD213PD  Y3, Y8, Y3
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y2, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
 	VPSLLQ       $63, Y6, Y8
 	VBLENDVPD    Y8, Y2, Y3, Y3
@@ -22284,7 +27712,7 @@ usual15:
 	VMOVAPD      512(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      96(R13), Y1
-	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -22336,13 +27764,13 @@ usual16:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
-	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y6, Y2          // 0.6931471806
 	VADDPD       Y2, Y4, Y2
 	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
 	VBLENDVPD    Y1, Y2, Y4, Y7
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       128(R13), Y1, Y1
-	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1728(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -22393,7 +27821,7 @@ usual17:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y4, Y3          // 0.6931471806
 	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
@@ -22413,32 +27841,32 @@ usual17:
 	VANDPD       128(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y11, Y4
-	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       128(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
 	VFNMADD213PD 128(R13), Y2, Y3
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
-	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
-	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2912(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y2, Y8          // -0.1666666667
 	VMULPD       Y2, Y8, Y8
 	VFMADD213PD  Y3, Y8, Y3
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y2, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
 	VPSLLQ       $63, Y6, Y8
 	VBLENDVPD    Y8, Y2, Y3, Y3
@@ -22451,7 +27879,7 @@ usual17:
 	VMOVAPD      544(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      128(R13), Y1
-	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1728(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -22503,7 +27931,7 @@ usual18:
 	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
-	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y6, Y2          // 0.6931471806
 	VADDPD       Y2, Y4, Y2
 	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
 	VBLENDVPD    Y1, Y2, Y4, Y11
@@ -22783,7 +28211,7 @@ piece7:
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y7              // 0.5
 	VFMADD132PD  320(R13), Y7, Y1
 	VMOVAPD      Y1, 448(R13)
 	VFMADD132PD  352(R13), Y7, Y2
@@ -23101,7 +28529,7 @@ usual8:
 	VFMADD213PD  768(R13), Y7, Y15
 	VMOVAPD      192(R13), Y1
 	VFMADD213PD  800(R13), Y1, Y11
-	VMOVUPD      vectors<>+2144(SB), Y1              // 0.6931471806
+	VMOVUPD      vectors<>+1344(SB), Y1              // 0.6931471806
 	VFMADD231PD  576(R13), Y1, Y13
 	VFMADD231PD  608(R13), Y1, Y14
 	VFMADD231PD  640(R13), Y1, Y15
@@ -23134,66 +28562,66 @@ usual8:
 	JZ           usual9
 
 	// Reflection, for a negative argument.
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 64(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 64(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2880(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y8          // -0.1666666667
 	VMULPD       Y1, Y8, Y8
 	VFMADD213PD  Y2, Y8, Y2
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
 	VPSLLQ       $63, Y7, Y8
 	VBLENDVPD    Y8, Y1, Y2, Y2
@@ -23204,66 +28632,66 @@ usual8:
 	VMOVAPD      64(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y4, Y4
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 96(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 96(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2880(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y8          // -0.1666666667
 	VMULPD       Y1, Y8, Y8
 	VFMADD213PD  Y2, Y8, Y2
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
 	VPSLLQ       $63, Y7, Y8
 	VBLENDVPD    Y8, Y1, Y2, Y2
@@ -23274,66 +28702,66 @@ usual8:
 	VMOVAPD      96(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y5, Y5
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 128(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 128(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2880(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y8          // -0.1666666667
 	VMULPD       Y1, Y8, Y8
 	VFMADD213PD  Y2, Y8, Y2
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
 	VPSLLQ       $63, Y7, Y8
 	VBLENDVPD    Y8, Y1, Y2, Y2
@@ -23344,66 +28772,66 @@ usual8:
 	VMOVAPD      128(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y6, Y6
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 160(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 160(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2880(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y8          // -0.1666666667
 	VMULPD       Y1, Y8, Y8
 	VFMADD213PD  Y2, Y8, Y2
-	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y8          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
 	VPSLLQ       $63, Y7, Y8
 	VBLENDVPD    Y8, Y1, Y2, Y2
@@ -23682,7 +29110,7 @@ piece7:
 	VFMADD213PD  Y11, Y13, Y7
 	VFMADD213PD  Y11, Y14, Y8
 	VFMADD231PD  Y10, Y15, Y11
-	VMOVUPD      vectors<>+1664(SB), Y10             // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y10             // 0.5
 	VFMADD213PD  Y10, Y9, Y3
 	VFMADD213PD  Y10, Y1, Y7
 	VFMADD213PD  Y10, Y2, Y8
@@ -23712,153 +29140,153 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 64(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
 	VFMSUB213PD  Y4, Y3, Y3
 	VMOVAPD      64(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 96(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
 	VFMSUB213PD  Y5, Y3, Y3
 	VMOVAPD      96(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y5, Y5
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 128(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
 	VFMSUB213PD  Y6, Y3, Y3
 	VMOVAPD      128(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y6, Y6
-	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
 	VFNMADD213PD 160(R13), Y1, Y2
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
-	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
-	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VADDPD       vectors<>+2240(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1728(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2912(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
-	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
-	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
-	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
-	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
-	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
-	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMOVUPD      vectors<>+2464(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2624(SB), Y1, Y7          // -0.1666666667
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y2, Y7, Y2
-	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
-	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
-	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
-	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
-	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
-	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
-	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VMOVUPD      vectors<>+2656(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2848(SB), Y1, Y7          // -0.5
 	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
 	VPSLLQ       $63, Y3, Y7
 	VBLENDVPD    Y7, Y1, Y2, Y2
 	VPSLLQ       $62, Y3, Y3
 	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
 	VXORPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VMOVUPD      vectors<>+2912(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
 	VFMSUB213PD  Y0, Y3, Y3
 	VMOVAPD      160(R13), Y1
@@ -24617,7 +30045,7 @@ panel6:
 	VADDPD       448(R13), Y2, Y2
 	VMOVAPD      224(R13), Y3
 	VADDPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 512(R13)
 	VMULPD       Y4, Y1, Y1
@@ -24626,7 +30054,7 @@ panel6:
 	VMOVAPD      Y2, 576(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 608(R13)
-	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y0              // 0.25
 	VMULPD       256(R13), Y0, Y1
 	VMULPD       288(R13), Y0, Y2
 	VMULPD       320(R13), Y0, Y3
@@ -24700,7 +30128,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -25587,13 +31015,13 @@ usual11:
 	VFMADD231PD  Y15, Y3, Y11
 	VFMADD231PD  Y10, Y0, Y8
 	VMOVAPD      896(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y13         // 0.6931471806
 	VMOVAPD      928(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y9          // 0.6931471806
 	VMOVAPD      960(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      992(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y8          // 0.6931471806
 	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
@@ -25615,7 +31043,7 @@ usual11:
 	VFMSUB231PD  160(R13), Y2, Y5
 	VFMSUB231PD  192(R13), Y3, Y6
 	VFMSUB231PD  224(R13), Y0, Y7
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VMULPD       Y0, Y4, Y4
 	VMULPD       Y0, Y5, Y5
 	VMULPD       Y0, Y6, Y6
@@ -25732,7 +31160,7 @@ usual11:
 	VMULPD       Y11, Y5, Y11
 	VMULPD       Y12, Y6, Y12
 	VMULPD       Y9, Y0, Y9
-	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -26008,7 +31436,7 @@ panel6:
 	VADDPD       576(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
 	VADDPD       608(R13), Y3, Y3
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 640(R13)
 	VMULPD       Y4, Y1, Y1
@@ -26017,7 +31445,7 @@ panel6:
 	VMOVAPD      Y2, 704(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y0              // 0.25
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -26091,7 +31519,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -26593,7 +32021,7 @@ step10:
 	VMOVAPD      Y1, 1728(R13)
 	VADDPD       1760(R13), Y7, Y1
 	VMOVAPD      Y1, 1760(R13)
-	VADDPD       vectors<>+5344(SB), Y0, Y0          // -1
+	VADDPD       vectors<>+1376(SB), Y0, Y0          // -1
 	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
 	VCMPPD       $17, 1152(R13), Y1, Y3
 	VCMPPD       $17, 1184(R13), Y1, Y5
@@ -27030,13 +32458,13 @@ usual11:
 	VFMADD231PD  Y15, Y3, Y11
 	VFMADD231PD  Y10, Y0, Y8
 	VMOVAPD      768(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y13         // 0.6931471806
 	VMOVAPD      800(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y9          // 0.6931471806
 	VMOVAPD      832(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      864(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y8          // 0.6931471806
 	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
@@ -27322,7 +32750,7 @@ panel6:
 	VADDPD       576(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
 	VADDPD       608(R13), Y3, Y3
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 640(R13)
 	VMULPD       Y4, Y1, Y1
@@ -27331,7 +32759,7 @@ panel6:
 	VMOVAPD      Y2, 704(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2176(SB), Y0              // 0.25
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -27405,7 +32833,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1728(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -28028,7 +33456,7 @@ converged9:
 	VMULPD       Y9, Y2, Y9
 	VMULPD       Y10, Y3, Y10
 	VMULPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+2400(SB), Y0              // 4
+	VMOVUPD      vectors<>+2432(SB), Y0              // 4
 	VADDPD       256(R13), Y0, Y1
 	VADDPD       288(R13), Y0, Y2
 	VADDPD       320(R13), Y0, Y3
@@ -28054,7 +33482,7 @@ converged9:
 	VMULPD       Y9, Y2, Y9
 	VMULPD       Y10, Y3, Y10
 	VMULPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+3808(SB), Y0              // 6
+	VMOVUPD      vectors<>+3840(SB), Y0              // 6
 	VADDPD       256(R13), Y0, Y1
 	VADDPD       288(R13), Y0, Y2
 	VADDPD       320(R13), Y0, Y3
@@ -28396,13 +33824,13 @@ usual11:
 	VFMADD213PD  1120(R13), Y3, Y15
 	VFMADD213PD  1152(R13), Y0, Y11
 	VMOVAPD      800(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y13         // 0.6931471806
 	VMOVAPD      832(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y14         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y14         // 0.6931471806
 	VMOVAPD      864(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y15         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y15         // 0.6931471806
 	VMOVAPD      1024(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVUPD      vectors<>+6912(SB), Y0              // 8
 	VFMADD132PD  256(R13), Y0, Y13
 	VFMADD132PD  288(R13), Y0, Y14
@@ -38621,6 +44049,501 @@ done1:
 	VZEROUPPER
 	RET
 
+// sumDecay32AVX2 computes exp(mul(add(a, c), b)).
+//
+// func sumDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sumDecay32AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y8, Y4, Y8
+	VMOVUPS      (DI), Y1
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y1, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y1, Y8, Y1
+	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMAXPS       Y5, Y2, Y5
+	VMAXPS       Y6, Y2, Y6
+	VMAXPS       Y7, Y2, Y7
+	VMAXPS       Y1, Y2, Y1
+	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVAPS      Y5, Y4
+	VFMADD213PS  Y3, Y2, Y4
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y3, Y2, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y3, Y2, Y9
+	VFMADD213PS  Y3, Y1, Y2
+	VSUBPS       Y3, Y4, Y10
+	VSUBPS       Y3, Y8, Y11
+	VSUBPS       Y3, Y9, Y12
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y5
+	VFNMADD231PS Y13, Y11, Y6
+	VFNMADD231PS Y13, Y12, Y7
+	VFNMADD231PS Y13, Y3, Y1
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y5
+	VFNMADD231PS Y13, Y11, Y6
+	VFNMADD231PS Y13, Y12, Y7
+	VFNMADD231PS Y13, Y3, Y1
+	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVAPS      Y3, Y11
+	VFMADD213PS  Y10, Y5, Y11
+	VMOVAPS      Y3, Y12
+	VFMADD213PS  Y10, Y6, Y12
+	VMOVAPS      Y3, Y13
+	VFMADD213PS  Y10, Y7, Y13
+	VFMADD231PS  Y1, Y3, Y10
+	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VFMADD213PS  Y3, Y5, Y11
+	VFMADD213PS  Y3, Y6, Y12
+	VFMADD213PS  Y3, Y7, Y13
+	VFMADD231PS  Y1, Y10, Y3
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y5, Y11
+	VFMADD213PS  Y10, Y6, Y12
+	VFMADD213PS  Y10, Y7, Y13
+	VFMADD231PS  Y1, Y3, Y10
+	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VFMADD213PS  Y3, Y5, Y11
+	VFMADD213PS  Y3, Y6, Y12
+	VFMADD213PS  Y3, Y7, Y13
+	VFMADD231PS  Y1, Y10, Y3
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VFMADD213PS  Y10, Y5, Y11
+	VFMADD213PS  Y10, Y6, Y12
+	VFMADD213PS  Y10, Y7, Y13
+	VFMADD213PS  Y10, Y1, Y3
+	VFMADD213PS  Y10, Y11, Y5
+	VFMADD213PS  Y10, Y12, Y6
+	VFMADD213PS  Y10, Y13, Y7
+	VFMADD231PS  Y1, Y3, Y10
+	VPSLLD       $23, Y4, Y4
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y2, Y2
+	VMULPS       Y4, Y5, Y4
+	VMULPS       Y8, Y6, Y8
+	VMULPS       Y9, Y7, Y9
+	VMULPS       Y2, Y10, Y2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y8, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y8, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y4, (R9)
+	VMOVNTPS     Y8, 32(R9)
+	VMOVNTPS     Y9, 64(R9)
+	VMOVNTPS     Y2, 96(R9)
+
+end11:
+	VADDPS       Y8, Y4, Y1
+	VADDPS       Y2, Y9, Y3
+	VADDPS       Y3, Y1, Y3
+	VADDPS       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      32(R9), Y3
+	VFMADD231PS  Y3, Y8, Y1
+	VMOVUPS      64(R9), Y3
+	VFMADD231PS  Y3, Y9, Y1
+	VMOVUPS      96(R9), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// affineDecay32AVX2 computes exp(neg(add(mul(a, b), c))).
+//
+// func affineDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineDecay32AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (DI), Y5
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Y5, Y1, Y6
+	VFMADD231PS  Y5, Y2, Y7
+	VFMADD231PS  Y5, Y3, Y8
+	VFMADD231PS  Y5, Y4, Y9
+	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
+	VXORPS       Y1, Y6, Y6
+	VXORPS       Y1, Y7, Y7
+	VXORPS       Y1, Y8, Y8
+	VXORPS       Y1, Y9, Y1
+	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMAXPS       Y6, Y2, Y6
+	VMAXPS       Y7, Y2, Y7
+	VMAXPS       Y8, Y2, Y8
+	VMAXPS       Y1, Y2, Y1
+	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVAPS      Y6, Y4
+	VFMADD213PS  Y3, Y2, Y4
+	VMOVAPS      Y7, Y5
+	VFMADD213PS  Y3, Y2, Y5
+	VMOVAPS      Y8, Y9
+	VFMADD213PS  Y3, Y2, Y9
+	VFMADD213PS  Y3, Y1, Y2
+	VSUBPS       Y3, Y4, Y10
+	VSUBPS       Y3, Y5, Y11
+	VSUBPS       Y3, Y9, Y12
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y6
+	VFNMADD231PS Y13, Y11, Y7
+	VFNMADD231PS Y13, Y12, Y8
+	VFNMADD231PS Y13, Y3, Y1
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y6
+	VFNMADD231PS Y13, Y11, Y7
+	VFNMADD231PS Y13, Y12, Y8
+	VFNMADD231PS Y13, Y3, Y1
+	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVAPS      Y3, Y11
+	VFMADD213PS  Y10, Y6, Y11
+	VMOVAPS      Y3, Y12
+	VFMADD213PS  Y10, Y7, Y12
+	VMOVAPS      Y3, Y13
+	VFMADD213PS  Y10, Y8, Y13
+	VFMADD231PS  Y1, Y3, Y10
+	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VFMADD213PS  Y3, Y6, Y11
+	VFMADD213PS  Y3, Y7, Y12
+	VFMADD213PS  Y3, Y8, Y13
+	VFMADD231PS  Y1, Y10, Y3
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y6, Y11
+	VFMADD213PS  Y10, Y7, Y12
+	VFMADD213PS  Y10, Y8, Y13
+	VFMADD231PS  Y1, Y3, Y10
+	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VFMADD213PS  Y3, Y6, Y11
+	VFMADD213PS  Y3, Y7, Y12
+	VFMADD213PS  Y3, Y8, Y13
+	VFMADD231PS  Y1, Y10, Y3
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VFMADD213PS  Y10, Y6, Y11
+	VFMADD213PS  Y10, Y7, Y12
+	VFMADD213PS  Y10, Y8, Y13
+	VFMADD213PS  Y10, Y1, Y3
+	VFMADD213PS  Y10, Y11, Y6
+	VFMADD213PS  Y10, Y12, Y7
+	VFMADD213PS  Y10, Y13, Y8
+	VFMADD231PS  Y1, Y3, Y10
+	VPSLLD       $23, Y4, Y4
+	VPSLLD       $23, Y5, Y5
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y2, Y2
+	VMULPS       Y4, Y6, Y4
+	VMULPS       Y5, Y7, Y5
+	VMULPS       Y9, Y8, Y9
+	VMULPS       Y2, Y10, Y2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y4, (R9)
+	VMOVNTPS     Y5, 32(R9)
+	VMOVNTPS     Y9, 64(R9)
+	VMOVNTPS     Y2, 96(R9)
+
+end11:
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y2, Y9, Y3
+	VADDPS       Y3, Y1, Y3
+	VADDPS       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      32(R9), Y3
+	VFMADD231PS  Y3, Y5, Y1
+	VMOVUPS      64(R9), Y3
+	VFMADD231PS  Y3, Y9, Y1
+	VMOVUPS      96(R9), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // scaledDecay32AVX2 computes exp(mul(a, b)).
 //
 // func scaledDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -39031,6 +44954,287 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addExp32AVX2 computes add(mul(exp(mul(a, b)), c), d).
+//
+// func addExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addExp32AVX2(SB), 0, $192-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*4), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 96(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         32(R13), R9
+	MOVQ         64(R13), R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (SI), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+7584(SB), Y4              // 88.86147
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VMINPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD213PS  Y10, Y6, Y5
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VPMINUD      Y6, Y7, Y11
+	VPMINUD      Y6, Y8, Y12
+	VPMINUD      Y6, Y9, Y13
+	VPMINUD      Y6, Y4, Y6
+	VCMPPS       $17, Y7, Y11, Y7
+	VCMPPS       $17, Y8, Y12, Y8
+	VCMPPS       $17, Y9, Y13, Y9
+	VCMPPS       $17, Y4, Y6, Y4
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y10, Y4, Y10
+	VFMADD213PS  Y1, Y7, Y1
+	VFMADD213PS  Y2, Y8, Y2
+	VFMADD213PS  Y3, Y9, Y3
+	VFMADD213PS  Y5, Y10, Y5
+	VMULPS       Y11, Y1, Y11
+	VMULPS       Y12, Y2, Y12
+	VMULPS       Y13, Y3, Y13
+	VMULPS       Y6, Y5, Y6
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Y1, Y11, Y2
+	VFMADD231PS  Y1, Y12, Y3
+	VFMADD231PS  Y1, Y13, Y4
+	VFMADD231PS  Y1, Y6, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y5, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y5, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y2, (R9)
+	VMOVNTPS     Y3, 32(R9)
+	VMOVNTPS     Y4, 64(R9)
+	VMOVNTPS     Y5, 96(R9)
+
+end11:
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y5, Y4, Y6
+	VADDPS       Y6, Y1, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         96(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         96(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 96(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -39825,6 +46029,430 @@ done1:
 	VZEROUPPER
 	RET
 
+// affineLog32AVX2 computes log(add(mul(a, b), c)).
+//
+// func affineLog32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineLog32AVX2(SB), 0, $832-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y4
+	VMOVUPS      (R9), Y5
+	VFMADD213PS  Y5, Y4, Y0
+	VMOVAPS      Y0, 96(R13)
+	VFMADD213PS  Y5, Y4, Y1
+	VFMADD213PS  Y5, Y4, Y2
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
+	VPADDD       96(R13), Y0, Y3
+	VPADDD       Y0, Y1, Y4
+	VPADDD       Y0, Y2, Y6
+	VPADDD       Y0, Y5, Y0
+	VPSRLD       $23, Y3, Y7
+	VPSRLD       $23, Y4, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y0, Y10
+	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VORPS        Y11, Y7, Y7
+	VORPS        Y11, Y8, Y8
+	VORPS        Y11, Y9, Y9
+	VORPS        Y11, Y10, Y11
+	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VSUBPS       Y10, Y7, Y7
+	VMOVAPS      Y7, 128(R13)
+	VSUBPS       Y10, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VSUBPS       Y10, Y9, Y9
+	VMOVAPS      Y9, 192(R13)
+	VSUBPS       Y10, Y11, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VANDPS       Y7, Y3, Y3
+	VANDPS       Y7, Y4, Y4
+	VANDPS       Y7, Y6, Y6
+	VANDPS       Y7, Y0, Y7
+	VMOVUPS      vectors<>+7776(SB), Y0              // 0x3f3504f3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y0, Y4, Y4
+	VPADDD       Y0, Y6, Y6
+	VPADDD       Y0, Y7, Y0
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VSUBPS       Y7, Y3, Y3
+	VMOVAPS      Y3, 256(R13)
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y0, Y7
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VANDPS       128(R13), Y0, Y3
+	VANDPS       160(R13), Y0, Y8
+	VANDPS       192(R13), Y0, Y9
+	VANDPS       224(R13), Y0, Y0
+	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VCMPPS       $21, Y10, Y3, Y3
+	VCMPPS       $21, Y10, Y8, Y8
+	VCMPPS       $21, Y10, Y9, Y9
+	VCMPPS       $21, Y10, Y0, Y10
+	VORPS        Y8, Y3, Y8
+	VORPS        Y9, Y8, Y9
+	VORPS        Y10, Y9, Y10
+	VTESTPS      Y10, Y10
+	JZ           usual7
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VANDPS       128(R13), Y0, Y3
+	VANDPS       160(R13), Y0, Y8
+	VANDPS       192(R13), Y0, Y9
+	VANDPS       224(R13), Y0, Y0
+	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VCMPPS       $21, Y10, Y3, Y3
+	VMOVAPS      Y3, 288(R13)
+	VCMPPS       $21, Y10, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VCMPPS       $21, Y10, Y9, Y9
+	VMOVAPS      Y9, 352(R13)
+	VCMPPS       $21, Y10, Y0, Y10
+	VMOVAPS      Y10, 384(R13)
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVAPS      96(R13), Y3
+	VCMPPS       $17, Y0, Y3, Y3
+	VMOVAPS      Y3, 416(R13)
+	VCMPPS       $17, Y0, Y1, Y3
+	VMOVAPS      Y3, 448(R13)
+	VCMPPS       $17, Y0, Y2, Y3
+	VMOVAPS      Y3, 480(R13)
+	VCMPPS       $17, Y0, Y5, Y3
+	VMOVAPS      Y3, 512(R13)
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1.152922e+18
+	VMOVAPS      416(R13), Y8
+	VBLENDVPS    Y8, Y3, Y0, Y8
+	VMOVAPS      448(R13), Y9
+	VBLENDVPS    Y9, Y3, Y0, Y9
+	VMOVAPS      480(R13), Y10
+	VBLENDVPS    Y10, Y3, Y0, Y10
+	VMOVAPS      512(R13), Y11
+	VBLENDVPS    Y11, Y3, Y0, Y0
+	VMULPS       96(R13), Y8, Y8
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y0, Y5, Y0
+	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
+	VPADDD       Y3, Y8, Y8
+	VMOVAPS      Y8, 544(R13)
+	VPADDD       Y3, Y9, Y9
+	VMOVAPS      Y9, 576(R13)
+	VPADDD       Y3, Y10, Y10
+	VPADDD       Y3, Y0, Y3
+	VMOVAPS      Y3, 608(R13)
+	VMOVAPS      544(R13), Y0
+	VPSRLD       $23, Y0, Y0
+	VMOVAPS      576(R13), Y3
+	VPSRLD       $23, Y3, Y3
+	VPSRLD       $23, Y10, Y8
+	VMOVAPS      608(R13), Y9
+	VPSRLD       $23, Y9, Y9
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 640(R13)
+	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VMOVAPS      Y3, 672(R13)
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VMOVAPS      Y8, 704(R13)
+	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
+	VMOVAPS      Y9, 736(R13)
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VANDPS       544(R13), Y0, Y3
+	VANDPS       576(R13), Y0, Y8
+	VANDPS       Y0, Y10, Y10
+	VANDPS       608(R13), Y0, Y0
+	VMOVUPS      vectors<>+7776(SB), Y9              // 0x3f3504f3
+	VPADDD       Y9, Y3, Y3
+	VPADDD       Y9, Y8, Y8
+	VPADDD       Y9, Y10, Y10
+	VPADDD       Y9, Y0, Y9
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      Y3, 544(R13)
+	VSUBPS       Y0, Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+	VSUBPS       Y0, Y10, Y10
+	VMOVAPS      Y10, 608(R13)
+	VSUBPS       Y0, Y9, Y0
+	VMOVAPS      Y0, 768(R13)
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VANDPS       416(R13), Y0, Y3
+	VANDPS       448(R13), Y0, Y8
+	VANDPS       480(R13), Y0, Y9
+	VANDPS       512(R13), Y0, Y0
+	VMOVAPS      640(R13), Y10
+	VSUBPS       Y3, Y10, Y3
+	VMOVAPS      Y3, 416(R13)
+	VMOVAPS      672(R13), Y3
+	VSUBPS       Y8, Y3, Y8
+	VMOVAPS      Y8, 448(R13)
+	VMOVAPS      704(R13), Y3
+	VSUBPS       Y9, Y3, Y9
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      736(R13), Y3
+	VSUBPS       Y0, Y3, Y0
+	VMOVAPS      96(R13), Y3
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y3     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y5, Y10    // +Inf
+	VMOVAPS      96(R13), Y11
+	VBLENDVPS    Y3, 416(R13), Y11, Y11
+	VBLENDVPS    Y8, 448(R13), Y1, Y8
+	VMOVAPS      Y8, 416(R13)
+	VBLENDVPS    Y9, 480(R13), Y2, Y9
+	VMOVAPS      Y9, 448(R13)
+	VBLENDVPS    Y10, Y0, Y5, Y0
+	VMOVAPS      Y0, 480(R13)
+	VMOVAPS      96(R13), Y0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y3       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y8       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y5, Y9       // 0
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y11, Y11    // NaN
+	VMOVAPS      416(R13), Y0
+	VBLENDVPS    Y3, vectors<>+7936(SB), Y0, Y0      // NaN
+	VMOVAPS      448(R13), Y3
+	VBLENDVPS    Y8, vectors<>+7936(SB), Y3, Y3      // NaN
+	VMOVAPS      480(R13), Y8
+	VBLENDVPS    Y9, vectors<>+7936(SB), Y8, Y8      // NaN
+	VMOVAPS      96(R13), Y9
+	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VBLENDVPS    Y9, vectors<>+7968(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y2, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y8, Y8      // -Inf
+	VMOVAPS      256(R13), Y1
+	VMOVAPS      288(R13), Y2
+	VBLENDVPS    Y2, 544(R13), Y1, Y1
+	VMOVAPS      Y1, 256(R13)
+	VMOVAPS      320(R13), Y1
+	VBLENDVPS    Y1, 576(R13), Y4, Y4
+	VMOVAPS      352(R13), Y1
+	VBLENDVPS    Y1, 608(R13), Y6, Y6
+	VMOVAPS      384(R13), Y1
+	VBLENDVPS    Y1, 768(R13), Y7, Y7
+	VMOVAPS      128(R13), Y1
+	VMOVAPS      288(R13), Y2
+	VBLENDVPS    Y2, Y11, Y1, Y1
+	VMOVAPS      Y1, 128(R13)
+	VMOVAPS      160(R13), Y1
+	VMOVAPS      320(R13), Y2
+	VBLENDVPS    Y2, Y0, Y1, Y1
+	VMOVAPS      Y1, 160(R13)
+	VMOVAPS      192(R13), Y0
+	VMOVAPS      352(R13), Y1
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVAPS      Y0, 192(R13)
+	VMOVAPS      224(R13), Y0
+	VMOVAPS      384(R13), Y1
+	VBLENDVPS    Y1, Y8, Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+usual7:
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VADDPS       256(R13), Y0, Y1
+	VADDPS       Y0, Y4, Y2
+	VADDPS       Y0, Y6, Y3
+	VADDPS       Y0, Y7, Y0
+	VMOVAPS      256(R13), Y5
+	VDIVPS       Y1, Y5, Y1
+	VDIVPS       Y2, Y4, Y2
+	VDIVPS       Y3, Y6, Y3
+	VDIVPS       Y0, Y7, Y0
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y8
+	VMULPS       Y3, Y3, Y9
+	VMULPS       Y0, Y0, Y10
+	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVAPS      Y11, Y13
+	VFMADD213PS  Y12, Y5, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD213PS  Y12, Y8, Y14
+	VMOVAPS      Y11, Y15
+	VFMADD213PS  Y12, Y9, Y15
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VFMADD213PS  Y11, Y5, Y13
+	VFMADD213PS  Y11, Y8, Y14
+	VFMADD213PS  Y11, Y9, Y15
+	VFMADD231PS  Y10, Y12, Y11
+	VFMSUB213PS  256(R13), Y5, Y13
+	VFMSUB213PS  Y4, Y8, Y14
+	VFMSUB213PS  Y6, Y9, Y15
+	VFMSUB213PS  Y7, Y10, Y11
+	VFMADD213PS  256(R13), Y1, Y13
+	VFMADD231PS  Y14, Y2, Y4
+	VFMADD231PS  Y15, Y3, Y6
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6931472
+	VFMADD231PS  128(R13), Y0, Y13
+	VFMADD231PS  160(R13), Y0, Y4
+	VFMADD231PS  192(R13), Y0, Y6
+	VFMADD231PS  224(R13), Y0, Y7
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPS      Y13, (R10)
+	VMOVUPS      Y4, 32(R10)
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      Y7, 96(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPS      Y13, (R10)
+	VMOVUPS      Y4, 32(R10)
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      Y7, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPS     Y13, (R10)
+	VMOVNTPS     Y4, 32(R10)
+	VMOVNTPS     Y6, 64(R10)
+	VMOVNTPS     Y7, 96(R10)
+
+end12:
+	VADDPS       Y4, Y13, Y0
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+	JMP          end13
+
+else10:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y13, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y4, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y6, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y7, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end13:
+
+end9:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVAPS      32(R13), Y0
+	MOVQ         64(R13), R10
+	VMOVUPS      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 64(R13)
+
+end15:
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 // func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -39987,6 +46615,156 @@ else13:
 
 end14:
 	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// shiftedRoot32AVX2 computes sqrt(add(a, b)).
+//
+// func shiftedRoot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·shiftedRoot32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y5
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y5, Y4, Y5
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
@@ -40792,10 +47570,10 @@ done1:
 	VZEROUPPER
 	RET
 
-// unit32AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine32AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
-// func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·unit32AVX2(SB), 0, $352-16
+// func unitCosine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unitCosine32AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -40859,45 +47637,40 @@ TEXT ·unit32AVX2(SB), 0, $352-16
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         104(AX), DX                         // d's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 256(R13)
 	MOVQ         120(AX), CX                         // e's area
 	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 288(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $12, DX, DX
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         0(CX), SI
-	MOVQ         24(CX), CX
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         128(AX), SI                         // e's offset
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         144(AX), CX                         // f's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(CX*4), CX
-	MOVQ         0(CX), DI
-	MOVQ         24(CX), CX
-	LEAQ         (DI)(CX*4), CX
-	MOVQ         152(AX), DI                         // f's offset
-	LEAQ         (CX)(DI*4), DI
-	MOVQ         168(AX), CX                         // g's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), R8
-	LEAQ         (R8)(CX*4), CX
-	MOVQ         0(CX), R8
-	MOVQ         24(CX), CX
-	LEAQ         (R8)(CX*4), CX
-	MOVQ         176(AX), R8                         // g's offset
-	LEAQ         (CX)(R8*4), R8
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         0(CX), CX                           // the totals
-	MOVQ         CX, 256(R13)
-	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
-	TESTQ        $-1, CX
+	VMOVAPS      Y0, 352(R13)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         CX, 288(R13)
+	MOVQ         SI, 416(R13)
 
 row2:
 	TESTQ        $-1, AX
@@ -40905,83 +47678,108 @@ row2:
 	JMP          end4
 
 else3:
-	MOVQ         256(R13), CX
-	VMOVUPS      (CX), Y0
+	MOVQ         384(R13), SI
+	VMOVUPS      (SI), Y0
+	VMOVAPS      Y0, 352(R13)
 
 end4:
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), R9
-	MOVQ         192(R13), R10
-	MOVQ         224(R13), R11
+	MOVQ         64(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         224(R13), R9
+	MOVQ         288(R13), R10
+	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
 panel6:
-	VMOVUPS      (DX), Y1
-	VMOVUPS      (R10), Y2
-	VMOVUPS      32(R10), Y3
-	VMOVUPS      64(R10), Y4
-	VMOVUPS      96(R10), Y5
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
 	MOVQ         160(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Y6
-	VMOVUPS      32(R11), Y7
-	VMOVUPS      64(R11), Y8
-	VMOVUPS      96(R11), Y9
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
 	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
+	LEAQ         (R9)(R14*4), R9
+	VSUBPS       Y5, Y1, Y5
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
-	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+7136(SB), Y2              // all but the sign
-	VANDPS       Y2, Y6, Y6
-	VANDPS       Y2, Y7, Y7
-	VANDPS       Y2, Y8, Y8
-	VANDPS       Y2, Y9, Y2
-	VMOVUPS      (SI), Y3
-	VMOVUPS      (DI), Y4
-	VCMPPS       $17, Y6, Y1, Y6
-	VCMPPS       $17, Y7, Y1, Y7
-	VCMPPS       $17, Y8, Y1, Y8
-	VCMPPS       $17, Y2, Y1, Y2
-	VBLENDVPS    Y6, Y3, Y4, Y6
-	VBLENDVPS    Y7, Y3, Y4, Y7
-	VBLENDVPS    Y8, Y3, Y4, Y8
-	VBLENDVPS    Y2, Y3, Y4, Y4
-	VMOVUPS      (R9), Y1
-	VMOVUPS      32(R9), Y2
-	VMOVUPS      64(R9), Y5
-	VMOVUPS      96(R9), Y9
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VANDPS       Y1, Y5, Y5
+	VANDPS       Y1, Y6, Y6
+	VANDPS       Y1, Y7, Y7
+	VANDPS       Y1, Y8, Y1
+	VMOVUPS      vectors<>+7104(SB), Y2              // 1
+	MOVQ         256(R13), R14
+	VMOVUPS      (R14), Y3
+	VCMPPS       $17, Y5, Y0, Y5
+	VCMPPS       $17, Y6, Y0, Y6
+	VCMPPS       $17, Y7, Y0, Y7
+	VCMPPS       $17, Y1, Y0, Y1
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VBLENDVPS    Y7, Y2, Y3, Y7
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y4
 	MOVQ         96(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VCMPPS       $17, Y1, Y6, Y6
-	VCMPPS       $17, Y2, Y7, Y7
-	VCMPPS       $17, Y5, Y8, Y8
-	VCMPPS       $17, Y9, Y4, Y4
-	VBLENDVPS    Y6, Y3, Y1, Y1
-	VBLENDVPS    Y7, Y3, Y2, Y2
-	VBLENDVPS    Y8, Y3, Y5, Y5
-	VBLENDVPS    Y4, Y3, Y9, Y9
-	VMOVUPS      (R8), Y3
-	VCMPPS       $17, Y3, Y1, Y4
-	VCMPPS       $17, Y3, Y2, Y6
-	VCMPPS       $17, Y3, Y5, Y7
-	VCMPPS       $17, Y3, Y9, Y8
-	VBLENDVPS    Y4, Y3, Y1, Y1
-	VBLENDVPS    Y6, Y3, Y2, Y2
-	VBLENDVPS    Y7, Y3, Y5, Y5
-	VBLENDVPS    Y8, Y3, Y9, Y9
+	LEAQ         (DI)(R14*4), DI
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VMOVUPS      96(R11), Y15
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y12, Y8, Y12
+	VMULPS       Y13, Y9, Y13
+	VMULPS       Y14, Y10, Y14
+	VMULPS       Y15, Y11, Y15
+	VMULPS       Y12, Y0, Y12
+	VMULPS       Y13, Y1, Y13
+	VMULPS       Y14, Y2, Y14
+	VMULPS       Y15, Y4, Y15
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VCMPPS       $17, Y12, Y5, Y5
+	VCMPPS       $17, Y13, Y6, Y6
+	VCMPPS       $17, Y14, Y7, Y7
+	VCMPPS       $17, Y15, Y3, Y3
+	VBLENDVPS    Y5, Y0, Y12, Y12
+	VBLENDVPS    Y6, Y0, Y13, Y13
+	VBLENDVPS    Y7, Y0, Y14, Y14
+	VBLENDVPS    Y3, Y0, Y15, Y15
+	VMOVUPS      vectors<>+8160(SB), Y0              // -1
+	VCMPPS       $17, Y0, Y12, Y1
+	VCMPPS       $17, Y0, Y13, Y2
+	VCMPPS       $17, Y0, Y14, Y3
+	VCMPPS       $17, Y0, Y15, Y4
+	VBLENDVPS    Y1, Y0, Y12, Y12
+	VBLENDVPS    Y2, Y0, Y13, Y13
+	VBLENDVPS    Y3, Y0, Y14, Y14
+	VBLENDVPS    Y4, Y0, Y15, Y15
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y5, 64(CX)
-	VMOVUPS      Y9, 96(CX)
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y13, 32(SI)
+	VMOVUPS      Y14, 64(SI)
+	VMOVUPS      Y15, 96(SI)
 	JMP          end8
 
 else7:
@@ -40991,81 +47789,4056 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y2, 32(CX)
-	VMOVUPS      Y5, 64(CX)
-	VMOVUPS      Y9, 96(CX)
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y13, 32(SI)
+	VMOVUPS      Y14, 64(SI)
+	VMOVUPS      Y15, 96(SI)
 	JMP          end11
 
 else10:
-	VMOVNTPS     Y1, (CX)
-	VMOVNTPS     Y2, 32(CX)
-	VMOVNTPS     Y5, 64(CX)
-	VMOVNTPS     Y9, 96(CX)
+	VMOVNTPS     Y12, (SI)
+	VMOVNTPS     Y13, 32(SI)
+	VMOVNTPS     Y14, 64(SI)
+	VMOVNTPS     Y15, 96(SI)
 
 end11:
-	VADDPS       Y2, Y1, Y3
-	VADDPS       Y9, Y5, Y4
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y0, Y0
+	VADDPS       Y13, Y12, Y0
+	VADDPS       Y15, Y14, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       352(R13), Y1, Y1
+	VMOVAPS      Y1, 352(R13)
 	JMP          end12
 
 else9:
-	VMOVUPS      (CX), Y3
-	VMULPS       Y3, Y1, Y3
-	VMOVUPS      32(CX), Y1
-	VFMADD231PS  Y1, Y2, Y3
-	VMOVUPS      64(CX), Y1
-	VFMADD231PS  Y1, Y5, Y3
-	VMOVUPS      96(CX), Y1
-	VFMADD231PS  Y1, Y9, Y3
-	VADDPS       Y3, Y0, Y0
+	VMOVUPS      (SI), Y0
+	VMULPS       Y0, Y12, Y0
+	VMOVUPS      32(SI), Y1
+	VFMADD231PS  Y1, Y13, Y0
+	VMOVUPS      64(SI), Y1
+	VFMADD231PS  Y1, Y14, Y0
+	VMOVUPS      96(SI), Y1
+	VFMADD231PS  Y1, Y15, Y0
+	VADDPS       352(R13), Y0, Y0
+	VMOVAPS      Y0, 352(R13)
 
 end12:
 
 end8:
-	ADDQ         $128, CX
+	ADDQ         $128, SI
 	DECQ         R12
 	JNZ          panel6
 
 done5:
-	MOVQ         32(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         160(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         192(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         224(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 224(R13)
-	MOVQ         96(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         160(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         224(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 224(R13)
+	MOVQ         96(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         288(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 288(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
 	TESTQ        $-1, AX
 	JZ           else13
 	JMP          end14
 
 else13:
-	MOVQ         256(R13), CX
-	VMOVUPS      Y0, (CX)
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         256(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	VMOVAPS      352(R13), Y0
+	MOVQ         384(R13), SI
+	VMOVUPS      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 384(R13)
 
 end14:
-	MOVQ         288(R13), CX
-	DECQ         CX
-	MOVQ         CX, 288(R13)
+	MOVQ         416(R13), SI
+	DECQ         SI
+	MOVQ         SI, 416(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unitRatio32AVX2 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+// func unitRatio32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unitRatio32AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 288(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 352(R13)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 416(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPS      (SI), Y0
+	VMOVAPS      Y0, 352(R13)
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         224(R13), R9
+	MOVQ         288(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	MOVQ         160(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VANDPS       Y1, Y5, Y5
+	VANDPS       Y1, Y6, Y6
+	VANDPS       Y1, Y7, Y7
+	VANDPS       Y1, Y8, Y1
+	VMOVUPS      vectors<>+7104(SB), Y2              // 1
+	MOVQ         256(R13), R14
+	VMOVUPS      (R14), Y3
+	VCMPPS       $17, Y5, Y0, Y5
+	VCMPPS       $17, Y6, Y0, Y6
+	VCMPPS       $17, Y7, Y0, Y7
+	VCMPPS       $17, Y1, Y0, Y1
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VBLENDVPS    Y7, Y2, Y3, Y7
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y4
+	MOVQ         96(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (DI)(R14*4), DI
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VMOVUPS      96(R11), Y15
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y12, Y8, Y12
+	VMULPS       Y13, Y9, Y13
+	VMULPS       Y14, Y10, Y14
+	VMULPS       Y15, Y11, Y15
+	VMULPS       Y12, Y0, Y12
+	VMULPS       Y13, Y1, Y13
+	VMULPS       Y14, Y2, Y14
+	VMULPS       Y15, Y4, Y15
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VFMADD213PS  Y12, Y0, Y12
+	VFMADD213PS  Y13, Y0, Y13
+	VFMADD213PS  Y14, Y0, Y14
+	VFMADD213PS  Y15, Y0, Y15
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VCMPPS       $17, Y12, Y5, Y5
+	VCMPPS       $17, Y13, Y6, Y6
+	VCMPPS       $17, Y14, Y7, Y7
+	VCMPPS       $17, Y15, Y3, Y3
+	VBLENDVPS    Y5, Y0, Y12, Y12
+	VBLENDVPS    Y6, Y0, Y13, Y13
+	VBLENDVPS    Y7, Y0, Y14, Y14
+	VBLENDVPS    Y3, Y0, Y15, Y15
+	VMOVUPS      vectors<>+8160(SB), Y0              // -1
+	VCMPPS       $17, Y0, Y12, Y1
+	VCMPPS       $17, Y0, Y13, Y2
+	VCMPPS       $17, Y0, Y14, Y3
+	VCMPPS       $17, Y0, Y15, Y4
+	VBLENDVPS    Y1, Y0, Y12, Y12
+	VBLENDVPS    Y2, Y0, Y13, Y13
+	VBLENDVPS    Y3, Y0, Y14, Y14
+	VBLENDVPS    Y4, Y0, Y15, Y15
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y13, 32(SI)
+	VMOVUPS      Y14, 64(SI)
+	VMOVUPS      Y15, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y13, 32(SI)
+	VMOVUPS      Y14, 64(SI)
+	VMOVUPS      Y15, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y12, (SI)
+	VMOVNTPS     Y13, 32(SI)
+	VMOVNTPS     Y14, 64(SI)
+	VMOVNTPS     Y15, 96(SI)
+
+end11:
+	VADDPS       Y13, Y12, Y0
+	VADDPS       Y15, Y14, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       352(R13), Y1, Y1
+	VMOVAPS      Y1, 352(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Y0
+	VMULPS       Y0, Y12, Y0
+	VMOVUPS      32(SI), Y1
+	VFMADD231PS  Y1, Y13, Y0
+	VMOVUPS      64(SI), Y1
+	VFMADD231PS  Y1, Y14, Y0
+	VMOVUPS      96(SI), Y1
+	VFMADD231PS  Y1, Y15, Y0
+	VADDPS       352(R13), Y0, Y0
+	VMOVAPS      Y0, 352(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         160(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         224(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 224(R13)
+	MOVQ         96(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         288(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 288(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      352(R13), Y0
+	MOVQ         384(R13), SI
+	VMOVUPS      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         416(R13), SI
+	DECQ         SI
+	MOVQ         SI, 416(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// divByFinite32AVX2 computes div(a, add(mul(b, 0), b)).
+//
+// func divByFinite32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·divByFinite32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+32(SB), Y9                // 0
+	VFMADD213PS  Y5, Y9, Y5
+	VFMADD213PS  Y6, Y9, Y6
+	VFMADD213PS  Y7, Y9, Y7
+	VFMADD213PS  Y8, Y9, Y8
+	VDIVPS       Y5, Y1, Y5
+	VDIVPS       Y6, Y2, Y6
+	VDIVPS       Y7, Y3, Y7
+	VDIVPS       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y5, (R9)
+	VMOVNTPS     Y6, 32(R9)
+	VMOVNTPS     Y7, 64(R9)
+	VMOVNTPS     Y8, 96(R9)
+
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteScale32AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+// func finiteScale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·finiteScale32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VFMADD213PS  Y1, Y4, Y1
+	VFMADD213PS  Y2, Y4, Y2
+	VFMADD213PS  Y3, Y4, Y3
+	VFMADD213PS  Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessFaded32AVX2 computes select(0, select(a, e, b, 0), d, c).
+//
+// func unlessFaded32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessFaded32AVX2(SB), 0, $288-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 192(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 224(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), SI
+	VMOVUPS      (SI), Y0
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         96(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         160(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VMOVUPS      64(R9), Y4
+	VMOVUPS      96(R9), Y5
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R8), Y6
+	VMOVUPS      (R10), Y7
+	VMOVUPS      32(R10), Y8
+	VMOVUPS      64(R10), Y9
+	VMOVUPS      96(R10), Y10
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VCMPPS       $17, Y6, Y2, Y2
+	VCMPPS       $17, Y6, Y3, Y3
+	VCMPPS       $17, Y6, Y4, Y4
+	VCMPPS       $17, Y6, Y5, Y6
+	VBLENDVPS    Y2, Y7, Y1, Y7
+	VBLENDVPS    Y3, Y8, Y1, Y8
+	VBLENDVPS    Y4, Y9, Y1, Y9
+	VBLENDVPS    Y6, Y10, Y1, Y10
+	VMOVUPS      (DI), Y2
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y5
+	VMOVUPS      96(R11), Y6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Y7, Y1, Y7
+	VCMPPS       $17, Y8, Y1, Y8
+	VCMPPS       $17, Y9, Y1, Y9
+	VCMPPS       $17, Y10, Y1, Y10
+	VBLENDVPS    Y7, Y2, Y3, Y3
+	VBLENDVPS    Y8, Y2, Y4, Y4
+	VBLENDVPS    Y9, Y2, Y5, Y5
+	VBLENDVPS    Y10, Y2, Y6, Y6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y5, 64(SI)
+	VMOVUPS      Y6, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y5, 64(SI)
+	VMOVUPS      Y6, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y3, (SI)
+	VMOVNTPS     Y4, 32(SI)
+	VMOVNTPS     Y5, 64(SI)
+	VMOVNTPS     Y6, 96(SI)
+
+end11:
+	VADDPS       Y4, Y3, Y1
+	VADDPS       Y6, Y5, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Y1
+	VMULPS       Y1, Y3, Y1
+	VMOVUPS      32(SI), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      64(SI), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VMOVUPS      96(SI), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), SI
+	VMOVUPS      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 192(R13)
+
+end14:
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessSizeBelow32AVX2 computes select(abs(a), mul(b, c), d, e).
+//
+// func unlessSizeBelow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessSizeBelow32AVX2(SB), 0, $352-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 160(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         0(R13), CX
+	MOVQ         96(CX), CX                          // d's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         104(DX), DX                         // d's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         120(CX), CX                         // e's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         128(SI), SI                         // e's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         0(R13), SI
+	MOVQ         0(SI), SI                           // the result's area
+	LEAQ         -2(SI), SI
+	VXORPS       Y0, Y0, Y0
+	MOVQ         32(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 0(R13)
+	MOVQ         32(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 288(R13)
+
+row2:
+	TESTQ        $-1, SI
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         0(R13), DI
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         96(R13), DI
+	MOVQ         160(R13), R8
+	MOVQ         192(R13), R9
+	MOVQ         224(R13), R10
+	MOVQ         256(R13), R11
+	MOVQ         32(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	MOVQ         128(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
+	VANDPS       Y5, Y1, Y1
+	VANDPS       Y5, Y2, Y2
+	VANDPS       Y5, Y3, Y3
+	VANDPS       Y5, Y4, Y5
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	VMOVUPS      64(R10), Y11
+	VMOVUPS      96(R10), Y12
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Y9, Y4, Y9
+	VMULPS       Y10, Y6, Y10
+	VMULPS       Y11, Y7, Y11
+	VMULPS       Y12, Y8, Y12
+	VMOVUPS      (DX), Y4
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y13
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Y9, Y1, Y9
+	VCMPPS       $17, Y10, Y2, Y10
+	VCMPPS       $17, Y11, Y3, Y11
+	VCMPPS       $17, Y12, Y5, Y12
+	VBLENDVPS    Y9, Y4, Y6, Y6
+	VBLENDVPS    Y10, Y4, Y7, Y7
+	VBLENDVPS    Y11, Y4, Y8, Y8
+	VBLENDVPS    Y12, Y4, Y13, Y13
+	TESTQ        $-1, SI
+	JZ           else7
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y13, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         32(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y13, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y6, (DI)
+	VMOVNTPS     Y7, 32(DI)
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y13, 96(DI)
+
+end11:
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y13, Y8, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y1
+	VMULPS       Y1, Y6, Y1
+	VMOVUPS      32(DI), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      64(DI), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VMOVUPS      96(DI), Y2
+	VFMADD231PS  Y2, Y13, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         128(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(AX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 224(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	TESTQ        $-1, SI
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         0(R13), DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         32(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 0(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessProductBelow32AVX2 computes select(mul(a, b), e, d, c).
+//
+// func unlessProductBelow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessProductBelow32AVX2(SB), 0, $288-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 192(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 224(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), SI
+	VMOVUPS      (SI), Y0
+
+end4:
+	MOVQ         64(R13), SI
+	MOVQ         96(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         160(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y6, Y2, Y6
+	VMULPS       Y7, Y3, Y7
+	VMULPS       Y8, Y4, Y8
+	VMOVUPS      (R8), Y1
+	VMOVUPS      (DI), Y2
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y9
+	VMOVUPS      96(R11), Y10
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Y1, Y5, Y5
+	VCMPPS       $17, Y1, Y6, Y6
+	VCMPPS       $17, Y1, Y7, Y7
+	VCMPPS       $17, Y1, Y8, Y1
+	VBLENDVPS    Y5, Y2, Y3, Y3
+	VBLENDVPS    Y6, Y2, Y4, Y4
+	VBLENDVPS    Y7, Y2, Y9, Y9
+	VBLENDVPS    Y1, Y2, Y10, Y10
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y9, 64(SI)
+	VMOVUPS      Y10, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y9, 64(SI)
+	VMOVUPS      Y10, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y3, (SI)
+	VMOVNTPS     Y4, 32(SI)
+	VMOVNTPS     Y9, 64(SI)
+	VMOVNTPS     Y10, 96(SI)
+
+end11:
+	VADDPS       Y4, Y3, Y1
+	VADDPS       Y10, Y9, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Y1
+	VMULPS       Y1, Y3, Y1
+	VMOVUPS      32(SI), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      64(SI), Y2
+	VFMADD231PS  Y2, Y9, Y1
+	VMOVUPS      96(SI), Y2
+	VFMADD231PS  Y2, Y10, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 64(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), SI
+	VMOVUPS      Y0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 192(R13)
+
+end14:
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// bySize32AVX2 computes select(abs(a), b, c, d).
+//
+// func bySize32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·bySize32AVX2(SB), 0, $352-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 288(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 224(R13)
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y4
+	VMOVUPS      (R9), Y3
+	VMOVUPS      32(R9), Y5
+	VMOVUPS      64(R9), Y6
+	VMOVUPS      96(R9), Y7
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VMOVUPS      96(R11), Y15
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Y3, Y0, Y3
+	VCMPPS       $17, Y5, Y1, Y5
+	VCMPPS       $17, Y6, Y2, Y6
+	VCMPPS       $17, Y7, Y4, Y7
+	VBLENDVPS    Y3, Y8, Y12, Y12
+	VBLENDVPS    Y5, Y9, Y13, Y13
+	VBLENDVPS    Y6, Y10, Y14, Y14
+	VBLENDVPS    Y7, Y11, Y15, Y15
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y13, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y15, 96(DI)
+
+end11:
+	VADDPS       Y13, Y12, Y0
+	VADDPS       Y15, Y14, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       224(R13), Y1, Y1
+	VMOVAPS      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y12, Y0
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y13, Y0
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y14, Y0
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y15, Y0
+	VADDPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      224(R13), Y0
+	MOVQ         256(R13), DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul432AVX2 computes mul(mul(mul(a, b), c), d).
+//
+// func mul432AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mul432AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y6, Y2, Y6
+	VMULPS       Y7, Y3, Y7
+	VMULPS       Y8, Y4, Y8
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y6, Y2, Y6
+	VMULPS       Y7, Y3, Y7
+	VMULPS       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VMOVNTPS     Y7, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(DI), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(DI), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(DI), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul332AVX2 computes mul(mul(a, b), c).
+//
+// func mul332AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mul332AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y6, Y2, Y6
+	VMULPS       Y7, Y3, Y7
+	VMULPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// add332AVX2 computes add(add(a, b), c).
+//
+// func add332AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·add332AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VADDPS       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMul32AVX2 computes mul(add(a, b), c).
+//
+// func addMul32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addMul32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mulAddMul32AVX2 computes mul(add(mul(a, b), c), d).
+//
+// func mulAddMul32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mulAddMul32AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	VMOVUPS      64(R10), Y11
+	VMOVUPS      96(R10), Y12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VFMADD231PS  Y5, Y1, Y9
+	VFMADD231PS  Y6, Y2, Y10
+	VFMADD231PS  Y7, Y3, Y11
+	VFMADD231PS  Y8, Y4, Y12
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (DI)
+	VMOVNTPS     Y2, 32(DI)
+	VMOVNTPS     Y3, 64(DI)
+	VMOVNTPS     Y4, 96(DI)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subMulAdd32AVX2 computes add(mul(sub(a, b), c), d).
+//
+// func subMulAdd32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·subMulAdd32AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         224(R13), DI
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y7
+	VMOVUPS      96(R9), Y8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Y1, Y5, Y9
+	VFMADD231PS  Y2, Y6, Y10
+	VFMADD231PS  Y3, Y7, Y11
+	VFMADD231PS  Y4, Y8, Y12
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y12, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y12, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y12, 96(DI)
+
+end11:
+	VADDPS       Y10, Y9, Y1
+	VADDPS       Y12, Y11, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y1
+	VMULPS       Y1, Y9, Y1
+	VMOVUPS      32(DI), Y2
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      64(DI), Y2
+	VFMADD231PS  Y2, Y11, Y1
+	VMOVUPS      96(DI), Y2
+	VFMADD231PS  Y2, Y12, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         224(R13), DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         224(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 224(R13)
+
+end14:
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMax32AVX2 computes add(max(a, b), c).
+//
+// func addMax32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addMax32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMAXPS       Y5, Y1, Y9
+	VMAXPS       Y6, Y2, Y10
+	VMAXPS       Y7, Y3, Y11
+	VMAXPS       Y8, Y4, Y12
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y7, Y3
+	VMAXPS       Y4, Y8, Y4
+	VORPS        Y1, Y9, Y1
+	VORPS        Y2, Y10, Y2
+	VORPS        Y3, Y11, Y3
+	VORPS        Y4, Y12, Y4
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y8, Y4, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y5, (R8)
+	VMOVNTPS     Y6, 32(R8)
+	VMOVNTPS     Y7, 64(R8)
+	VMOVNTPS     Y8, 96(R8)
+
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R8), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R8), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R8), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subSub32AVX2 computes sub(sub(a, b), c).
+//
+// func subSub32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·subSub32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y7, Y3
+	VSUBPS       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSub32AVX2 computes sub(add(a, b), c).
+//
+// func addSub32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addSub32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y7, Y3
+	VSUBPS       Y4, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSquaredGap32AVX2 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+// func addSquaredGap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addSquaredGap32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 160(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         64(R13), R9
+	MOVQ         96(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y3
+	VMOVUPS      96(R9), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	VMOVUPS      64(R10), Y7
+	VMOVUPS      96(R10), Y8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Y5, Y5, Y1
+	VFMADD231PS  Y6, Y6, Y2
+	VFMADD231PS  Y7, Y7, Y3
+	VFMADD231PS  Y8, Y8, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, 64(R8)
+	VMOVUPS      Y4, 96(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y3, 64(R8)
+	VMOVNTPS     Y4, 96(R8)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// squaredGap32AVX2 computes mul(sub(a, b), sub(a, b)).
+//
+// func squaredGap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·squaredGap32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y5, (R9)
+	VMOVNTPS     Y6, 32(R9)
+	VMOVNTPS     Y7, 64(R9)
+	VMOVNTPS     Y8, 96(R9)
+
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gap32AVX2 computes abs(sub(a, b)).
+//
+// func gap32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·gap32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VANDPS       Y1, Y5, Y5
+	VANDPS       Y1, Y6, Y6
+	VANDPS       Y1, Y7, Y7
+	VANDPS       Y1, Y8, Y1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y5, (R9)
+	VMOVNTPS     Y6, 32(R9)
+	VMOVNTPS     Y7, 64(R9)
+	VMOVNTPS     Y1, 96(R9)
+
+end11:
+	VADDPS       Y6, Y5, Y2
+	VADDPS       Y1, Y7, Y3
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y3, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y2
+	VMULPS       Y2, Y5, Y2
+	VMOVUPS      32(R9), Y3
+	VFMADD231PS  Y3, Y6, Y2
+	VMOVUPS      64(R9), Y3
+	VFMADD231PS  Y3, Y7, Y2
+	VMOVUPS      96(R9), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
@@ -42610,8 +53383,8 @@ usual7:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+8128(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+8160(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+8192(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+8224(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -42619,17 +53392,17 @@ usual7:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8192(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+8224(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+8288(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8256(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8320(SB), Y0              // 0.6666667
 	VMOVAPS      768(R13), Y5
 	VFMADD213PS  384(R13), Y0, Y5
 	VFMADD213PS  544(R13), Y0, Y13
@@ -42669,7 +53442,7 @@ usual7:
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+8256(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8320(SB), Y0              // 0.6666667
 	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      672(R13), Y2
@@ -44451,18 +55224,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+8288(SB), Y5              // -50
+	VMOVUPS      vectors<>+8352(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+8320(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+8384(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
 	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+8352(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8416(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -44484,8 +55257,8 @@ panel6:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+8384(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8416(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8448(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8480(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -44493,12 +55266,12 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+8448(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8512(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+8480(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8544(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -44520,7 +55293,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+8512(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -44922,7 +55695,7 @@ usual7:
 	VFMADD231PS  Y14, Y2, Y5
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+8544(SB), Y0              // 0.6931472
+	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6931472
 	VFMADD231PS  64(R13), Y0, Y13
 	VFMADD231PS  96(R13), Y0, Y5
 	VFMADD231PS  128(R13), Y0, Y6
@@ -45323,13 +56096,13 @@ usual7:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y4          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y4, (R10)
@@ -45467,8 +56240,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8576(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+8608(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8608(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+8640(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -45482,7 +56255,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8640(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8672(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -45490,12 +56263,12 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8672(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8704(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8704(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8736(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
@@ -45505,7 +56278,7 @@ panel6:
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8736(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8768(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -45518,10 +56291,10 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y4, Y4     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8768(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -45533,9 +56306,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -45545,9 +56318,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -45561,19 +56334,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8608(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8640(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
 	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8768(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -45584,9 +56357,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -45595,9 +56368,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -45610,19 +56383,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8608(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
 	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8768(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -45632,9 +56405,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -45643,9 +56416,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -45658,18 +56431,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+8608(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
 	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8768(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -45679,9 +56452,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -45690,9 +56463,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -45705,13 +56478,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+8608(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8640(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -45719,8 +56492,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8832(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8864(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8864(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8896(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -45728,7 +56501,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8896(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8928(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -45741,8 +56514,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8928(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8960(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8960(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8992(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -45750,12 +56523,12 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8992(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+9024(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+9024(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9056(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
@@ -45926,8 +56699,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8576(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+9056(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8608(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+9088(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -45941,7 +56714,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8640(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8672(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -45949,12 +56722,12 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8672(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8704(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8704(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8736(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
@@ -45964,7 +56737,7 @@ panel6:
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8736(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8768(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -45977,10 +56750,10 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y4, Y4     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8768(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -45992,9 +56765,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -46004,9 +56777,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -46020,19 +56793,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+9056(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8640(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
 	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8768(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -46043,9 +56816,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -46054,9 +56827,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -46069,19 +56842,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+9056(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
 	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8768(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -46091,9 +56864,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -46102,9 +56875,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -46117,18 +56890,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+9056(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
 	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
+	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8768(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8800(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -46138,9 +56911,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -46149,9 +56922,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -46164,13 +56937,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+9056(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8640(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8672(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -46178,8 +56951,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8832(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8864(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8864(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8896(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -46187,7 +56960,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8896(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8928(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -46200,8 +56973,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8928(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8960(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8960(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8992(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -46209,12 +56982,12 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8992(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+9024(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+9024(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9056(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
@@ -46404,7 +57177,7 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+8608(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+8640(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
@@ -46415,7 +57188,7 @@ panel6:
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+9088(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -46424,8 +57197,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8864(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8896(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -46433,7 +57206,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8896(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8928(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -46446,8 +57219,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8960(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8992(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -46455,12 +57228,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8992(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+9024(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+9024(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9056(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -46649,7 +57422,7 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+9056(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+9088(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
@@ -46660,7 +57433,7 @@ panel6:
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+9088(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -46669,8 +57442,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8864(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8896(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -46678,7 +57451,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8896(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8928(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -46691,8 +57464,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8960(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8992(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -46700,12 +57473,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8992(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+9024(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+9024(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9056(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -46878,7 +57651,7 @@ panel6:
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y7              // 25
+	VMOVUPS      vectors<>+9152(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -46887,13 +57660,13 @@ panel6:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+8320(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8384(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
 	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8352(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8416(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -46915,8 +57688,8 @@ panel6:
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8384(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8416(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8448(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -46924,12 +57697,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8448(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8544(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -46951,7 +57724,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -47122,13 +57895,13 @@ panel6:
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8320(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8384(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
 	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8352(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8416(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -47150,8 +57923,8 @@ panel6:
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8384(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8416(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8448(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -47159,12 +57932,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8448(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8544(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -47186,7 +57959,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -47199,7 +57972,7 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+9152(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+9184(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
@@ -47365,13 +58138,13 @@ panel6:
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+8320(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+8384(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
 	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+8352(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8416(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -47393,8 +58166,8 @@ panel6:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+8384(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8416(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8448(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8480(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -47402,12 +58175,12 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+8448(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8512(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+8480(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8544(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -47429,7 +58202,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+8512(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -47612,7 +58385,7 @@ panel6:
 	VMULPS       Y2, Y2, Y12
 	VMULPS       Y3, Y3, Y13
 	VMULPS       Y0, Y0, Y14
-	VMOVUPS      vectors<>+8512(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y15             // 0.25
 	VMULPS       Y15, Y5, Y5
 	VMULPS       Y15, Y6, Y6
 	VMULPS       Y15, Y7, Y7
@@ -47621,8 +58394,8 @@ panel6:
 	VMINPS       Y6, Y12, Y6
 	VMINPS       Y7, Y13, Y7
 	VMINPS       Y15, Y14, Y15
-	VMOVUPS      vectors<>+9184(SB), Y4              // 0.03820645
-	VMOVUPS      vectors<>+9216(SB), Y11             // 0.02649428
+	VMOVUPS      vectors<>+9216(SB), Y4              // 0.03820645
+	VMOVUPS      vectors<>+9248(SB), Y11             // 0.02649428
 	VMOVAPS      Y4, Y12
 	VFMADD213PS  Y11, Y5, Y12
 	VMOVAPS      Y4, Y13
@@ -47630,17 +58403,17 @@ panel6:
 	VMOVAPS      Y4, Y14
 	VFMADD213PS  Y11, Y7, Y14
 	VFMADD231PS  Y15, Y4, Y11
-	VMOVUPS      vectors<>+9248(SB), Y4              // 0.0450107
+	VMOVUPS      vectors<>+9280(SB), Y4              // 0.0450107
 	VFMADD213PS  Y4, Y5, Y12
 	VFMADD213PS  Y4, Y6, Y13
 	VFMADD213PS  Y4, Y7, Y14
 	VFMADD231PS  Y15, Y11, Y4
-	VMOVUPS      vectors<>+9280(SB), Y11             // 0.07498809
+	VMOVUPS      vectors<>+9312(SB), Y11             // 0.07498809
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD213PS  Y11, Y7, Y14
 	VFMADD231PS  Y15, Y4, Y11
-	VMOVUPS      vectors<>+9312(SB), Y4              // 0.1666667
+	VMOVUPS      vectors<>+9344(SB), Y4              // 0.1666667
 	VFMADD213PS  Y4, Y5, Y12
 	VFMADD213PS  Y4, Y6, Y13
 	VFMADD213PS  Y4, Y7, Y14
@@ -47666,7 +58439,7 @@ panel6:
 	VCMPPS       $17, Y2, Y5, Y2
 	VCMPPS       $17, Y3, Y5, Y3
 	VCMPPS       $17, Y0, Y5, Y0
-	VMOVUPS      vectors<>+8640(SB), Y4              // 1.570796
+	VMOVUPS      vectors<>+8672(SB), Y4              // 1.570796
 	VSUBPS       Y8, Y4, Y5
 	VSUBPS       Y9, Y4, Y6
 	VSUBPS       Y10, Y4, Y7
@@ -47844,7 +58617,7 @@ panel6:
 	VMULPS       Y5, Y5, Y12
 	VMULPS       Y6, Y6, Y13
 	VMULPS       Y3, Y3, Y14
-	VMOVUPS      vectors<>+8512(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y15             // 0.25
 	VMULPS       Y15, Y8, Y8
 	VMULPS       Y15, Y9, Y9
 	VMULPS       Y15, Y10, Y10
@@ -47853,8 +58626,8 @@ panel6:
 	VMINPS       Y9, Y12, Y9
 	VMINPS       Y10, Y13, Y10
 	VMINPS       Y15, Y14, Y15
-	VMOVUPS      vectors<>+9184(SB), Y7              // 0.03820645
-	VMOVUPS      vectors<>+9216(SB), Y11             // 0.02649428
+	VMOVUPS      vectors<>+9216(SB), Y7              // 0.03820645
+	VMOVUPS      vectors<>+9248(SB), Y11             // 0.02649428
 	VMOVAPS      Y7, Y12
 	VFMADD213PS  Y11, Y8, Y12
 	VMOVAPS      Y7, Y13
@@ -47862,17 +58635,17 @@ panel6:
 	VMOVAPS      Y7, Y14
 	VFMADD213PS  Y11, Y10, Y14
 	VFMADD231PS  Y15, Y7, Y11
-	VMOVUPS      vectors<>+9248(SB), Y7              // 0.0450107
+	VMOVUPS      vectors<>+9280(SB), Y7              // 0.0450107
 	VFMADD213PS  Y7, Y8, Y12
 	VFMADD213PS  Y7, Y9, Y13
 	VFMADD213PS  Y7, Y10, Y14
 	VFMADD231PS  Y15, Y11, Y7
-	VMOVUPS      vectors<>+9280(SB), Y11             // 0.07498809
+	VMOVUPS      vectors<>+9312(SB), Y11             // 0.07498809
 	VFMADD213PS  Y11, Y8, Y12
 	VFMADD213PS  Y11, Y9, Y13
 	VFMADD213PS  Y11, Y10, Y14
 	VFMADD231PS  Y15, Y7, Y11
-	VMOVUPS      vectors<>+9312(SB), Y7              // 0.1666667
+	VMOVUPS      vectors<>+9344(SB), Y7              // 0.1666667
 	VFMADD213PS  Y7, Y8, Y12
 	VFMADD213PS  Y7, Y9, Y13
 	VFMADD213PS  Y7, Y10, Y14
@@ -47909,7 +58682,7 @@ panel6:
 	VCMPPS       $17, Y8, Y0, Y0
 	VCMPPS       $17, Y8, Y1, Y1
 	VCMPPS       $17, Y8, Y2, Y8
-	VMOVUPS      vectors<>+9088(SB), Y2              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y2              // 3.141593
 	VANDPS       Y2, Y9, Y9
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
@@ -47923,7 +58696,7 @@ panel6:
 	VADDPS       Y13, Y0, Y0
 	VADDPS       Y14, Y1, Y1
 	VADDPS       Y7, Y2, Y2
-	VMOVUPS      vectors<>+8640(SB), Y8              // 1.570796
+	VMOVUPS      vectors<>+8672(SB), Y8              // 1.570796
 	VSUBPS       Y12, Y8, Y12
 	VSUBPS       Y13, Y8, Y13
 	VSUBPS       Y14, Y8, Y14
@@ -48101,7 +58874,7 @@ panel6:
 	VMOVAPS      Y7, 320(R13)
 	VANDPS       Y8, Y4, Y8
 	VMOVAPS      Y8, 352(R13)
-	VMOVUPS      vectors<>+9344(SB), Y4              // 1e+30
+	VMOVUPS      vectors<>+9376(SB), Y4              // 1e+30
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -48129,8 +58902,8 @@ panel6:
 	VMULPS       Y9, Y9, Y4
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VMOVUPS      vectors<>+9376(SB), Y8              // -0.05594484
-	VMOVUPS      vectors<>+9408(SB), Y10             // 0.1042917
+	VMOVUPS      vectors<>+9408(SB), Y8              // -0.05594484
+	VMOVUPS      vectors<>+9440(SB), Y10             // 0.1042917
 	VMOVAPS      Y8, Y11
 	VFMADD213PS  Y10, Y0, Y11
 	VMOVAPS      Y8, Y12
@@ -48138,33 +58911,33 @@ panel6:
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y10, Y6, Y13
 	VFMADD231PS  Y7, Y8, Y10
-	VMOVUPS      vectors<>+9440(SB), Y8              // -0.1422822
+	VMOVUPS      vectors<>+9472(SB), Y8              // -0.1422822
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y7, Y10, Y8
-	VMOVUPS      vectors<>+9472(SB), Y10             // 0.1999826
+	VMOVUPS      vectors<>+9504(SB), Y10             // 0.1999826
 	VFMADD213PS  Y10, Y0, Y11
 	VFMADD213PS  Y10, Y4, Y12
 	VFMADD213PS  Y10, Y6, Y13
 	VFMADD231PS  Y7, Y8, Y10
-	VMOVUPS      vectors<>+9504(SB), Y8              // -0.3333332
+	VMOVUPS      vectors<>+9536(SB), Y8              // -0.3333332
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y7, Y10, Y8
-	VMOVUPS      vectors<>+9536(SB), Y10             // 0.7853982
-	VFNMADD213PS vectors<>+8640(SB), Y5, Y10         // 1.570796
+	VMOVUPS      vectors<>+9568(SB), Y10             // 0.7853982
+	VFNMADD213PS vectors<>+8672(SB), Y5, Y10         // 1.570796
 	VMOVAPS      Y10, 384(R13)
-	VMOVUPS      vectors<>+9536(SB), Y5              // 0.7853982
+	VMOVUPS      vectors<>+9568(SB), Y5              // 0.7853982
 	VMOVAPS      288(R13), Y10
-	VFNMADD213PS vectors<>+8640(SB), Y10, Y5         // 1.570796
-	VMOVUPS      vectors<>+9536(SB), Y10             // 0.7853982
+	VFNMADD213PS vectors<>+8672(SB), Y10, Y5         // 1.570796
+	VMOVUPS      vectors<>+9568(SB), Y10             // 0.7853982
 	VMOVAPS      320(R13), Y14
-	VFNMADD213PS vectors<>+8640(SB), Y14, Y10        // 1.570796
-	VMOVUPS      vectors<>+9536(SB), Y14             // 0.7853982
+	VFNMADD213PS vectors<>+8672(SB), Y14, Y10        // 1.570796
+	VMOVUPS      vectors<>+9568(SB), Y14             // 0.7853982
 	VMOVAPS      352(R13), Y15
-	VFNMADD213PS vectors<>+8640(SB), Y15, Y14        // 1.570796
+	VFNMADD213PS vectors<>+8672(SB), Y15, Y14        // 1.570796
 	VMULPS       Y0, Y11, Y0
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y6, Y13, Y6
@@ -48330,7 +59103,7 @@ panel6:
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+9568(SB), Y4              // 6
+	VMOVUPS      vectors<>+9600(SB), Y4              // 6
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -48341,8 +59114,8 @@ panel6:
 	VMULPS       Y3, Y3, Y5
 	VMOVAPS      160(R13), Y6
 	VMULPS       160(R13), Y6, Y6
-	VMOVUPS      vectors<>+9600(SB), Y7              // 7.882497e-05
-	VMOVUPS      vectors<>+9632(SB), Y8              // -0.0008018855
+	VMOVUPS      vectors<>+9632(SB), Y7              // 7.882497e-05
+	VMOVUPS      vectors<>+9664(SB), Y8              // -0.0008018855
 	VMOVAPS      Y7, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y7, Y10
@@ -48350,27 +59123,27 @@ panel6:
 	VMOVAPS      Y7, Y11
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9664(SB), Y7              // 0.005189312
+	VMOVUPS      vectors<>+9696(SB), Y7              // 0.005189312
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9696(SB), Y8              // -0.02685433
+	VMOVUPS      vectors<>+9728(SB), Y8              // -0.02685433
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9728(SB), Y7              // 0.112836
+	VMOVUPS      vectors<>+9760(SB), Y7              // 0.112836
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9760(SB), Y8              // -0.3761263
+	VMOVUPS      vectors<>+9792(SB), Y8              // -0.3761263
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9792(SB), Y7              // 1.128379
+	VMOVUPS      vectors<>+9824(SB), Y7              // 1.128379
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
@@ -48383,7 +59156,7 @@ panel6:
 	VMOVAPS      Y11, 256(R13)
 	VMULPS       160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+9824(SB), Y7              // 2.5
+	VMOVUPS      vectors<>+9856(SB), Y7              // 2.5
 	VSUBPS       Y7, Y1, Y8
 	VSUBPS       Y7, Y2, Y9
 	VSUBPS       Y7, Y3, Y10
@@ -48397,8 +59170,8 @@ panel6:
 	VDIVPS       Y13, Y9, Y13
 	VDIVPS       Y14, Y10, Y14
 	VDIVPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+9856(SB), Y8              // 0.0008173316
-	VMOVUPS      vectors<>+9888(SB), Y9              // -0.002564251
+	VMOVUPS      vectors<>+9888(SB), Y8              // 0.0008173316
+	VMOVUPS      vectors<>+9920(SB), Y9              // -0.002564251
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y12, Y10
 	VMOVAPS      Y8, Y11
@@ -48406,32 +59179,32 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9920(SB), Y8              // -0.003985004
+	VMOVUPS      vectors<>+9952(SB), Y8              // -0.003985004
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9952(SB), Y9              // 0.03991397
+	VMOVUPS      vectors<>+9984(SB), Y9              // 0.03991397
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9984(SB), Y8              // -0.1250335
+	VMOVUPS      vectors<>+10016(SB), Y8             // -0.1250335
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+10016(SB), Y9             // 0.2517135
+	VMOVUPS      vectors<>+10048(SB), Y9             // 0.2517135
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+10048(SB), Y8             // -0.3717367
+	VMOVUPS      vectors<>+10080(SB), Y8             // -0.3717367
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+10080(SB), Y9             // 0.2108064
+	VMOVUPS      vectors<>+10112(SB), Y9             // 0.2108064
 	VFMADD213PS  Y9, Y10, Y12
 	VMOVAPS      Y12, 320(R13)
 	VFMADD213PS  Y9, Y11, Y13
@@ -48818,7 +59591,7 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+10112(SB), Y0             // 200
+	VMOVUPS      vectors<>+10144(SB), Y0             // 200
 	VMINPS       32(R13), Y0, Y1
 	VMINPS       64(R13), Y0, Y2
 	VMINPS       96(R13), Y0, Y3
@@ -48865,8 +59638,8 @@ panel6:
 	VBLENDVPS    Y8, Y2, Y5, Y5
 	VBLENDVPS    Y9, Y3, Y6, Y6
 	VBLENDVPS    Y10, 160(R13), Y11, Y11
-	VMOVUPS      vectors<>+10144(SB), Y0             // -0.0002275333
-	VMOVUPS      vectors<>+10176(SB), Y7             // -0.001093422
+	VMOVUPS      vectors<>+10176(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+10208(SB), Y7             // -0.001093422
 	VMOVAPS      Y0, Y8
 	VFMADD213PS  Y7, Y4, Y8
 	VMOVAPS      Y0, Y9
@@ -48874,37 +59647,37 @@ panel6:
 	VMOVAPS      Y0, Y10
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10208(SB), Y0             // 0.007221611
+	VMOVUPS      vectors<>+10240(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10240(SB), Y7             // -0.009635406
+	VMOVUPS      vectors<>+10272(SB), Y7             // -0.009635406
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10272(SB), Y0             // -0.04219797
+	VMOVUPS      vectors<>+10304(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10304(SB), Y7             // 0.1665395
+	VMOVUPS      vectors<>+10336(SB), Y7             // 0.1665395
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10336(SB), Y0             // -0.04200263
+	VMOVUPS      vectors<>+10368(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10368(SB), Y7             // -0.6558781
+	VMOVUPS      vectors<>+10400(SB), Y7             // -0.6558781
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10400(SB), Y0             // 0.5772157
+	VMOVUPS      vectors<>+10432(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
@@ -48923,7 +59696,7 @@ panel6:
 	VCMPPS       $17, Y0, Y3, Y9
 	VMOVAPS      160(R13), Y10
 	VCMPPS       $17, Y0, Y10, Y10
-	VMOVUPS      vectors<>+10432(SB), Y12            // -1
+	VMOVUPS      vectors<>+8160(SB), Y12             // -1
 	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VBLENDVPS    Y7, Y12, Y13, Y13
 	VMOVAPS      Y13, 320(R13)
@@ -49241,8 +60014,8 @@ panel6:
 	VBLENDVPS    Y5, 192(R13), Y2, Y2
 	VBLENDVPS    Y6, 224(R13), Y3, Y3
 	VBLENDVPS    Y7, 256(R13), Y8, Y8
-	VMOVUPS      vectors<>+10144(SB), Y0             // -0.0002275333
-	VMOVUPS      vectors<>+10176(SB), Y4             // -0.001093422
+	VMOVUPS      vectors<>+10176(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+10208(SB), Y4             // -0.001093422
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y1, Y5
 	VMOVAPS      Y0, Y6
@@ -49250,37 +60023,37 @@ panel6:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10208(SB), Y0             // 0.007221611
+	VMOVUPS      vectors<>+10240(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10240(SB), Y4             // -0.009635406
+	VMOVUPS      vectors<>+10272(SB), Y4             // -0.009635406
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10272(SB), Y0             // -0.04219797
+	VMOVUPS      vectors<>+10304(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10304(SB), Y4             // 0.1665395
+	VMOVUPS      vectors<>+10336(SB), Y4             // 0.1665395
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10336(SB), Y0             // -0.04200263
+	VMOVUPS      vectors<>+10368(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10368(SB), Y4             // -0.6558781
+	VMOVUPS      vectors<>+10400(SB), Y4             // -0.6558781
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10400(SB), Y0             // 0.5772157
+	VMOVUPS      vectors<>+10432(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
@@ -49301,7 +60074,7 @@ panel6:
 	VCMPPS       $17, vectors<>+7520(SB), Y5, Y5     // 0.5
 	VMOVAPS      256(R13), Y6
 	VCMPPS       $17, vectors<>+7520(SB), Y6, Y6     // 0.5
-	VMOVUPS      vectors<>+10432(SB), Y7             // -1
+	VMOVUPS      vectors<>+8160(SB), Y7              // -1
 	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VBLENDVPS    Y0, Y7, Y9, Y9
 	VMOVAPS      Y9, 416(R13)
@@ -49678,13 +60451,13 @@ usual9:
 	VFMADD231PS  Y15, Y4, Y7
 	VFMADD213PS  416(R13), Y1, Y11
 	VMOVAPS      288(R13), Y1
-	VFMADD231PS  vectors<>+8544(SB), Y1, Y0          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y1, Y0          // 0.6931472
 	VMOVAPS      320(R13), Y1
-	VFMADD231PS  vectors<>+8544(SB), Y1, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y1, Y5          // 0.6931472
 	VMOVAPS      352(R13), Y1
-	VFMADD231PS  vectors<>+8544(SB), Y1, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y1, Y7          // 0.6931472
 	VMOVAPS      384(R13), Y1
-	VFMADD231PS  vectors<>+8544(SB), Y1, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y1, Y11         // 0.6931472
 	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMOVAPS      32(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
@@ -49764,7 +60537,7 @@ usual11:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
 	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
@@ -49787,19 +60560,19 @@ usual11:
 	VFNMADD213PS 32(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
@@ -49860,7 +60633,7 @@ usual12:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
 	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y0
@@ -49913,7 +60686,7 @@ usual13:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
 	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
@@ -49936,19 +60709,19 @@ usual13:
 	VFNMADD213PS 64(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
@@ -50009,7 +60782,7 @@ usual14:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
 	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y5
@@ -50062,7 +60835,7 @@ usual15:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
 	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
@@ -50085,19 +60858,19 @@ usual15:
 	VFNMADD213PS 96(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
@@ -50158,7 +60931,7 @@ usual16:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
 	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y7
@@ -50211,7 +60984,7 @@ usual17:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
 	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
@@ -50234,19 +61007,19 @@ usual17:
 	VFNMADD213PS 128(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
@@ -50307,7 +61080,7 @@ usual18:
 	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
 	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y11
@@ -50860,7 +61633,7 @@ usual8:
 	VFMADD213PS  736(R13), Y3, Y14
 	VFMADD213PS  768(R13), Y7, Y15
 	VFMADD213PS  800(R13), Y1, Y12
-	VMOVUPS      vectors<>+8544(SB), Y1              // 0.6931472
+	VMOVUPS      vectors<>+8128(SB), Y1              // 0.6931472
 	VFMADD231PS  576(R13), Y1, Y13
 	VFMADD231PS  608(R13), Y1, Y14
 	VFMADD231PS  640(R13), Y1, Y15
@@ -50900,26 +61673,26 @@ usual8:
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
@@ -50928,19 +61701,19 @@ usual8:
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
@@ -50958,26 +61731,26 @@ usual8:
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
@@ -50986,19 +61759,19 @@ usual8:
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
@@ -51016,26 +61789,26 @@ usual8:
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
@@ -51044,19 +61817,19 @@ usual8:
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
@@ -51074,26 +61847,26 @@ usual8:
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
@@ -51102,19 +61875,19 @@ usual8:
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
@@ -51408,26 +62181,26 @@ piece7:
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y4, Y3, Y3
 	VMOVAPS      64(R13), Y1
@@ -51440,26 +62213,26 @@ piece7:
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y5, Y3, Y3
 	VMOVAPS      96(R13), Y1
@@ -51472,26 +62245,26 @@ piece7:
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y6, Y3, Y3
 	VMOVAPS      128(R13), Y1
@@ -51504,26 +62277,26 @@ piece7:
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
 	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
+	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
 	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
 	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y0, Y3, Y3
 	VMOVAPS      160(R13), Y1
@@ -52204,7 +62977,7 @@ panel6:
 	VCMPPS       $21, Y3, Y1, Y1
 	VCMPPS       $21, Y3, Y2, Y2
 	VCMPPS       $21, Y3, Y8, Y3
-	VMOVUPS      vectors<>+8768(SB), Y8              // 7.70372e-34
+	VMOVUPS      vectors<>+8800(SB), Y8              // 7.70372e-34
 	VCMPPS       $21, Y4, Y8, Y9
 	VCMPPS       $21, Y5, Y8, Y10
 	VCMPPS       $21, Y6, Y8, Y11
@@ -52291,7 +63064,7 @@ panel6:
 	VMOVAPS      Y2, 576(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
 	VMULPS       256(R13), Y0, Y1
 	VMULPS       288(R13), Y0, Y2
 	VMULPS       320(R13), Y0, Y3
@@ -53170,13 +63943,13 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      896(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      928(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      960(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      992(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
 	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
@@ -53492,7 +64265,7 @@ panel6:
 	VCMPPS       $21, Y8, Y6, Y6
 	VCMPPS       $21, Y8, Y7, Y7
 	VCMPPS       $21, Y8, Y4, Y8
-	VMOVUPS      vectors<>+8768(SB), Y4              // 7.70372e-34
+	VMOVUPS      vectors<>+8800(SB), Y4              // 7.70372e-34
 	VCMPPS       $21, Y0, Y4, Y9
 	VCMPPS       $21, Y1, Y4, Y10
 	VCMPPS       $21, Y2, Y4, Y11
@@ -53579,7 +64352,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -54093,7 +64866,7 @@ step10:
 	VMOVAPS      Y1, 1728(R13)
 	VADDPS       1760(R13), Y7, Y1
 	VMOVAPS      Y1, 1760(R13)
-	VADDPS       vectors<>+10432(SB), Y0, Y0         // -1
+	VADDPS       vectors<>+8160(SB), Y0, Y0          // -1
 	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
 	VCMPPS       $17, 1152(R13), Y1, Y3
 	VCMPPS       $17, 1184(R13), Y1, Y5
@@ -54510,13 +65283,13 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      768(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      800(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      832(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      864(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
 	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
@@ -54811,7 +65584,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -55366,7 +66139,7 @@ converged9:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1248(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+8800(SB), Y4              // 4
+	VMOVUPS      vectors<>+8832(SB), Y4              // 4
 	VADDPS       256(R13), Y4, Y5
 	VMOVAPS      Y5, 384(R13)
 	VADDPS       288(R13), Y4, Y5
@@ -55453,7 +66226,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VMULPS       Y4, Y0, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8800(SB), Y0              // 4
+	VMOVUPS      vectors<>+8832(SB), Y0              // 4
 	VMOVAPS      896(R13), Y1
 	VSUBPS       Y0, Y1, Y1
 	VMOVAPS      928(R13), Y2
@@ -55733,14 +66506,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      1024(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      1056(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      1088(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      1120(R13), Y0
-	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+8800(SB), Y0              // 4
+	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+8832(SB), Y0              // 4
 	VFMADD132PS  256(R13), Y0, Y13
 	VFMADD132PS  288(R13), Y0, Y9
 	VFMADD132PS  320(R13), Y0, Y11
@@ -56206,510 +66979,510 @@ DATA vectors<>+1312(SB)/8, $0x408f400000000000 // 1000
 DATA vectors<>+1320(SB)/8, $0x408f400000000000
 DATA vectors<>+1328(SB)/8, $0x408f400000000000
 DATA vectors<>+1336(SB)/8, $0x408f400000000000
-DATA vectors<>+1344(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA vectors<>+1352(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1360(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1368(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1376(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA vectors<>+1384(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1392(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1400(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1408(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA vectors<>+1416(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1424(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1432(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1440(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA vectors<>+1448(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1456(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1464(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1472(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA vectors<>+1480(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1488(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1496(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1504(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA vectors<>+1512(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1520(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1528(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1536(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA vectors<>+1544(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1552(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1560(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1568(SB)/8, $0x3fd999999999999a // 0.4
-DATA vectors<>+1576(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1584(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1592(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1600(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA vectors<>+1608(SB)/8, $0x3c85555555555555
-DATA vectors<>+1616(SB)/8, $0x3c85555555555555
-DATA vectors<>+1624(SB)/8, $0x3c85555555555555
-DATA vectors<>+1632(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA vectors<>+1640(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1648(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1656(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1664(SB)/8, $0x3fe0000000000000 // 0.5
-DATA vectors<>+1672(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1680(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1688(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1696(SB)/8, $0xc049000000000000 // -50
-DATA vectors<>+1704(SB)/8, $0xc049000000000000
-DATA vectors<>+1712(SB)/8, $0xc049000000000000
-DATA vectors<>+1720(SB)/8, $0xc049000000000000
-DATA vectors<>+1728(SB)/8, $0x408634ea7979eb67 // 710.6144895
-DATA vectors<>+1736(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1744(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1752(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1760(SB)/8, $0x43380000000003fd // 6.755399441e+15
-DATA vectors<>+1768(SB)/8, $0x43380000000003fd
-DATA vectors<>+1776(SB)/8, $0x43380000000003fd
-DATA vectors<>+1784(SB)/8, $0x43380000000003fd
-DATA vectors<>+1792(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
-DATA vectors<>+1800(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1808(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1816(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1824(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA vectors<>+1832(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1840(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1848(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1856(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA vectors<>+1864(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1872(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1880(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1888(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA vectors<>+1896(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1904(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1912(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1920(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA vectors<>+1928(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1936(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1944(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1952(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA vectors<>+1960(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1968(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1976(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1984(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA vectors<>+1992(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+2000(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+2008(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+2016(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA vectors<>+2024(SB)/8, $0x3f811111111100df
-DATA vectors<>+2032(SB)/8, $0x3f811111111100df
-DATA vectors<>+2040(SB)/8, $0x3f811111111100df
-DATA vectors<>+2048(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA vectors<>+2056(SB)/8, $0x3fa5555555555556
-DATA vectors<>+2064(SB)/8, $0x3fa5555555555556
-DATA vectors<>+2072(SB)/8, $0x3fa5555555555556
-DATA vectors<>+2080(SB)/8, $0x3fc5555555555557 // 0.1666666667
-DATA vectors<>+2088(SB)/8, $0x3fc5555555555557
-DATA vectors<>+2096(SB)/8, $0x3fc5555555555557
-DATA vectors<>+2104(SB)/8, $0x3fc5555555555557
-DATA vectors<>+2112(SB)/8, $0x3fd0000000000000 // 0.25
-DATA vectors<>+2120(SB)/8, $0x3fd0000000000000
-DATA vectors<>+2128(SB)/8, $0x3fd0000000000000
-DATA vectors<>+2136(SB)/8, $0x3fd0000000000000
-DATA vectors<>+2144(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
-DATA vectors<>+2152(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2160(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2168(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2176(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
-DATA vectors<>+2184(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2192(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2200(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2208(SB)/8, $0x4338000000000000 // 6.755399441e+15
-DATA vectors<>+2216(SB)/8, $0x4338000000000000
-DATA vectors<>+2224(SB)/8, $0x4338000000000000
-DATA vectors<>+2232(SB)/8, $0x4338000000000000
-DATA vectors<>+2240(SB)/8, $0x3ff921fb54442d18 // 1.570796327
-DATA vectors<>+2248(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2256(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2264(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2272(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
-DATA vectors<>+2280(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2288(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2296(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2304(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
-DATA vectors<>+2312(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2320(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2328(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2336(SB)/8, $0x4270000000000000 // 1.099511628e+12
-DATA vectors<>+2344(SB)/8, $0x4270000000000000
-DATA vectors<>+2352(SB)/8, $0x4270000000000000
-DATA vectors<>+2360(SB)/8, $0x4270000000000000
-DATA vectors<>+2368(SB)/8, $0x26f0000000000000 // 3.872591915e-121
-DATA vectors<>+2376(SB)/8, $0x26f0000000000000
-DATA vectors<>+2384(SB)/8, $0x26f0000000000000
-DATA vectors<>+2392(SB)/8, $0x26f0000000000000
-DATA vectors<>+2400(SB)/8, $0x4010000000000000 // 4
-DATA vectors<>+2408(SB)/8, $0x4010000000000000
-DATA vectors<>+2416(SB)/8, $0x4010000000000000
-DATA vectors<>+2424(SB)/8, $0x4010000000000000
-DATA vectors<>+2432(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
-DATA vectors<>+2440(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2448(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2456(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2464(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
-DATA vectors<>+2472(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2480(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2488(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2496(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
-DATA vectors<>+2504(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2512(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2520(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2528(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
-DATA vectors<>+2536(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2544(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2552(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2560(SB)/8, $0x3f81111111110b8f // 0.008333333333
-DATA vectors<>+2568(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2576(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2584(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2592(SB)/8, $0xbfc5555555555554 // -0.1666666667
-DATA vectors<>+2600(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2608(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2616(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2624(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
-DATA vectors<>+2632(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2640(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2648(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2656(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
-DATA vectors<>+2664(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2672(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2680(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2688(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
-DATA vectors<>+2696(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2704(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2712(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2720(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
-DATA vectors<>+2728(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2736(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2744(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2752(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
-DATA vectors<>+2760(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2768(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2776(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2784(SB)/8, $0x3fa5555555555550 // 0.04166666667
-DATA vectors<>+2792(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2800(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2808(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2816(SB)/8, $0xbfe0000000000000 // -0.5
-DATA vectors<>+2824(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2832(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2840(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2848(SB)/8, $0x4338000000000001 // 6.755399441e+15
-DATA vectors<>+2856(SB)/8, $0x4338000000000001
-DATA vectors<>+2864(SB)/8, $0x4338000000000001
-DATA vectors<>+2872(SB)/8, $0x4338000000000001
-DATA vectors<>+2880(SB)/8, $0x400921fb54442d18 // 3.141592654
-DATA vectors<>+2888(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2896(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2904(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2912(SB)/8, $0x4039000000000000 // 25
-DATA vectors<>+2920(SB)/8, $0x4039000000000000
-DATA vectors<>+2928(SB)/8, $0x4039000000000000
-DATA vectors<>+2936(SB)/8, $0x4039000000000000
-DATA vectors<>+2944(SB)/8, $0x4415af1d78b58c40 // 1e+20
-DATA vectors<>+2952(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2960(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2968(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2976(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
-DATA vectors<>+2984(SB)/8, $0x3f9cf6d7d2449b6a
-DATA vectors<>+2992(SB)/8, $0x3f9cf6d7d2449b6a
-DATA vectors<>+3000(SB)/8, $0x3f9cf6d7d2449b6a
-DATA vectors<>+3008(SB)/8, $0xbf865717d349d458 // -0.01090830434
-DATA vectors<>+3016(SB)/8, $0xbf865717d349d458
-DATA vectors<>+3024(SB)/8, $0xbf865717d349d458
-DATA vectors<>+3032(SB)/8, $0xbf865717d349d458
-DATA vectors<>+3040(SB)/8, $0x3f9084522a780743 // 0.01612976441
-DATA vectors<>+3048(SB)/8, $0x3f9084522a780743
-DATA vectors<>+3056(SB)/8, $0x3f9084522a780743
-DATA vectors<>+3064(SB)/8, $0x3f9084522a780743
-DATA vectors<>+3072(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
-DATA vectors<>+3080(SB)/8, $0x3f7fd4f1fa2a2eb0
-DATA vectors<>+3088(SB)/8, $0x3f7fd4f1fa2a2eb0
-DATA vectors<>+3096(SB)/8, $0x3f7fd4f1fa2a2eb0
-DATA vectors<>+3104(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
-DATA vectors<>+3112(SB)/8, $0x3f88559b6cfbc6ea
-DATA vectors<>+3120(SB)/8, $0x3f88559b6cfbc6ea
-DATA vectors<>+3128(SB)/8, $0x3f88559b6cfbc6ea
-DATA vectors<>+3136(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
-DATA vectors<>+3144(SB)/8, $0x3f8c86b17413d522
-DATA vectors<>+3152(SB)/8, $0x3f8c86b17413d522
-DATA vectors<>+3160(SB)/8, $0x3f8c86b17413d522
-DATA vectors<>+3168(SB)/8, $0x3f91c598c7391277 // 0.01735533443
-DATA vectors<>+3176(SB)/8, $0x3f91c598c7391277
-DATA vectors<>+3184(SB)/8, $0x3f91c598c7391277
-DATA vectors<>+3192(SB)/8, $0x3f91c598c7391277
-DATA vectors<>+3200(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
-DATA vectors<>+3208(SB)/8, $0x3f96e8b26f89d41d
-DATA vectors<>+3216(SB)/8, $0x3f96e8b26f89d41d
-DATA vectors<>+3224(SB)/8, $0x3f96e8b26f89d41d
-DATA vectors<>+3232(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
-DATA vectors<>+3240(SB)/8, $0x3f9f1c71fb700f0f
-DATA vectors<>+3248(SB)/8, $0x3f9f1c71fb700f0f
-DATA vectors<>+3256(SB)/8, $0x3f9f1c71fb700f0f
-DATA vectors<>+3264(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
-DATA vectors<>+3272(SB)/8, $0x3fa6db6db68067fe
-DATA vectors<>+3280(SB)/8, $0x3fa6db6db68067fe
-DATA vectors<>+3288(SB)/8, $0x3fa6db6db68067fe
-DATA vectors<>+3296(SB)/8, $0x3fb3333333337111 // 0.075
-DATA vectors<>+3304(SB)/8, $0x3fb3333333337111
-DATA vectors<>+3312(SB)/8, $0x3fb3333333337111
-DATA vectors<>+3320(SB)/8, $0x3fb3333333337111
-DATA vectors<>+3328(SB)/8, $0x3fc555555555554e // 0.1666666667
-DATA vectors<>+3336(SB)/8, $0x3fc555555555554e
-DATA vectors<>+3344(SB)/8, $0x3fc555555555554e
-DATA vectors<>+3352(SB)/8, $0x3fc555555555554e
-DATA vectors<>+3360(SB)/8, $0x46293e5939a08cea // 1e+30
-DATA vectors<>+3368(SB)/8, $0x46293e5939a08cea
-DATA vectors<>+3376(SB)/8, $0x46293e5939a08cea
-DATA vectors<>+3384(SB)/8, $0x46293e5939a08cea
-DATA vectors<>+3392(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA vectors<>+3400(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3408(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3416(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3424(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA vectors<>+3432(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3440(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3448(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3456(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA vectors<>+3464(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3472(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3480(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3488(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA vectors<>+3496(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3504(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3512(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3520(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA vectors<>+3528(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3536(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3544(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3552(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA vectors<>+3560(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3568(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3576(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3584(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA vectors<>+3592(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3600(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3608(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3616(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA vectors<>+3624(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3632(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3640(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3648(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA vectors<>+3656(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3664(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3672(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3680(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA vectors<>+3688(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3696(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3704(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3712(SB)/8, $0x3fc9999999998e44 // 0.2
-DATA vectors<>+3720(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3728(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3736(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3744(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA vectors<>+3752(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3760(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3768(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3776(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
-DATA vectors<>+3784(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+3792(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+3800(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+3808(SB)/8, $0x4018000000000000 // 6
-DATA vectors<>+3816(SB)/8, $0x4018000000000000
-DATA vectors<>+3824(SB)/8, $0x4018000000000000
-DATA vectors<>+3832(SB)/8, $0x4018000000000000
-DATA vectors<>+3840(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
-DATA vectors<>+3848(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3856(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3864(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3872(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
-DATA vectors<>+3880(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3888(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3896(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3904(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
-DATA vectors<>+3912(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3920(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3928(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3936(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
-DATA vectors<>+3944(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3952(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3960(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3968(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
-DATA vectors<>+3976(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+3984(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+3992(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+4000(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
-DATA vectors<>+4008(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+4016(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+4024(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+4032(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
-DATA vectors<>+4040(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+4048(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+4056(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+4064(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
-DATA vectors<>+4072(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+4080(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+4088(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+4096(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
-DATA vectors<>+4104(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+4112(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+4120(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+4128(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
-DATA vectors<>+4136(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+4144(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+4152(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+4160(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
-DATA vectors<>+4168(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+4176(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+4184(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+4192(SB)/8, $0xbfd812746b0379e6 // -0.376126389
-DATA vectors<>+4200(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+4208(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+4216(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+4224(SB)/8, $0x3ff20dd750429b6d // 1.128379167
-DATA vectors<>+4232(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+4240(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+4248(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+4256(SB)/8, $0x4004000000000000 // 2.5
-DATA vectors<>+4264(SB)/8, $0x4004000000000000
-DATA vectors<>+4272(SB)/8, $0x4004000000000000
-DATA vectors<>+4280(SB)/8, $0x4004000000000000
-DATA vectors<>+4288(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
-DATA vectors<>+4296(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+4304(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+4312(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+4320(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
-DATA vectors<>+4328(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+4336(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+4344(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+4352(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
-DATA vectors<>+4360(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+4368(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+4376(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+4384(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
-DATA vectors<>+4392(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+4400(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+4408(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+4416(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
-DATA vectors<>+4424(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4432(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4440(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4448(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
-DATA vectors<>+4456(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4464(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4472(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4480(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
-DATA vectors<>+4488(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4496(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4504(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4512(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
-DATA vectors<>+4520(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4528(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4536(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4544(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
-DATA vectors<>+4552(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4560(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4568(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4576(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
-DATA vectors<>+4584(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4592(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4600(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4608(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
-DATA vectors<>+4616(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4624(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4632(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4640(SB)/8, $0xbfc0011543717910 // -0.1250330524
-DATA vectors<>+4648(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4656(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4664(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4672(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
-DATA vectors<>+4680(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4688(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4696(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4704(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
-DATA vectors<>+4712(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4720(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4728(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4736(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
-DATA vectors<>+4744(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4752(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4760(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4768(SB)/8, $0x4069000000000000 // 200
-DATA vectors<>+4776(SB)/8, $0x4069000000000000
-DATA vectors<>+4784(SB)/8, $0x4069000000000000
-DATA vectors<>+4792(SB)/8, $0x4069000000000000
-DATA vectors<>+4800(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
-DATA vectors<>+4808(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4816(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4824(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4832(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
-DATA vectors<>+4840(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4848(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4856(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4864(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
-DATA vectors<>+4872(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4880(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4888(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4896(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
-DATA vectors<>+4904(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4912(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4920(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4928(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
-DATA vectors<>+4936(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4944(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4952(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4960(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
-DATA vectors<>+4968(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4976(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4984(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4992(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
-DATA vectors<>+5000(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5008(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5016(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5024(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
-DATA vectors<>+5032(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5040(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5048(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5056(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
-DATA vectors<>+5064(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5072(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5080(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5088(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
-DATA vectors<>+5096(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5104(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5112(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5120(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
-DATA vectors<>+5128(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5136(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5144(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5152(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
-DATA vectors<>+5160(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5168(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5176(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5184(SB)/8, $0xbfa59af103c3408b // -0.04219773456
-DATA vectors<>+5192(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5200(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5208(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5216(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
-DATA vectors<>+5224(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5232(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5240(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5248(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
-DATA vectors<>+5256(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5264(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5272(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5280(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
-DATA vectors<>+5288(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5296(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5304(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5312(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
-DATA vectors<>+5320(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5328(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5336(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5344(SB)/8, $0xbff0000000000000 // -1
-DATA vectors<>+5352(SB)/8, $0xbff0000000000000
-DATA vectors<>+5360(SB)/8, $0xbff0000000000000
-DATA vectors<>+5368(SB)/8, $0xbff0000000000000
+DATA vectors<>+1344(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
+DATA vectors<>+1352(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+1360(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+1368(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+1376(SB)/8, $0xbff0000000000000 // -1
+DATA vectors<>+1384(SB)/8, $0xbff0000000000000
+DATA vectors<>+1392(SB)/8, $0xbff0000000000000
+DATA vectors<>+1400(SB)/8, $0xbff0000000000000
+DATA vectors<>+1408(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA vectors<>+1416(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1424(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1432(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1440(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA vectors<>+1448(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1456(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1464(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1472(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA vectors<>+1480(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1488(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1496(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1504(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA vectors<>+1512(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1520(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1528(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1536(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA vectors<>+1544(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1552(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1560(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1568(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA vectors<>+1576(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1584(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1592(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1600(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA vectors<>+1608(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1616(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1624(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1632(SB)/8, $0x3fd999999999999a // 0.4
+DATA vectors<>+1640(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1648(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1656(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1664(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA vectors<>+1672(SB)/8, $0x3c85555555555555
+DATA vectors<>+1680(SB)/8, $0x3c85555555555555
+DATA vectors<>+1688(SB)/8, $0x3c85555555555555
+DATA vectors<>+1696(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA vectors<>+1704(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1712(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1720(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1728(SB)/8, $0x3fe0000000000000 // 0.5
+DATA vectors<>+1736(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1744(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1752(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1760(SB)/8, $0xc049000000000000 // -50
+DATA vectors<>+1768(SB)/8, $0xc049000000000000
+DATA vectors<>+1776(SB)/8, $0xc049000000000000
+DATA vectors<>+1784(SB)/8, $0xc049000000000000
+DATA vectors<>+1792(SB)/8, $0x408634ea7979eb67 // 710.6144895
+DATA vectors<>+1800(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1808(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1816(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1824(SB)/8, $0x43380000000003fd // 6.755399441e+15
+DATA vectors<>+1832(SB)/8, $0x43380000000003fd
+DATA vectors<>+1840(SB)/8, $0x43380000000003fd
+DATA vectors<>+1848(SB)/8, $0x43380000000003fd
+DATA vectors<>+1856(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
+DATA vectors<>+1864(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1872(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1880(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1888(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA vectors<>+1896(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1904(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1912(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1920(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA vectors<>+1928(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1936(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1944(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1952(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA vectors<>+1960(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1968(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1976(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1984(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA vectors<>+1992(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+2000(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+2008(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+2016(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA vectors<>+2024(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+2032(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+2040(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+2048(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA vectors<>+2056(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2064(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2072(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2080(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA vectors<>+2088(SB)/8, $0x3f811111111100df
+DATA vectors<>+2096(SB)/8, $0x3f811111111100df
+DATA vectors<>+2104(SB)/8, $0x3f811111111100df
+DATA vectors<>+2112(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA vectors<>+2120(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2128(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2136(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2144(SB)/8, $0x3fc5555555555557 // 0.1666666667
+DATA vectors<>+2152(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2160(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2168(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2176(SB)/8, $0x3fd0000000000000 // 0.25
+DATA vectors<>+2184(SB)/8, $0x3fd0000000000000
+DATA vectors<>+2192(SB)/8, $0x3fd0000000000000
+DATA vectors<>+2200(SB)/8, $0x3fd0000000000000
+DATA vectors<>+2208(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
+DATA vectors<>+2216(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2224(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2232(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2240(SB)/8, $0x4338000000000000 // 6.755399441e+15
+DATA vectors<>+2248(SB)/8, $0x4338000000000000
+DATA vectors<>+2256(SB)/8, $0x4338000000000000
+DATA vectors<>+2264(SB)/8, $0x4338000000000000
+DATA vectors<>+2272(SB)/8, $0x3ff921fb54442d18 // 1.570796327
+DATA vectors<>+2280(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2288(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2296(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2304(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
+DATA vectors<>+2312(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2320(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2328(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2336(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
+DATA vectors<>+2344(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2352(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2360(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2368(SB)/8, $0x4270000000000000 // 1.099511628e+12
+DATA vectors<>+2376(SB)/8, $0x4270000000000000
+DATA vectors<>+2384(SB)/8, $0x4270000000000000
+DATA vectors<>+2392(SB)/8, $0x4270000000000000
+DATA vectors<>+2400(SB)/8, $0x26f0000000000000 // 3.872591915e-121
+DATA vectors<>+2408(SB)/8, $0x26f0000000000000
+DATA vectors<>+2416(SB)/8, $0x26f0000000000000
+DATA vectors<>+2424(SB)/8, $0x26f0000000000000
+DATA vectors<>+2432(SB)/8, $0x4010000000000000 // 4
+DATA vectors<>+2440(SB)/8, $0x4010000000000000
+DATA vectors<>+2448(SB)/8, $0x4010000000000000
+DATA vectors<>+2456(SB)/8, $0x4010000000000000
+DATA vectors<>+2464(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
+DATA vectors<>+2472(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2480(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2488(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2496(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
+DATA vectors<>+2504(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2512(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2520(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2528(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
+DATA vectors<>+2536(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2544(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2552(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2560(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
+DATA vectors<>+2568(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2576(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2584(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2592(SB)/8, $0x3f81111111110b8f // 0.008333333333
+DATA vectors<>+2600(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2608(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2616(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2624(SB)/8, $0xbfc5555555555554 // -0.1666666667
+DATA vectors<>+2632(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2640(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2648(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2656(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
+DATA vectors<>+2664(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2672(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2680(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2688(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
+DATA vectors<>+2696(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2704(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2712(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2720(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
+DATA vectors<>+2728(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2736(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2744(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2752(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
+DATA vectors<>+2760(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2768(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2776(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2784(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
+DATA vectors<>+2792(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2800(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2808(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2816(SB)/8, $0x3fa5555555555550 // 0.04166666667
+DATA vectors<>+2824(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2832(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2840(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2848(SB)/8, $0xbfe0000000000000 // -0.5
+DATA vectors<>+2856(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2864(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2872(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2880(SB)/8, $0x4338000000000001 // 6.755399441e+15
+DATA vectors<>+2888(SB)/8, $0x4338000000000001
+DATA vectors<>+2896(SB)/8, $0x4338000000000001
+DATA vectors<>+2904(SB)/8, $0x4338000000000001
+DATA vectors<>+2912(SB)/8, $0x400921fb54442d18 // 3.141592654
+DATA vectors<>+2920(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2928(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2936(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2944(SB)/8, $0x4039000000000000 // 25
+DATA vectors<>+2952(SB)/8, $0x4039000000000000
+DATA vectors<>+2960(SB)/8, $0x4039000000000000
+DATA vectors<>+2968(SB)/8, $0x4039000000000000
+DATA vectors<>+2976(SB)/8, $0x4415af1d78b58c40 // 1e+20
+DATA vectors<>+2984(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+2992(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+3000(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+3008(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
+DATA vectors<>+3016(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+3024(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+3032(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+3040(SB)/8, $0xbf865717d349d458 // -0.01090830434
+DATA vectors<>+3048(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3056(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3064(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3072(SB)/8, $0x3f9084522a780743 // 0.01612976441
+DATA vectors<>+3080(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3088(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3096(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3104(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
+DATA vectors<>+3112(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3120(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3128(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3136(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
+DATA vectors<>+3144(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3152(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3160(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3168(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
+DATA vectors<>+3176(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3184(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3192(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3200(SB)/8, $0x3f91c598c7391277 // 0.01735533443
+DATA vectors<>+3208(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3216(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3224(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3232(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
+DATA vectors<>+3240(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3248(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3256(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3264(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
+DATA vectors<>+3272(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3280(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3288(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3296(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
+DATA vectors<>+3304(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3312(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3320(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3328(SB)/8, $0x3fb3333333337111 // 0.075
+DATA vectors<>+3336(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3344(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3352(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3360(SB)/8, $0x3fc555555555554e // 0.1666666667
+DATA vectors<>+3368(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3376(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3384(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3392(SB)/8, $0x46293e5939a08cea // 1e+30
+DATA vectors<>+3400(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3408(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3416(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3424(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA vectors<>+3432(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3440(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3448(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3456(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA vectors<>+3464(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3472(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3480(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3488(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA vectors<>+3496(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3504(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3512(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3520(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA vectors<>+3528(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3536(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3544(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3552(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA vectors<>+3560(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3568(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3576(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3584(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA vectors<>+3592(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3600(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3608(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3616(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA vectors<>+3624(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3632(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3640(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3648(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA vectors<>+3656(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3664(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3672(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3680(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA vectors<>+3688(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3696(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3704(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3712(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA vectors<>+3720(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3728(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3736(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3744(SB)/8, $0x3fc9999999998e44 // 0.2
+DATA vectors<>+3752(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3760(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3768(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3776(SB)/8, $0xbfd5555555555554 // -0.3333333333
+DATA vectors<>+3784(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3792(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3800(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3808(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
+DATA vectors<>+3816(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3824(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3832(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3840(SB)/8, $0x4018000000000000 // 6
+DATA vectors<>+3848(SB)/8, $0x4018000000000000
+DATA vectors<>+3856(SB)/8, $0x4018000000000000
+DATA vectors<>+3864(SB)/8, $0x4018000000000000
+DATA vectors<>+3872(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
+DATA vectors<>+3880(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3888(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3896(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3904(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA vectors<>+3912(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3920(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3928(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3936(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA vectors<>+3944(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3952(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3960(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3968(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA vectors<>+3976(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3984(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3992(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+4000(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA vectors<>+4008(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+4016(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+4024(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+4032(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA vectors<>+4040(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4048(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4056(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4064(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA vectors<>+4072(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4080(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4088(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4096(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA vectors<>+4104(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4112(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4120(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4128(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA vectors<>+4136(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4144(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4152(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4160(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA vectors<>+4168(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4176(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4184(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4192(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA vectors<>+4200(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4208(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4216(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4224(SB)/8, $0xbfd812746b0379e6 // -0.376126389
+DATA vectors<>+4232(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4240(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4248(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4256(SB)/8, $0x3ff20dd750429b6d // 1.128379167
+DATA vectors<>+4264(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4272(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4280(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4288(SB)/8, $0x4004000000000000 // 2.5
+DATA vectors<>+4296(SB)/8, $0x4004000000000000
+DATA vectors<>+4304(SB)/8, $0x4004000000000000
+DATA vectors<>+4312(SB)/8, $0x4004000000000000
+DATA vectors<>+4320(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
+DATA vectors<>+4328(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4336(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4344(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4352(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA vectors<>+4360(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4368(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4376(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4384(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA vectors<>+4392(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4400(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4408(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4416(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA vectors<>+4424(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4432(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4440(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4448(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA vectors<>+4456(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4464(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4472(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4480(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA vectors<>+4488(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4496(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4504(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4512(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA vectors<>+4520(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4528(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4536(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4544(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA vectors<>+4552(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4560(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4568(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4576(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA vectors<>+4584(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4592(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4600(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4608(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA vectors<>+4616(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4624(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4632(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4640(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA vectors<>+4648(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4656(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4664(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4672(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA vectors<>+4680(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4688(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4696(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4704(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA vectors<>+4712(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4720(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4728(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4736(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
+DATA vectors<>+4744(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4752(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4760(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4768(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
+DATA vectors<>+4776(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4784(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4792(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4800(SB)/8, $0x4069000000000000 // 200
+DATA vectors<>+4808(SB)/8, $0x4069000000000000
+DATA vectors<>+4816(SB)/8, $0x4069000000000000
+DATA vectors<>+4824(SB)/8, $0x4069000000000000
+DATA vectors<>+4832(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA vectors<>+4840(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4848(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4856(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4864(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA vectors<>+4872(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4880(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4888(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4896(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA vectors<>+4904(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4912(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4920(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4928(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA vectors<>+4936(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4944(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4952(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4960(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA vectors<>+4968(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4976(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4984(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4992(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA vectors<>+5000(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5008(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5016(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5024(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA vectors<>+5032(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5040(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5048(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5056(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA vectors<>+5064(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5072(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5080(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5088(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA vectors<>+5096(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5104(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5112(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5120(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA vectors<>+5128(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5136(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5144(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5152(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA vectors<>+5160(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5168(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5176(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5184(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA vectors<>+5192(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5200(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5208(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5216(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA vectors<>+5224(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5232(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5240(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5248(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA vectors<>+5256(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5264(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5272(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5280(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA vectors<>+5288(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5296(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5304(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5312(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA vectors<>+5320(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5328(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5336(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5344(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA vectors<>+5352(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+5360(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+5368(SB)/8, $0x3fe2788cfc6fb619
 DATA vectors<>+5376(SB)/8, $0x4030000000000000 // 16
 DATA vectors<>+5384(SB)/8, $0x4030000000000000
 DATA vectors<>+5392(SB)/8, $0x4030000000000000
@@ -57054,298 +67827,298 @@ DATA vectors<>+8096(SB)/8, $0x447a0000447a0000 // 1000
 DATA vectors<>+8104(SB)/8, $0x447a0000447a0000
 DATA vectors<>+8112(SB)/8, $0x447a0000447a0000
 DATA vectors<>+8120(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8128(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+8136(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8144(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8152(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8160(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+8168(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8176(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8184(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8192(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+8200(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8208(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8216(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8224(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+8232(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8240(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8248(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8256(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+8264(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8272(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8280(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8288(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+8296(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8304(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8312(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8320(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+8328(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8336(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8344(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8352(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+8360(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8368(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8376(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8384(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+8392(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8400(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8408(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8416(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+8424(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8432(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8440(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8448(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+8456(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8464(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8472(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8480(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+8488(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8496(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8504(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8512(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+8520(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8528(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8536(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8544(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+8552(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8560(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8568(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8576(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+8584(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8592(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8600(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8608(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+8616(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8624(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8632(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8640(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+8648(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8656(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8664(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8672(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+8680(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8688(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8696(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8704(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+8712(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8720(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8728(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8736(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+8744(SB)/8, $0x4700000047000000
-DATA vectors<>+8752(SB)/8, $0x4700000047000000
-DATA vectors<>+8760(SB)/8, $0x4700000047000000
-DATA vectors<>+8768(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+8776(SB)/8, $0x0880000008800000
-DATA vectors<>+8784(SB)/8, $0x0880000008800000
-DATA vectors<>+8792(SB)/8, $0x0880000008800000
-DATA vectors<>+8800(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+8808(SB)/8, $0x4080000040800000
-DATA vectors<>+8816(SB)/8, $0x4080000040800000
-DATA vectors<>+8824(SB)/8, $0x4080000040800000
-DATA vectors<>+8832(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+8840(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8848(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8856(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8864(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+8872(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8880(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8888(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8896(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+8904(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8912(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8920(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8928(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+8936(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8944(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8952(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8960(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+8968(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8976(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8984(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8992(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+9000(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9008(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9016(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9024(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+9032(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9040(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9048(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9056(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+9064(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9072(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9080(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9088(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+9096(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9104(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9112(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9120(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+9128(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9136(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9144(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9152(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+9160(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9168(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9176(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9184(SB)/8, $0x3d1c7e5e3d1c7e5e // 0.03820645
-DATA vectors<>+9192(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9200(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9208(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9216(SB)/8, $0x3cd90a873cd90a87 // 0.02649428
-DATA vectors<>+9224(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9232(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9240(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9248(SB)/8, $0x3d385d243d385d24 // 0.0450107
-DATA vectors<>+9256(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9264(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9272(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9280(SB)/8, $0x3d99935b3d99935b // 0.07498809
-DATA vectors<>+9288(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9296(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9304(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9312(SB)/8, $0x3e2aaaaf3e2aaaaf // 0.1666667
-DATA vectors<>+9320(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9328(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9336(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9344(SB)/8, $0x7149f2ca7149f2ca // 1e+30
-DATA vectors<>+9352(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9360(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9368(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9376(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+9384(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9392(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9400(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9408(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+9416(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9424(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9432(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9440(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+9448(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9456(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9464(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9472(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+9480(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9488(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9496(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9504(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+9512(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9520(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9528(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9536(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+9544(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9552(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9560(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9568(SB)/8, $0x40c0000040c00000 // 6
-DATA vectors<>+9576(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9584(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9592(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9600(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
-DATA vectors<>+9608(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9616(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9624(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9632(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
-DATA vectors<>+9640(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9648(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9656(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9664(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
-DATA vectors<>+9672(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9680(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9688(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9696(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
-DATA vectors<>+9704(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9712(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9720(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9728(SB)/8, $0x3de7168c3de7168c // 0.112836
-DATA vectors<>+9736(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9744(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9752(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9760(SB)/8, $0xbec0939fbec0939f // -0.3761263
-DATA vectors<>+9768(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9776(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9784(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9792(SB)/8, $0x3f906eba3f906eba // 1.128379
-DATA vectors<>+9800(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9808(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9816(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9824(SB)/8, $0x4020000040200000 // 2.5
-DATA vectors<>+9832(SB)/8, $0x4020000040200000
-DATA vectors<>+9840(SB)/8, $0x4020000040200000
-DATA vectors<>+9848(SB)/8, $0x4020000040200000
-DATA vectors<>+9856(SB)/8, $0x3a5642313a564231 // 0.0008173316
-DATA vectors<>+9864(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9872(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9880(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9888(SB)/8, $0xbb280cffbb280cff // -0.002564251
-DATA vectors<>+9896(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9904(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9912(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9920(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
-DATA vectors<>+9928(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9936(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9944(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9952(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
-DATA vectors<>+9960(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9968(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9976(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9984(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
-DATA vectors<>+9992(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10000(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10008(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10016(SB)/8, $0x3e80e0973e80e097 // 0.2517135
-DATA vectors<>+10024(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10032(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10040(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10048(SB)/8, $0xbebe5447bebe5447 // -0.3717367
-DATA vectors<>+10056(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10064(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10072(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10080(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
-DATA vectors<>+10088(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10096(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10104(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10112(SB)/8, $0x4348000043480000 // 200
-DATA vectors<>+10120(SB)/8, $0x4348000043480000
-DATA vectors<>+10128(SB)/8, $0x4348000043480000
-DATA vectors<>+10136(SB)/8, $0x4348000043480000
-DATA vectors<>+10144(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
-DATA vectors<>+10152(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10160(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10168(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10176(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
-DATA vectors<>+10184(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10192(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10200(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10208(SB)/8, $0x3beca3433beca343 // 0.007221611
-DATA vectors<>+10216(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10224(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10232(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10240(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
-DATA vectors<>+10248(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10256(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10264(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10272(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
-DATA vectors<>+10280(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10288(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10296(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10304(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
-DATA vectors<>+10312(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10320(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10328(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10336(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
-DATA vectors<>+10344(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10352(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10360(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10368(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
-DATA vectors<>+10376(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10384(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10392(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10400(SB)/8, $0x3f13c4683f13c468 // 0.5772157
-DATA vectors<>+10408(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10416(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10424(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10432(SB)/8, $0xbf800000bf800000 // -1
-DATA vectors<>+10440(SB)/8, $0xbf800000bf800000
-DATA vectors<>+10448(SB)/8, $0xbf800000bf800000
-DATA vectors<>+10456(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8128(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+8136(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8144(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8152(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8160(SB)/8, $0xbf800000bf800000 // -1
+DATA vectors<>+8168(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8176(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8184(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8192(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+8200(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8208(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8216(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8224(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+8232(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8240(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8248(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8256(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+8264(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8272(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8280(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8288(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+8296(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8304(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8312(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8320(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+8328(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8336(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8344(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8352(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+8360(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8368(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8376(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8384(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+8392(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8400(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8408(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8416(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+8424(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8432(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8440(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8448(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+8456(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8464(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8472(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8480(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+8488(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8496(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8504(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8512(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+8520(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8528(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8536(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8544(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+8552(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8560(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8568(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8576(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+8584(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8592(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8600(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8608(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+8616(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8624(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8632(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8640(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+8648(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8656(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8664(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8672(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+8680(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8688(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8696(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8704(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+8712(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8720(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8728(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8736(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+8744(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8752(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8760(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8768(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+8776(SB)/8, $0x4700000047000000
+DATA vectors<>+8784(SB)/8, $0x4700000047000000
+DATA vectors<>+8792(SB)/8, $0x4700000047000000
+DATA vectors<>+8800(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+8808(SB)/8, $0x0880000008800000
+DATA vectors<>+8816(SB)/8, $0x0880000008800000
+DATA vectors<>+8824(SB)/8, $0x0880000008800000
+DATA vectors<>+8832(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+8840(SB)/8, $0x4080000040800000
+DATA vectors<>+8848(SB)/8, $0x4080000040800000
+DATA vectors<>+8856(SB)/8, $0x4080000040800000
+DATA vectors<>+8864(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+8872(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8880(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8888(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8896(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+8904(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8912(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8920(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8928(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+8936(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8944(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8952(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8960(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+8968(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8976(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8984(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8992(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+9000(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9008(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9016(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9024(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+9032(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9040(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9048(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9056(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+9064(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9072(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9080(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9088(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+9096(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9104(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9112(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9120(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+9128(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9136(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9144(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9152(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+9160(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9168(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9176(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9184(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+9192(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9200(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9208(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9216(SB)/8, $0x3d1c7e5e3d1c7e5e // 0.03820645
+DATA vectors<>+9224(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9232(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9240(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9248(SB)/8, $0x3cd90a873cd90a87 // 0.02649428
+DATA vectors<>+9256(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9264(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9272(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9280(SB)/8, $0x3d385d243d385d24 // 0.0450107
+DATA vectors<>+9288(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9296(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9304(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9312(SB)/8, $0x3d99935b3d99935b // 0.07498809
+DATA vectors<>+9320(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9328(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9336(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9344(SB)/8, $0x3e2aaaaf3e2aaaaf // 0.1666667
+DATA vectors<>+9352(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9360(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9368(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9376(SB)/8, $0x7149f2ca7149f2ca // 1e+30
+DATA vectors<>+9384(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9392(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9400(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9408(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+9416(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9424(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9432(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9440(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+9448(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9456(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9464(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9472(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+9480(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9488(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9496(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9504(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+9512(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9520(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9528(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9536(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+9544(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9552(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9560(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9568(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+9576(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9584(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9592(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9600(SB)/8, $0x40c0000040c00000 // 6
+DATA vectors<>+9608(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9616(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9624(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9632(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
+DATA vectors<>+9640(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9648(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9656(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9664(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
+DATA vectors<>+9672(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9680(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9688(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9696(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
+DATA vectors<>+9704(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9712(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9720(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9728(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
+DATA vectors<>+9736(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9744(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9752(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9760(SB)/8, $0x3de7168c3de7168c // 0.112836
+DATA vectors<>+9768(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9776(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9784(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9792(SB)/8, $0xbec0939fbec0939f // -0.3761263
+DATA vectors<>+9800(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9808(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9816(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9824(SB)/8, $0x3f906eba3f906eba // 1.128379
+DATA vectors<>+9832(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9840(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9848(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9856(SB)/8, $0x4020000040200000 // 2.5
+DATA vectors<>+9864(SB)/8, $0x4020000040200000
+DATA vectors<>+9872(SB)/8, $0x4020000040200000
+DATA vectors<>+9880(SB)/8, $0x4020000040200000
+DATA vectors<>+9888(SB)/8, $0x3a5642313a564231 // 0.0008173316
+DATA vectors<>+9896(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9904(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9912(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9920(SB)/8, $0xbb280cffbb280cff // -0.002564251
+DATA vectors<>+9928(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9936(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9944(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9952(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
+DATA vectors<>+9960(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9968(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9976(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9984(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
+DATA vectors<>+9992(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10000(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10008(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10016(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
+DATA vectors<>+10024(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10032(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10040(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10048(SB)/8, $0x3e80e0973e80e097 // 0.2517135
+DATA vectors<>+10056(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10064(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10072(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10080(SB)/8, $0xbebe5447bebe5447 // -0.3717367
+DATA vectors<>+10088(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10096(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10104(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10112(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
+DATA vectors<>+10120(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10128(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10136(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10144(SB)/8, $0x4348000043480000 // 200
+DATA vectors<>+10152(SB)/8, $0x4348000043480000
+DATA vectors<>+10160(SB)/8, $0x4348000043480000
+DATA vectors<>+10168(SB)/8, $0x4348000043480000
+DATA vectors<>+10176(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
+DATA vectors<>+10184(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10192(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10200(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10208(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
+DATA vectors<>+10216(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10224(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10232(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10240(SB)/8, $0x3beca3433beca343 // 0.007221611
+DATA vectors<>+10248(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10256(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10264(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10272(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
+DATA vectors<>+10280(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10288(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10296(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10304(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
+DATA vectors<>+10312(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10320(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10328(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10336(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
+DATA vectors<>+10344(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10352(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10360(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10368(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
+DATA vectors<>+10376(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10384(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10392(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10400(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
+DATA vectors<>+10408(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10416(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10424(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10432(SB)/8, $0x3f13c4683f13c468 // 0.5772157
+DATA vectors<>+10440(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+10448(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+10456(SB)/8, $0x3f13c4683f13c468
 DATA vectors<>+10464(SB)/8, $0x4180000041800000 // 16
 DATA vectors<>+10472(SB)/8, $0x4180000041800000
 DATA vectors<>+10480(SB)/8, $0x4180000041800000

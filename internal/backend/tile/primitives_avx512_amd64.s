@@ -15567,6 +15567,515 @@ done1:
 	VZEROUPPER
 	RET
 
+// sumDecay64AVX512 computes exp(mul(add(a, c), b)).
+//
+// func sumDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sumDecay64AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z8, Z4, Z8
+	VMOVUPD      (DI), Z1
+	VMULPD       Z1, Z5, Z5
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z1, Z7, Z7
+	VMULPD       Z1, Z8, Z1
+	VBROADCASTSD numbers<>+40(SB), Z2                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z3                // 4.222124651e+14
+	VMOVAPD      Z5, Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VMOVAPD      Z6, Z8
+	VFMADD213PD  Z3, Z2, Z8
+	VMOVAPD      Z7, Z9
+	VFMADD213PD  Z3, Z2, Z9
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z4, Z10
+	VSUBPD       Z3, Z8, Z11
+	VSUBPD       Z3, Z9, Z12
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z5
+	VFNMADD231PD Z13, Z11, Z6
+	VFNMADD231PD Z13, Z12, Z7
+	VFNMADD231PD Z13, Z3, Z1
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z5
+	VFNMADD231PD Z13, Z11, Z6
+	VFNMADD231PD Z13, Z12, Z7
+	VFNMADD231PD Z13, Z3, Z1
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z4
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z2
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z5, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z6, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z5, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z5, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
+	VFMADD213PD  Z13, Z5, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
+	VFMADD213PD  Z14, Z5, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+0(SB), Z13                // 1
+	VFMADD213PD  Z13, Z15, Z5
+	VFMADD213PD  Z13, Z16, Z6
+	VFMADD213PD  Z13, Z17, Z7
+	VFMADD231PD  Z1, Z14, Z13
+	VMULPD       Z4, Z5, Z4
+	VMULPD       Z8, Z6, Z8
+	VMULPD       Z9, Z7, Z9
+	VMULPD       Z2, Z13, Z2
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
+	VSCALEFPD.Z  Z10, Z4, K1, Z10
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z3, K1
+	VSCALEFPD.Z  Z3, Z2, K1, Z3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
+	VMOVNTPD     Z3, 192(R9)
+
+end11:
+	VADDPD       Z11, Z10, Z1
+	VADDPD       Z3, Z12, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z10, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z11, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z12, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z3, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+
+end14:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// affineDecay64AVX512 computes exp(neg(add(mul(a, b), c))).
+//
+// func affineDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineDecay64AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (DI), Z5
+	VMOVUPD      (R11), Z6
+	VMOVUPD      64(R11), Z7
+	VMOVUPD      128(R11), Z8
+	VMOVUPD      192(R11), Z9
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Z5, Z1, Z6
+	VFMADD231PD  Z5, Z2, Z7
+	VFMADD231PD  Z5, Z3, Z8
+	VFMADD231PD  Z5, Z4, Z9
+	VBROADCASTSD numbers<>+128(SB), Z1               // the sign bit
+	VXORPD       Z1, Z6, Z6
+	VXORPD       Z1, Z7, Z7
+	VXORPD       Z1, Z8, Z8
+	VXORPD       Z1, Z9, Z1
+	VBROADCASTSD numbers<>+40(SB), Z2                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z3                // 4.222124651e+14
+	VMOVAPD      Z6, Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VMOVAPD      Z7, Z5
+	VFMADD213PD  Z3, Z2, Z5
+	VMOVAPD      Z8, Z9
+	VFMADD213PD  Z3, Z2, Z9
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z4, Z10
+	VSUBPD       Z3, Z5, Z11
+	VSUBPD       Z3, Z9, Z12
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z6
+	VFNMADD231PD Z13, Z11, Z7
+	VFNMADD231PD Z13, Z12, Z8
+	VFNMADD231PD Z13, Z3, Z1
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z6
+	VFNMADD231PD Z13, Z11, Z7
+	VFNMADD231PD Z13, Z12, Z8
+	VFNMADD231PD Z13, Z3, Z1
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z4
+	VPERMI2PD    Z14, Z13, Z5
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z2
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z6, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z7, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z8, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z6, Z15
+	VFMADD213PD  Z13, Z7, Z16
+	VFMADD213PD  Z13, Z8, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z6, Z15
+	VFMADD213PD  Z14, Z7, Z16
+	VFMADD213PD  Z14, Z8, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
+	VFMADD213PD  Z13, Z6, Z15
+	VFMADD213PD  Z13, Z7, Z16
+	VFMADD213PD  Z13, Z8, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
+	VFMADD213PD  Z14, Z6, Z15
+	VFMADD213PD  Z14, Z7, Z16
+	VFMADD213PD  Z14, Z8, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD numbers<>+0(SB), Z13                // 1
+	VFMADD213PD  Z13, Z15, Z6
+	VFMADD213PD  Z13, Z16, Z7
+	VFMADD213PD  Z13, Z17, Z8
+	VFMADD231PD  Z1, Z14, Z13
+	VMULPD       Z4, Z6, Z4
+	VMULPD       Z5, Z7, Z5
+	VMULPD       Z9, Z8, Z9
+	VMULPD       Z2, Z13, Z2
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
+	VSCALEFPD.Z  Z10, Z4, K1, Z10
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z5, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z3, K1
+	VSCALEFPD.Z  Z3, Z2, K1, Z3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
+	VMOVNTPD     Z3, 192(R9)
+
+end11:
+	VADDPD       Z11, Z10, Z1
+	VADDPD       Z3, Z12, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z10, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z11, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z12, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z3, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+
+end14:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // scaledDecay64AVX512 computes exp(mul(a, b)).
 //
 // func scaledDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -15991,6 +16500,277 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addExp64AVX512 computes add(mul(exp(mul(a, b)), c), d).
+//
+// func addExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addExp64AVX512(SB), 0, $384-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*8), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 192(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (SI), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+136(SB), Z4               // 709.9213423
+	VMINPD       Z1, Z4, Z1
+	VMINPD       Z2, Z4, Z2
+	VMINPD       Z3, Z4, Z3
+	VMINPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z4
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z1, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z2, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+0(SB), Z13                // 1
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (R11), Z2
+	VMOVUPD      64(R11), Z3
+	VMOVUPD      128(R11), Z4
+	VMOVUPD      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Z1, Z10, Z2
+	VFMADD231PD  Z1, Z11, Z3
+	VFMADD231PD  Z1, Z12, Z4
+	VFMADD231PD  Z1, Z6, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z2, (R9)
+	VMOVNTPD     Z3, 64(R9)
+	VMOVNTPD     Z4, 128(R9)
+	VMOVNTPD     Z5, 192(R9)
+
+end11:
+	VADDPD       Z3, Z2, Z1
+	VADDPD       Z5, Z4, Z6
+	VADDPD       Z6, Z1, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z2, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z3, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z4, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z5, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         192(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 192(R13)
+
+end14:
+	MOVQ         256(R13), R9
+	DECQ         R9
+	MOVQ         R9, 256(R13)
 	JNZ          row2
 
 done1:
@@ -16588,6 +17368,268 @@ done1:
 	VZEROUPPER
 	RET
 
+// affineLog64AVX512 computes log(add(mul(a, b), c)).
+//
+// func affineLog64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineLog64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPD      (R10), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VMOVUPD      (R9), Z6
+	VFMADD213PD  Z6, Z5, Z1
+	VFMADD213PD  Z6, Z5, Z2
+	VFMADD213PD  Z6, Z5, Z3
+	VFMADD231PD  Z5, Z4, Z6
+	VGETMANTPD   $15, Z1, Z4
+	VGETMANTPD   $15, Z2, Z5
+	VGETMANTPD   $15, Z3, Z7
+	VGETMANTPD   $15, Z6, Z8
+	VGETEXPPD    Z1, Z1
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z3, Z3
+	VGETEXPPD    Z6, Z6
+	VGETEXPPD    Z4, Z9
+	VGETEXPPD    Z5, Z10
+	VGETEXPPD    Z7, Z11
+	VGETEXPPD    Z8, Z12
+	VSUBPD       Z9, Z1, Z9
+	VSUBPD       Z10, Z2, Z10
+	VSUBPD       Z11, Z3, Z11
+	VSUBPD       Z12, Z6, Z12
+	VBROADCASTSD numbers<>+144(SB), Z1               // 20
+	VBROADCASTSD numbers<>+152(SB), Z2               // 6.755399441e+15
+	VMOVAPD      Z4, Z3
+	VFMADD213PD  Z2, Z1, Z3
+	VMOVAPD      Z5, Z6
+	VFMADD213PD  Z2, Z1, Z6
+	VMOVAPD      Z7, Z13
+	VFMADD213PD  Z2, Z1, Z13
+	VFMADD231PD  Z1, Z8, Z2
+	VMOVUPD      vectors<>+128(SB), Z1               // inverses
+	VMOVUPD      vectors<>+192(SB), Z14              // more inverses
+	VMOVAPD      Z3, Z15
+	VMOVAPD      Z6, Z16
+	VMOVAPD      Z13, Z17
+	VMOVAPD      Z2, Z18
+	VPERMI2PD    Z14, Z1, Z15
+	VPERMI2PD    Z14, Z1, Z16
+	VPERMI2PD    Z14, Z1, Z17
+	VPERMI2PD    Z14, Z1, Z18
+	VBROADCASTSD numbers<>+0(SB), Z1                 // 1
+	VFMSUB213PD  Z1, Z4, Z15
+	VFMSUB213PD  Z1, Z5, Z16
+	VFMSUB213PD  Z1, Z7, Z17
+	VFMSUB231PD  Z18, Z8, Z1
+	VBROADCASTSD numbers<>+160(SB), Z4               // 0.1113387107
+	VBROADCASTSD numbers<>+168(SB), Z5               // -0.1252225119
+	VMOVAPD      Z4, Z7
+	VFMADD213PD  Z5, Z15, Z7
+	VMOVAPD      Z4, Z8
+	VFMADD213PD  Z5, Z16, Z8
+	VMOVAPD      Z4, Z14
+	VFMADD213PD  Z5, Z17, Z14
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD numbers<>+176(SB), Z4               // 0.1428569531
+	VFMADD213PD  Z4, Z15, Z7
+	VFMADD213PD  Z4, Z16, Z8
+	VFMADD213PD  Z4, Z17, Z14
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD numbers<>+184(SB), Z5               // -0.1666665121
+	VFMADD213PD  Z5, Z15, Z7
+	VFMADD213PD  Z5, Z16, Z8
+	VFMADD213PD  Z5, Z17, Z14
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD numbers<>+192(SB), Z4               // 0.2000000001
+	VFMADD213PD  Z4, Z15, Z7
+	VFMADD213PD  Z4, Z16, Z8
+	VFMADD213PD  Z4, Z17, Z14
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD numbers<>+200(SB), Z5               // -0.25
+	VFMADD213PD  Z5, Z15, Z7
+	VFMADD213PD  Z5, Z16, Z8
+	VFMADD213PD  Z5, Z17, Z14
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD numbers<>+208(SB), Z4               // 0.3333333333
+	VFMADD213PD  Z4, Z15, Z7
+	VFMADD213PD  Z4, Z16, Z8
+	VFMADD213PD  Z4, Z17, Z14
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD numbers<>+216(SB), Z5               // -0.5
+	VFMADD213PD  Z5, Z15, Z7
+	VFMADD213PD  Z5, Z16, Z8
+	VFMADD213PD  Z5, Z17, Z14
+	VFMADD231PD  Z1, Z4, Z5
+	VMULPD       Z15, Z7, Z7
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z17, Z14, Z14
+	VMULPD       Z1, Z5, Z5
+	VFMADD213PD  Z15, Z7, Z15
+	VFMADD213PD  Z16, Z8, Z16
+	VFMADD213PD  Z17, Z14, Z17
+	VFMADD213PD  Z1, Z5, Z1
+	VMOVUPD      vectors<>+256(SB), Z4               // logarithms
+	VMOVUPD      vectors<>+320(SB), Z5               // more logarithms
+	VPERMI2PD    Z5, Z4, Z3
+	VPERMI2PD    Z5, Z4, Z6
+	VPERMI2PD    Z5, Z4, Z13
+	VPERMI2PD    Z5, Z4, Z2
+	VADDPD       Z3, Z15, Z3
+	VADDPD       Z6, Z16, Z6
+	VADDPD       Z13, Z17, Z13
+	VADDPD       Z2, Z1, Z2
+	VBROADCASTSD numbers<>+232(SB), Z1               // 0.6931471806
+	VFMADD231PD  Z1, Z9, Z3
+	VFMADD231PD  Z1, Z10, Z6
+	VFMADD231PD  Z1, Z11, Z13
+	VFMADD231PD  Z1, Z12, Z2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z3, (R10)
+	VMOVUPD      Z6, 64(R10)
+	VMOVUPD      Z13, 128(R10)
+	VMOVUPD      Z2, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z3, (R10)
+	VMOVUPD      Z6, 64(R10)
+	VMOVUPD      Z13, 128(R10)
+	VMOVUPD      Z2, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z3, (R10)
+	VMOVNTPD     Z6, 64(R10)
+	VMOVNTPD     Z13, 128(R10)
+	VMOVNTPD     Z2, 192(R10)
+
+end11:
+	VADDPD       Z6, Z3, Z1
+	VADDPD       Z2, Z13, Z4
+	VADDPD       Z4, Z1, Z4
+	VADDPD       Z4, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z3, Z1
+	VMOVUPD      64(R10), Z3
+	VFMADD231PD  Z3, Z6, Z1
+	VMOVUPD      128(R10), Z3
+	VFMADD231PD  Z3, Z13, Z1
+	VMOVUPD      192(R10), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R10
+	VMOVUPD      Z0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 64(R13)
+
+end14:
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affineCube64AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 // func affineCube64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -16750,6 +17792,219 @@ else13:
 
 end14:
 	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// shiftedRoot64AVX512 computes sqrt(add(a, b)).
+//
+// func shiftedRoot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·shiftedRoot64AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z5, Z2, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z5, Z4, Z5
+	VSQRTPD      Z5, Z5
+	VRSQRT14PD   Z1, Z4
+	VRSQRT14PD   Z2, Z6
+	VRSQRT14PD   Z3, Z7
+	VMULPD       Z4, Z1, Z8
+	VMULPD       Z6, Z2, Z9
+	VMULPD       Z7, Z3, Z10
+	VBROADCASTSD numbers<>+240(SB), Z11              // 0.5
+	VMULPD       Z11, Z4, Z4
+	VMULPD       Z11, Z6, Z6
+	VMULPD       Z11, Z7, Z7
+	VMOVAPD      Z8, Z12
+	VFNMADD213PD Z11, Z4, Z12
+	VMOVAPD      Z9, Z13
+	VFNMADD213PD Z11, Z6, Z13
+	VFNMADD231PD Z7, Z10, Z11
+	VFMADD213PD  Z8, Z12, Z8
+	VFMADD213PD  Z9, Z13, Z9
+	VFMADD213PD  Z10, Z11, Z10
+	VFMADD213PD  Z4, Z12, Z4
+	VFMADD213PD  Z6, Z13, Z6
+	VFMADD213PD  Z7, Z11, Z7
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z1, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z2, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z3, Z10, Z13
+	VFMADD231PD  Z4, Z11, Z8
+	VFMADD231PD  Z6, Z12, Z9
+	VFMADD231PD  Z7, Z13, Z10
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z1, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z2, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z3, Z10, Z13
+	VBROADCASTSD numbers<>+248(SB), Z14              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z1, Z14      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z15              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z2, Z15      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z16              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z3, Z16      // 2.225073859e-308
+	VSUBPD       Z14, Z11, Z17
+	VSUBPD       Z15, Z12, Z18
+	VSUBPD       Z16, Z13, Z19
+	VFMADD213PD  Z8, Z4, Z17
+	VFMADD213PD  Z9, Z6, Z18
+	VFMADD213PD  Z10, Z7, Z19
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z12, Z15
+	VADDPD       Z16, Z13, Z16
+	VFMADD231PD  Z4, Z14, Z8
+	VFMADD231PD  Z6, Z15, Z9
+	VFMADD231PD  Z7, Z16, Z10
+	VCMPPD       $4, Z8, Z17, K1
+	VCMPPD       $4, Z9, Z18, K2
+	VCMPPD       $4, Z10, Z19, K3
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORTESTW     K3, K3
+	JZ           usual7
+	VSQRTPD      Z1, Z17
+	VSQRTPD      Z2, Z18
+	VSQRTPD      Z3, Z19
+
+usual7:
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Z17, (R10)
+	VMOVNTPD     Z18, 64(R10)
+	VMOVNTPD     Z19, 128(R10)
+	VMOVNTPD     Z5, 192(R10)
+
+end12:
+	VADDPD       Z18, Z17, Z1
+	VADDPD       Z5, Z19, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z17, Z1
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z18, Z1
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z19, Z1
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z5, Z1
+	VADDPD       Z1, Z0, Z0
+
+end13:
+
+end9:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVUPD      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end15:
+	DECQ         R9
 	JNZ          row2
 
 done1:
@@ -17555,10 +18810,10 @@ done1:
 	VZEROUPPER
 	RET
 
-// unit64AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine64AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
-// func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·unit64AVX512(SB), 0, $704-16
+// func unitCosine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unitCosine64AVX512(SB), 0, $896-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -17622,45 +18877,39 @@ TEXT ·unit64AVX512(SB), 0, $704-16
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         104(AX), DX                         // d's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 512(R13)
 	MOVQ         120(AX), CX                         // e's area
 	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 576(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $6, DX, DX
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         0(CX), SI
-	MOVQ         24(CX), CX
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         128(AX), SI                         // e's offset
-	LEAQ         (CX)(SI*8), SI
-	MOVQ         144(AX), CX                         // f's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(CX*8), CX
-	MOVQ         0(CX), DI
-	MOVQ         24(CX), CX
-	LEAQ         (DI)(CX*8), CX
-	MOVQ         152(AX), DI                         // f's offset
-	LEAQ         (CX)(DI*8), DI
-	MOVQ         168(AX), CX                         // g's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), R8
-	LEAQ         (R8)(CX*8), CX
-	MOVQ         0(CX), R8
-	MOVQ         24(CX), CX
-	LEAQ         (R8)(CX*8), CX
-	MOVQ         176(AX), R8                         // g's offset
-	LEAQ         (CX)(R8*8), R8
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 640(R13)
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         0(CX), CX                           // the totals
-	MOVQ         CX, 512(R13)
-	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 704(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         CX, 576(R13)
+	MOVQ         SI, 768(R13)
 
 row2:
 	TESTQ        $-1, AX
@@ -17668,34 +18917,36 @@ row2:
 	JMP          end4
 
 else3:
-	MOVQ         512(R13), CX
-	VMOVUPD      (CX), Z0
+	MOVQ         704(R13), SI
+	VMOVUPD      (SI), Z0
 
 end4:
-	MOVQ         128(R13), CX
-	MOVQ         256(R13), R9
-	MOVQ         384(R13), R10
-	MOVQ         448(R13), R11
+	MOVQ         128(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         384(R13), R8
+	MOVQ         448(R13), R9
+	MOVQ         576(R13), R10
+	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
 panel6:
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (R10), Z2
-	VMOVUPD      64(R10), Z3
-	VMOVUPD      128(R10), Z4
-	VMOVUPD      192(R10), Z5
+	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
+	VMOVUPD      (R8), Z2
+	VMOVUPD      64(R8), Z3
+	VMOVUPD      128(R8), Z4
+	VMOVUPD      192(R8), Z5
 	MOVQ         320(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Z6
-	VMOVUPD      64(R11), Z7
-	VMOVUPD      128(R11), Z8
-	VMOVUPD      192(R11), Z9
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VMOVUPD      192(R9), Z9
 	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
+	LEAQ         (R9)(R14*8), R9
 	VSUBPD       Z6, Z2, Z6
 	VSUBPD       Z7, Z3, Z7
 	VSUBPD       Z8, Z4, Z8
@@ -17705,8 +18956,9 @@ panel6:
 	VANDPD       Z2, Z7, Z7
 	VANDPD       Z2, Z8, Z8
 	VANDPD       Z2, Z9, Z2
-	VMOVUPD      (SI), Z3
-	VMOVUPD      (DI), Z4
+	VBROADCASTSD numbers<>+0(SB), Z3                 // 1
+	MOVQ         512(R13), R14
+	VMOVUPD      (R14), Z4
 	VCMPPD       $17, Z6, Z1, K1
 	VCMPPD       $17, Z7, Z1, K2
 	VCMPPD       $17, Z8, Z1, K3
@@ -17715,36 +18967,57 @@ panel6:
 	VBLENDMPD    Z3, Z4, K2, Z2
 	VBLENDMPD    Z3, Z4, K3, Z5
 	VBLENDMPD    Z3, Z4, K4, Z4
-	VMOVUPD      (R9), Z6
-	VMOVUPD      64(R9), Z7
-	VMOVUPD      128(R9), Z8
-	VMOVUPD      192(R9), Z9
+	VMOVUPD      (DI), Z3
+	VMOVUPD      64(DI), Z6
+	VMOVUPD      128(DI), Z7
+	VMOVUPD      192(DI), Z8
 	MOVQ         192(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VCMPPD       $17, Z6, Z1, K1
-	VCMPPD       $17, Z7, Z2, K2
-	VCMPPD       $17, Z8, Z5, K3
-	VCMPPD       $17, Z9, Z4, K4
-	VBLENDMPD    Z3, Z6, K1, Z6
-	VBLENDMPD    Z3, Z7, K2, Z7
-	VBLENDMPD    Z3, Z8, K3, Z8
-	VBLENDMPD    Z3, Z9, K4, Z9
-	VMOVUPD      (R8), Z1
-	VCMPPD       $17, Z1, Z6, K1
-	VCMPPD       $17, Z1, Z7, K2
-	VCMPPD       $17, Z1, Z8, K3
-	VCMPPD       $17, Z1, Z9, K4
-	VBLENDMPD    Z1, Z6, K1, Z6
-	VBLENDMPD    Z1, Z7, K2, Z7
-	VBLENDMPD    Z1, Z8, K3, Z8
-	VBLENDMPD    Z1, Z9, K4, Z9
+	LEAQ         (DI)(R14*8), DI
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z13
+	VMOVUPD      64(R11), Z14
+	VMOVUPD      128(R11), Z15
+	VMOVUPD      192(R11), Z16
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z13, Z9, Z13
+	VMULPD       Z14, Z10, Z14
+	VMULPD       Z15, Z11, Z15
+	VMULPD       Z16, Z12, Z16
+	VMULPD       Z13, Z3, Z13
+	VMULPD       Z14, Z6, Z14
+	VMULPD       Z15, Z7, Z15
+	VMULPD       Z16, Z8, Z16
+	VBROADCASTSD numbers<>+0(SB), Z3                 // 1
+	VCMPPD       $17, Z13, Z1, K1
+	VCMPPD       $17, Z14, Z2, K2
+	VCMPPD       $17, Z15, Z5, K3
+	VCMPPD       $17, Z16, Z4, K4
+	VBLENDMPD    Z3, Z13, K1, Z13
+	VBLENDMPD    Z3, Z14, K2, Z14
+	VBLENDMPD    Z3, Z15, K3, Z15
+	VBLENDMPD    Z3, Z16, K4, Z16
+	VBROADCASTSD numbers<>+264(SB), Z1               // -1
+	VCMPPD       $17, Z1, Z13, K1
+	VCMPPD       $17, Z1, Z14, K2
+	VCMPPD       $17, Z1, Z15, K3
+	VCMPPD       $17, Z1, Z16, K4
+	VBLENDMPD    Z1, Z13, K1, Z13
+	VBLENDMPD    Z1, Z14, K2, Z14
+	VBLENDMPD    Z1, Z15, K3, Z15
+	VBLENDMPD    Z1, Z16, K4, Z16
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      Z8, 128(CX)
-	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z14, 64(SI)
+	VMOVUPD      Z15, 128(SI)
+	VMOVUPD      Z16, 192(SI)
 	JMP          end8
 
 else7:
@@ -17754,81 +19027,4043 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Z6, (CX)
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD      Z8, 128(CX)
-	VMOVUPD      Z9, 192(CX)
+	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z14, 64(SI)
+	VMOVUPD      Z15, 128(SI)
+	VMOVUPD      Z16, 192(SI)
 	JMP          end11
 
 else10:
-	VMOVNTPD     Z6, (CX)
-	VMOVNTPD     Z7, 64(CX)
-	VMOVNTPD     Z8, 128(CX)
-	VMOVNTPD     Z9, 192(CX)
+	VMOVNTPD     Z13, (SI)
+	VMOVNTPD     Z14, 64(SI)
+	VMOVNTPD     Z15, 128(SI)
+	VMOVNTPD     Z16, 192(SI)
 
 end11:
-	VADDPD       Z7, Z6, Z1
-	VADDPD       Z9, Z8, Z2
+	VADDPD       Z14, Z13, Z1
+	VADDPD       Z16, Z15, Z2
 	VADDPD       Z2, Z1, Z2
 	VADDPD       Z2, Z0, Z0
 	JMP          end12
 
 else9:
-	VMOVUPD      (CX), Z1
-	VMULPD       Z1, Z6, Z1
-	VMOVUPD      64(CX), Z2
-	VFMADD231PD  Z2, Z7, Z1
-	VMOVUPD      128(CX), Z2
-	VFMADD231PD  Z2, Z8, Z1
-	VMOVUPD      192(CX), Z2
-	VFMADD231PD  Z2, Z9, Z1
+	VMOVUPD      (SI), Z1
+	VMULPD       Z1, Z13, Z1
+	VMOVUPD      64(SI), Z2
+	VFMADD231PD  Z2, Z14, Z1
+	VMOVUPD      128(SI), Z2
+	VFMADD231PD  Z2, Z15, Z1
+	VMOVUPD      192(SI), Z2
+	VFMADD231PD  Z2, Z16, Z1
 	VADDPD       Z1, Z0, Z0
 
 end12:
 
 end8:
-	ADDQ         $256, CX
+	ADDQ         $256, SI
 	DECQ         R12
 	JNZ          panel6
 
 done5:
-	MOVQ         64(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 128(R13)
-	MOVQ         320(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         384(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 384(R13)
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         448(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         192(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         256(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         320(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         448(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 448(R13)
+	MOVQ         192(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         256(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         576(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 576(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         640(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 640(R13)
 	TESTQ        $-1, AX
 	JZ           else13
 	JMP          end14
 
 else13:
-	MOVQ         512(R13), CX
-	VMOVUPD      Z0, (CX)
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         512(R13), R9
-	LEAQ         (R9)(CX*8), CX
-	MOVQ         CX, 512(R13)
+	MOVQ         704(R13), SI
+	VMOVUPD      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         704(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 704(R13)
 
 end14:
-	MOVQ         576(R13), CX
-	DECQ         CX
-	MOVQ         CX, 576(R13)
+	MOVQ         768(R13), SI
+	DECQ         SI
+	MOVQ         SI, 768(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unitRatio64AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+// func unitRatio64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unitRatio64AVX512(SB), 0, $896-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         320(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         320(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 384(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 448(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 512(R13)
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 576(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 640(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 704(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 768(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         704(R13), SI
+	VMOVUPD      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         384(R13), R8
+	MOVQ         448(R13), R9
+	MOVQ         576(R13), R10
+	MOVQ         640(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
+	VMOVUPD      (R8), Z2
+	VMOVUPD      64(R8), Z3
+	VMOVUPD      128(R8), Z4
+	VMOVUPD      192(R8), Z5
+	MOVQ         320(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VMOVUPD      192(R9), Z9
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VSUBPD       Z9, Z5, Z9
+	VBROADCASTSD numbers<>+16(SB), Z2                // all but the sign
+	VANDPD       Z2, Z6, Z6
+	VANDPD       Z2, Z7, Z7
+	VANDPD       Z2, Z8, Z8
+	VANDPD       Z2, Z9, Z2
+	VBROADCASTSD numbers<>+0(SB), Z3                 // 1
+	MOVQ         512(R13), R14
+	VMOVUPD      (R14), Z4
+	VCMPPD       $17, Z6, Z1, K1
+	VCMPPD       $17, Z7, Z1, K2
+	VCMPPD       $17, Z8, Z1, K3
+	VCMPPD       $17, Z2, Z1, K4
+	VBLENDMPD    Z3, Z4, K1, Z1
+	VBLENDMPD    Z3, Z4, K2, Z2
+	VBLENDMPD    Z3, Z4, K3, Z5
+	VBLENDMPD    Z3, Z4, K4, Z4
+	VMOVUPD      (DI), Z3
+	VMOVUPD      64(DI), Z6
+	VMOVUPD      128(DI), Z7
+	VMOVUPD      192(DI), Z8
+	MOVQ         192(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (DI)(R14*8), DI
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z13
+	VMOVUPD      64(R11), Z14
+	VMOVUPD      128(R11), Z15
+	VMOVUPD      192(R11), Z16
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z13, Z9, Z13
+	VMULPD       Z14, Z10, Z14
+	VMULPD       Z15, Z11, Z15
+	VMULPD       Z16, Z12, Z16
+	VMULPD       Z13, Z3, Z13
+	VMULPD       Z14, Z6, Z14
+	VMULPD       Z15, Z7, Z15
+	VMULPD       Z16, Z8, Z16
+	VBROADCASTSD numbers<>+8(SB), Z3                 // 0
+	VFMADD213PD  Z13, Z3, Z13
+	VFMADD213PD  Z14, Z3, Z14
+	VFMADD213PD  Z15, Z3, Z15
+	VFMADD213PD  Z16, Z3, Z16
+	VBROADCASTSD numbers<>+0(SB), Z3                 // 1
+	VCMPPD       $17, Z13, Z1, K1
+	VCMPPD       $17, Z14, Z2, K2
+	VCMPPD       $17, Z15, Z5, K3
+	VCMPPD       $17, Z16, Z4, K4
+	VBLENDMPD    Z3, Z13, K1, Z13
+	VBLENDMPD    Z3, Z14, K2, Z14
+	VBLENDMPD    Z3, Z15, K3, Z15
+	VBLENDMPD    Z3, Z16, K4, Z16
+	VBROADCASTSD numbers<>+264(SB), Z1               // -1
+	VCMPPD       $17, Z1, Z13, K1
+	VCMPPD       $17, Z1, Z14, K2
+	VCMPPD       $17, Z1, Z15, K3
+	VCMPPD       $17, Z1, Z16, K4
+	VBLENDMPD    Z1, Z13, K1, Z13
+	VBLENDMPD    Z1, Z14, K2, Z14
+	VBLENDMPD    Z1, Z15, K3, Z15
+	VBLENDMPD    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z14, 64(SI)
+	VMOVUPD      Z15, 128(SI)
+	VMOVUPD      Z16, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z14, 64(SI)
+	VMOVUPD      Z15, 128(SI)
+	VMOVUPD      Z16, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z13, (SI)
+	VMOVNTPD     Z14, 64(SI)
+	VMOVNTPD     Z15, 128(SI)
+	VMOVNTPD     Z16, 192(SI)
+
+end11:
+	VADDPD       Z14, Z13, Z1
+	VADDPD       Z16, Z15, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Z1
+	VMULPD       Z1, Z13, Z1
+	VMOVUPD      64(SI), Z2
+	VFMADD231PD  Z2, Z14, Z1
+	VMOVUPD      128(SI), Z2
+	VFMADD231PD  Z2, Z15, Z1
+	VMOVUPD      192(SI), Z2
+	VFMADD231PD  Z2, Z16, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         320(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         448(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 448(R13)
+	MOVQ         192(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         256(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         576(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 576(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         640(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 640(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         704(R13), SI
+	VMOVUPD      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         704(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 704(R13)
+
+end14:
+	MOVQ         768(R13), SI
+	DECQ         SI
+	MOVQ         SI, 768(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// divByFinite64AVX512 computes div(a, add(mul(b, 0), b)).
+//
+// func divByFinite64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·divByFinite64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
+	VFMADD213PD  Z5, Z9, Z5
+	VFMADD213PD  Z6, Z9, Z6
+	VFMADD213PD  Z7, Z9, Z7
+	VFMADD213PD  Z8, Z9, Z8
+	VDIVPD       Z5, Z1, Z5
+	VDIVPD       Z6, Z2, Z6
+	VDIVPD       Z7, Z3, Z7
+	VDIVPD       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z6, 64(R9)
+	VMOVNTPD     Z7, 128(R9)
+	VMOVNTPD     Z8, 192(R9)
+
+end11:
+	VADDPD       Z6, Z5, Z1
+	VADDPD       Z8, Z7, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z5, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteScale64AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+// func finiteScale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·finiteScale64AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VFMADD213PD  Z1, Z4, Z1
+	VFMADD213PD  Z2, Z4, Z2
+	VFMADD213PD  Z3, Z4, Z3
+	VFMADD213PD  Z5, Z4, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R10)
+	VMOVNTPD     Z2, 64(R10)
+	VMOVNTPD     Z3, 128(R10)
+	VMOVNTPD     Z5, 192(R10)
+
+end11:
+	VADDPD       Z2, Z1, Z4
+	VADDPD       Z5, Z3, Z6
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Z4
+	VMULPD       Z4, Z1, Z4
+	VMOVUPD      64(R10), Z1
+	VFMADD231PD  Z1, Z2, Z4
+	VMOVUPD      128(R10), Z1
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      192(R10), Z1
+	VFMADD231PD  Z1, Z5, Z4
+	VADDPD       Z4, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessFaded64AVX512 computes select(0, select(a, e, b, 0), d, c).
+//
+// func unlessFaded64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessFaded64AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 448(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPD      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         192(R13), R9
+	MOVQ         256(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
+	VMOVUPD      (R9), Z2
+	VMOVUPD      64(R9), Z3
+	VMOVUPD      128(R9), Z4
+	VMOVUPD      192(R9), Z5
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R8), Z6
+	VMOVUPD      (R10), Z7
+	VMOVUPD      64(R10), Z8
+	VMOVUPD      128(R10), Z9
+	VMOVUPD      192(R10), Z10
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VCMPPD       $17, Z6, Z2, K1
+	VCMPPD       $17, Z6, Z3, K2
+	VCMPPD       $17, Z6, Z4, K3
+	VCMPPD       $17, Z6, Z5, K4
+	VBLENDMPD    Z7, Z1, K1, Z7
+	VBLENDMPD    Z8, Z1, K2, Z8
+	VBLENDMPD    Z9, Z1, K3, Z9
+	VBLENDMPD    Z10, Z1, K4, Z10
+	VMOVUPD      (DI), Z2
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VMOVUPD      128(R11), Z5
+	VMOVUPD      192(R11), Z6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Z7, Z1, K1
+	VCMPPD       $17, Z8, Z1, K2
+	VCMPPD       $17, Z9, Z1, K3
+	VCMPPD       $17, Z10, Z1, K4
+	VBLENDMPD    Z2, Z3, K1, Z3
+	VBLENDMPD    Z2, Z4, K2, Z4
+	VBLENDMPD    Z2, Z5, K3, Z5
+	VBLENDMPD    Z2, Z6, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z3, (SI)
+	VMOVNTPD     Z4, 64(SI)
+	VMOVNTPD     Z5, 128(SI)
+	VMOVNTPD     Z6, 192(SI)
+
+end11:
+	VADDPD       Z4, Z3, Z1
+	VADDPD       Z6, Z5, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Z1
+	VMULPD       Z1, Z3, Z1
+	VMOVUPD      64(SI), Z2
+	VFMADD231PD  Z2, Z4, Z1
+	VMOVUPD      128(SI), Z2
+	VFMADD231PD  Z2, Z5, Z1
+	VMOVUPD      192(SI), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         384(R13), SI
+	VMOVUPD      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         448(R13), SI
+	DECQ         SI
+	MOVQ         SI, 448(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessSizeBelow64AVX512 computes select(abs(a), mul(b, c), d, e).
+//
+// func unlessSizeBelow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessSizeBelow64AVX512(SB), 0, $704-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 256(R13)
+	MOVQ         256(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         256(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 384(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 448(R13)
+	MOVQ         0(R13), CX
+	MOVQ         96(CX), CX                          // d's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         104(DX), DX                         // d's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         120(CX), CX                         // e's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         128(SI), SI                         // e's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 512(R13)
+	MOVQ         0(R13), SI
+	MOVQ         0(SI), SI                           // the result's area
+	LEAQ         -2(SI), SI
+	VXORPD       Z0, Z0, Z0
+	MOVQ         64(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 0(R13)
+	MOVQ         64(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 576(R13)
+
+row2:
+	TESTQ        $-1, SI
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         0(R13), DI
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         192(R13), DI
+	MOVQ         320(R13), R8
+	MOVQ         384(R13), R9
+	MOVQ         448(R13), R10
+	MOVQ         512(R13), R11
+	MOVQ         64(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         256(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VBROADCASTSD numbers<>+16(SB), Z5                // all but the sign
+	VANDPD       Z5, Z1, Z1
+	VANDPD       Z5, Z2, Z2
+	VANDPD       Z5, Z3, Z3
+	VANDPD       Z5, Z4, Z5
+	VMOVUPD      (R9), Z4
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Z9, Z4, Z9
+	VMULPD       Z10, Z6, Z10
+	VMULPD       Z11, Z7, Z11
+	VMULPD       Z12, Z8, Z12
+	VMOVUPD      (DX), Z4
+	VMOVUPD      (R11), Z6
+	VMOVUPD      64(R11), Z7
+	VMOVUPD      128(R11), Z8
+	VMOVUPD      192(R11), Z13
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Z9, Z1, K1
+	VCMPPD       $17, Z10, Z2, K2
+	VCMPPD       $17, Z11, Z3, K3
+	VCMPPD       $17, Z12, Z5, K4
+	VBLENDMPD    Z4, Z6, K1, Z6
+	VBLENDMPD    Z4, Z7, K2, Z7
+	VBLENDMPD    Z4, Z8, K3, Z8
+	VBLENDMPD    Z4, Z13, K4, Z13
+	TESTQ        $-1, SI
+	JZ           else7
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      Z8, 128(DI)
+	VMOVUPD      Z13, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         64(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      Z8, 128(DI)
+	VMOVUPD      Z13, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z6, (DI)
+	VMOVNTPD     Z7, 64(DI)
+	VMOVNTPD     Z8, 128(DI)
+	VMOVNTPD     Z13, 192(DI)
+
+end11:
+	VADDPD       Z7, Z6, Z1
+	VADDPD       Z13, Z8, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Z1
+	VMULPD       Z1, Z6, Z1
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z2, Z13, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         128(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(AX), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 448(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         512(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 512(R13)
+	TESTQ        $-1, SI
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         0(R13), DI
+	VMOVUPD      Z0, (DI)
+	MOVQ         64(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 0(R13)
+
+end14:
+	MOVQ         576(R13), DI
+	DECQ         DI
+	MOVQ         DI, 576(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessProductBelow64AVX512 computes select(mul(a, b), e, d, c).
+//
+// func unlessProductBelow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unlessProductBelow64AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 448(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPD      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         192(R13), R9
+	MOVQ         256(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Z5, Z1, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z3, Z7
+	VMULPD       Z8, Z4, Z8
+	VMOVUPD      (R8), Z1
+	VMOVUPD      (DI), Z2
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VMOVUPD      128(R11), Z9
+	VMOVUPD      192(R11), Z10
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Z1, Z5, K1
+	VCMPPD       $17, Z1, Z6, K2
+	VCMPPD       $17, Z1, Z7, K3
+	VCMPPD       $17, Z1, Z8, K4
+	VBLENDMPD    Z2, Z3, K1, Z3
+	VBLENDMPD    Z2, Z4, K2, Z4
+	VBLENDMPD    Z2, Z9, K3, Z9
+	VBLENDMPD    Z2, Z10, K4, Z10
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z9, 128(SI)
+	VMOVUPD      Z10, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z9, 128(SI)
+	VMOVUPD      Z10, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z3, (SI)
+	VMOVNTPD     Z4, 64(SI)
+	VMOVNTPD     Z9, 128(SI)
+	VMOVNTPD     Z10, 192(SI)
+
+end11:
+	VADDPD       Z4, Z3, Z1
+	VADDPD       Z10, Z9, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Z1
+	VMULPD       Z1, Z3, Z1
+	VMOVUPD      64(SI), Z2
+	VFMADD231PD  Z2, Z4, Z1
+	VMOVUPD      128(SI), Z2
+	VFMADD231PD  Z2, Z9, Z1
+	VMOVUPD      192(SI), Z2
+	VFMADD231PD  Z2, Z10, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         384(R13), SI
+	VMOVUPD      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), R9
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         448(R13), SI
+	DECQ         SI
+	MOVQ         SI, 448(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// bySize64AVX512 computes select(abs(a), b, c, d).
+//
+// func bySize64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·bySize64AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VBROADCASTSD numbers<>+16(SB), Z5                // all but the sign
+	VANDPD       Z5, Z1, Z1
+	VANDPD       Z5, Z2, Z2
+	VANDPD       Z5, Z3, Z3
+	VANDPD       Z5, Z4, Z5
+	VMOVUPD      (R9), Z4
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z13
+	VMOVUPD      64(R11), Z14
+	VMOVUPD      128(R11), Z15
+	VMOVUPD      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Z4, Z1, K1
+	VCMPPD       $17, Z6, Z2, K2
+	VCMPPD       $17, Z7, Z3, K3
+	VCMPPD       $17, Z8, Z5, K4
+	VBLENDMPD    Z9, Z13, K1, Z13
+	VBLENDMPD    Z10, Z14, K2, Z14
+	VBLENDMPD    Z11, Z15, K3, Z15
+	VBLENDMPD    Z12, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z13, (DI)
+	VMOVNTPD     Z14, 64(DI)
+	VMOVNTPD     Z15, 128(DI)
+	VMOVNTPD     Z16, 192(DI)
+
+end11:
+	VADDPD       Z14, Z13, Z1
+	VADDPD       Z16, Z15, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Z1
+	VMULPD       Z1, Z13, Z1
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z2, Z14, Z1
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z2, Z15, Z1
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z2, Z16, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPD      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul464AVX512 computes mul(mul(mul(a, b), c), d).
+//
+// func mul464AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mul464AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMULPD       Z5, Z1, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z3, Z7
+	VMULPD       Z8, Z4, Z8
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Z1, Z5, Z1
+	VMULPD       Z2, Z6, Z2
+	VMULPD       Z3, Z7, Z3
+	VMULPD       Z4, Z8, Z4
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z5, Z1, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z3, Z7
+	VMULPD       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z5, (DI)
+	VMOVUPD      Z6, 64(DI)
+	VMOVUPD      Z7, 128(DI)
+	VMOVUPD      Z8, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z5, (DI)
+	VMOVUPD      Z6, 64(DI)
+	VMOVUPD      Z7, 128(DI)
+	VMOVUPD      Z8, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z5, (DI)
+	VMOVNTPD     Z6, 64(DI)
+	VMOVNTPD     Z7, 128(DI)
+	VMOVNTPD     Z8, 192(DI)
+
+end11:
+	VADDPD       Z6, Z5, Z1
+	VADDPD       Z8, Z7, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Z1
+	VMULPD       Z1, Z5, Z1
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPD      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul364AVX512 computes mul(mul(a, b), c).
+//
+// func mul364AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mul364AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMULPD       Z5, Z1, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z3, Z7
+	VMULPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z1, Z5, Z1
+	VMULPD       Z2, Z6, Z2
+	VMULPD       Z3, Z7, Z3
+	VMULPD       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// add364AVX512 computes add(add(a, b), c).
+//
+// func add364AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·add364AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	VADDPD       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMul64AVX512 computes mul(add(a, b), c).
+//
+// func addMul64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addMul64AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z1, Z5, Z1
+	VMULPD       Z2, Z6, Z2
+	VMULPD       Z3, Z7, Z3
+	VMULPD       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mulAddMul64AVX512 computes mul(add(mul(a, b), c), d).
+//
+// func mulAddMul64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mulAddMul64AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VFMADD231PD  Z5, Z1, Z9
+	VFMADD231PD  Z6, Z2, Z10
+	VFMADD231PD  Z7, Z3, Z11
+	VFMADD231PD  Z8, Z4, Z12
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z1, Z9, Z1
+	VMULPD       Z2, Z10, Z2
+	VMULPD       Z3, Z11, Z3
+	VMULPD       Z4, Z12, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (DI)
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      Z3, 128(DI)
+	VMOVUPD      Z4, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (DI)
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      Z3, 128(DI)
+	VMOVUPD      Z4, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (DI)
+	VMOVNTPD     Z2, 64(DI)
+	VMOVNTPD     Z3, 128(DI)
+	VMOVNTPD     Z4, 192(DI)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(DI), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(DI), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(DI), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPD      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subMulAdd64AVX512 computes add(mul(sub(a, b), c), d).
+//
+// func subMulAdd64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·subMulAdd64AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VSUBPD       Z5, Z1, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z9
+	VMOVUPD      64(R11), Z10
+	VMOVUPD      128(R11), Z11
+	VMOVUPD      192(R11), Z12
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Z1, Z5, Z9
+	VFMADD231PD  Z2, Z6, Z10
+	VFMADD231PD  Z3, Z7, Z11
+	VFMADD231PD  Z4, Z8, Z12
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z11, 128(DI)
+	VMOVUPD      Z12, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z11, 128(DI)
+	VMOVUPD      Z12, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z9, (DI)
+	VMOVNTPD     Z10, 64(DI)
+	VMOVNTPD     Z11, 128(DI)
+	VMOVNTPD     Z12, 192(DI)
+
+end11:
+	VADDPD       Z10, Z9, Z1
+	VADDPD       Z12, Z11, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Z1
+	VMULPD       Z1, Z9, Z1
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z2, Z10, Z1
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z2, Z11, Z1
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z2, Z12, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPD      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMax64AVX512 computes add(max(a, b), c).
+//
+// func addMax64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addMax64AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMAXPD       Z5, Z1, Z9
+	VMAXPD       Z6, Z2, Z10
+	VMAXPD       Z7, Z3, Z11
+	VMAXPD       Z8, Z4, Z12
+	VMAXPD       Z1, Z5, Z1
+	VMAXPD       Z2, Z6, Z2
+	VMAXPD       Z3, Z7, Z3
+	VMAXPD       Z4, Z8, Z4
+	VORPD        Z1, Z9, Z1
+	VORPD        Z2, Z10, Z2
+	VORPD        Z3, Z11, Z3
+	VORPD        Z4, Z12, Z4
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z5, (R8)
+	VMOVUPD      Z6, 64(R8)
+	VMOVUPD      Z7, 128(R8)
+	VMOVUPD      Z8, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z5, (R8)
+	VMOVUPD      Z6, 64(R8)
+	VMOVUPD      Z7, 128(R8)
+	VMOVUPD      Z8, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z5, (R8)
+	VMOVNTPD     Z6, 64(R8)
+	VMOVNTPD     Z7, 128(R8)
+	VMOVNTPD     Z8, 192(R8)
+
+end11:
+	VADDPD       Z6, Z5, Z1
+	VADDPD       Z8, Z7, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z1
+	VMULPD       Z1, Z5, Z1
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      192(R8), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subSub64AVX512 computes sub(sub(a, b), c).
+//
+// func subSub64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·subSub64AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VSUBPD       Z5, Z1, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Z1, Z5, Z1
+	VSUBPD       Z2, Z6, Z2
+	VSUBPD       Z3, Z7, Z3
+	VSUBPD       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSub64AVX512 computes sub(add(a, b), c).
+//
+// func addSub64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addSub64AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Z1, Z5, Z1
+	VSUBPD       Z2, Z6, Z2
+	VSUBPD       Z3, Z7, Z3
+	VSUBPD       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSquaredGap64AVX512 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+// func addSquaredGap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addSquaredGap64AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VSUBPD       Z5, Z1, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Z5, Z5, Z1
+	VFMADD231PD  Z6, Z6, Z2
+	VFMADD231PD  Z7, Z7, Z3
+	VFMADD231PD  Z8, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R8)
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      Z3, 128(R8)
+	VMOVUPD      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R8)
+	VMOVNTPD     Z2, 64(R8)
+	VMOVNTPD     Z3, 128(R8)
+	VMOVNTPD     Z4, 192(R8)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R8), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R8), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R8), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// squaredGap64AVX512 computes mul(sub(a, b), sub(a, b)).
+//
+// func squaredGap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·squaredGap64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Z5, Z1, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VMULPD       Z5, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z8, Z8, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z6, 64(R9)
+	VMOVNTPD     Z7, 128(R9)
+	VMOVNTPD     Z8, 192(R9)
+
+end11:
+	VADDPD       Z6, Z5, Z1
+	VADDPD       Z8, Z7, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z5, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VADDPD       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gap64AVX512 computes abs(sub(a, b)).
+//
+// func gap64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·gap64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Z5, Z1, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VBROADCASTSD numbers<>+16(SB), Z1                // all but the sign
+	VANDPD       Z1, Z5, Z5
+	VANDPD       Z1, Z6, Z6
+	VANDPD       Z1, Z7, Z7
+	VANDPD       Z1, Z8, Z1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z1, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z1, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z6, 64(R9)
+	VMOVNTPD     Z7, 128(R9)
+	VMOVNTPD     Z1, 192(R9)
+
+end11:
+	VADDPD       Z6, Z5, Z2
+	VADDPD       Z1, Z7, Z3
+	VADDPD       Z3, Z2, Z3
+	VADDPD       Z3, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z2
+	VMULPD       Z2, Z5, Z2
+	VMOVUPD      64(R9), Z3
+	VFMADD231PD  Z3, Z6, Z2
+	VMOVUPD      128(R9), Z3
+	VFMADD231PD  Z3, Z7, Z2
+	VMOVUPD      192(R9), Z3
+	VFMADD231PD  Z3, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -19133,7 +24368,7 @@ panel6:
 	VFMSUB231PD  Z15, Z5, Z13
 	VFMSUB231PD  Z16, Z6, Z18
 	VFMSUB231PD  Z17, Z7, Z19
-	VBROADCASTSD numbers<>+232(SB), Z4               // -0.5
+	VBROADCASTSD numbers<>+272(SB), Z4               // -0.5
 	VMULPD       Z4, Z21, Z5
 	VMULPD       Z4, Z22, Z6
 	VMULPD       Z4, Z23, Z7
@@ -19216,8 +24451,8 @@ panel6:
 	VADDPD       Z15, Z3, Z15
 	VADDPD       Z16, Z12, Z16
 	VADDPD       Z17, Z1, Z17
-	VBROADCASTSD numbers<>+240(SB), Z1               // 0.09112310609
-	VBROADCASTSD numbers<>+248(SB), Z2               // -0.1002086368
+	VBROADCASTSD numbers<>+280(SB), Z1               // 0.09112310609
+	VBROADCASTSD numbers<>+288(SB), Z2               // -0.1002086368
 	VMOVAPD      Z1, Z3
 	VFMADD213PD  Z2, Z21, Z3
 	VMOVAPD      Z1, Z11
@@ -19225,37 +24460,37 @@ panel6:
 	VMOVAPD      Z1, Z12
 	VFMADD213PD  Z2, Z23, Z12
 	VFMADD231PD  Z20, Z1, Z2
-	VBROADCASTSD numbers<>+256(SB), Z1               // 0.1111109029
+	VBROADCASTSD numbers<>+296(SB), Z1               // 0.1111109029
 	VFMADD213PD  Z1, Z21, Z3
 	VFMADD213PD  Z1, Z22, Z11
 	VFMADD213PD  Z1, Z23, Z12
 	VFMADD231PD  Z20, Z2, Z1
-	VBROADCASTSD numbers<>+264(SB), Z2               // -0.1249998261
+	VBROADCASTSD numbers<>+304(SB), Z2               // -0.1249998261
 	VFMADD213PD  Z2, Z21, Z3
 	VFMADD213PD  Z2, Z22, Z11
 	VFMADD213PD  Z2, Z23, Z12
 	VFMADD231PD  Z20, Z1, Z2
-	VBROADCASTSD numbers<>+272(SB), Z1               // 0.1428571429
+	VBROADCASTSD numbers<>+312(SB), Z1               // 0.1428571429
 	VFMADD213PD  Z1, Z21, Z3
 	VFMADD213PD  Z1, Z22, Z11
 	VFMADD213PD  Z1, Z23, Z12
 	VFMADD231PD  Z20, Z2, Z1
-	VBROADCASTSD numbers<>+280(SB), Z2               // -0.1666666667
+	VBROADCASTSD numbers<>+320(SB), Z2               // -0.1666666667
 	VFMADD213PD  Z2, Z21, Z3
 	VFMADD213PD  Z2, Z22, Z11
 	VFMADD213PD  Z2, Z23, Z12
 	VFMADD231PD  Z20, Z1, Z2
-	VBROADCASTSD numbers<>+288(SB), Z1               // 0.2
+	VBROADCASTSD numbers<>+328(SB), Z1               // 0.2
 	VFMADD213PD  Z1, Z21, Z3
 	VFMADD213PD  Z1, Z22, Z11
 	VFMADD213PD  Z1, Z23, Z12
 	VFMADD231PD  Z20, Z2, Z1
-	VBROADCASTSD numbers<>+296(SB), Z2               // -0.25
+	VBROADCASTSD numbers<>+336(SB), Z2               // -0.25
 	VFMADD213PD  Z2, Z21, Z3
 	VFMADD213PD  Z2, Z22, Z11
 	VFMADD213PD  Z2, Z23, Z12
 	VFMADD231PD  Z20, Z1, Z2
-	VBROADCASTSD numbers<>+304(SB), Z1               // 0.3333333333
+	VBROADCASTSD numbers<>+344(SB), Z1               // 0.3333333333
 	VFMADD213PD  Z1, Z21, Z3
 	VFMADD213PD  Z1, Z22, Z11
 	VFMADD213PD  Z1, Z23, Z12
@@ -19331,7 +24566,7 @@ panel6:
 
 	// A power of a negative number, or one that is out of range.
 	VBROADCASTSD numbers<>+8(SB), Z12                // 0
-	VBROADCASTSD numbers<>+312(SB), Z13              // NaN
+	VBROADCASTSD numbers<>+352(SB), Z13              // NaN
 	VBROADCASTSD numbers<>+16(SB), Z18               // all but the sign
 	VANDPD       Z18, Z1, Z19
 	VANDPD       Z18, Z2, Z20
@@ -19362,7 +24597,7 @@ panel6:
 	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z3, K3, Z3
 	VMOVAPD.Z    Z4, K4, Z4
-	VBROADCASTSD numbers<>+320(SB), Z0               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z0               // 0.5
 	VMULPD       512(R13), Z0, Z8
 	VMULPD       576(R13), Z0, Z9
 	VMULPD       640(R13), Z0, Z10
@@ -19966,7 +25201,7 @@ panel6:
 	VCMPPD       $3, Z6, Z2, K2
 	VCMPPD       $3, Z7, Z3, K3
 	VCMPPD       $3, Z8, Z4, K4
-	VBROADCASTSD numbers<>+312(SB), Z1               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z1               // NaN
 	VBLENDMPD    Z1, Z13, K1, Z13
 	VBLENDMPD    Z1, Z14, K2, Z14
 	VBLENDMPD    Z1, Z15, K3, Z15
@@ -20201,7 +25436,7 @@ panel6:
 	VCMPPD       $3, Z6, Z2, K2
 	VCMPPD       $3, Z7, Z3, K3
 	VCMPPD       $3, Z8, Z4, K4
-	VBROADCASTSD numbers<>+312(SB), Z1               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z1               // NaN
 	VBLENDMPD    Z1, Z13, K1, Z13
 	VBLENDMPD    Z1, Z14, K2, Z14
 	VBLENDMPD    Z1, Z15, K3, Z15
@@ -20621,57 +25856,120 @@ panel6:
 	VMOVUPD      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VSQRTPD      Z1, Z1
-	VSQRTPD      Z2, Z2
-	VSQRTPD      Z3, Z3
 	VSQRTPD      Z4, Z4
-	TESTQ        $-1, AX
-	JZ           else7
-	VMOVUPD      Z1, (R10)
-	VMOVUPD      Z2, 64(R10)
-	VMOVUPD      Z3, 128(R10)
-	VMOVUPD      Z4, 192(R10)
-	JMP          end8
+	VRSQRT14PD   Z1, Z5
+	VRSQRT14PD   Z2, Z6
+	VRSQRT14PD   Z3, Z7
+	VMULPD       Z5, Z1, Z8
+	VMULPD       Z6, Z2, Z9
+	VMULPD       Z7, Z3, Z10
+	VBROADCASTSD numbers<>+240(SB), Z11              // 0.5
+	VMULPD       Z11, Z5, Z5
+	VMULPD       Z11, Z6, Z6
+	VMULPD       Z11, Z7, Z7
+	VMOVAPD      Z8, Z12
+	VFNMADD213PD Z11, Z5, Z12
+	VMOVAPD      Z9, Z13
+	VFNMADD213PD Z11, Z6, Z13
+	VFNMADD231PD Z7, Z10, Z11
+	VFMADD213PD  Z8, Z12, Z8
+	VFMADD213PD  Z9, Z13, Z9
+	VFMADD213PD  Z10, Z11, Z10
+	VFMADD213PD  Z5, Z12, Z5
+	VFMADD213PD  Z6, Z13, Z6
+	VFMADD213PD  Z7, Z11, Z7
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z1, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z2, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z3, Z10, Z13
+	VFMADD231PD  Z5, Z11, Z8
+	VFMADD231PD  Z6, Z12, Z9
+	VFMADD231PD  Z7, Z13, Z10
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z1, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z2, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z3, Z10, Z13
+	VBROADCASTSD numbers<>+248(SB), Z14              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z1, Z14      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z15              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z2, Z15      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z16              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z3, Z16      // 2.225073859e-308
+	VSUBPD       Z14, Z11, Z17
+	VSUBPD       Z15, Z12, Z18
+	VSUBPD       Z16, Z13, Z19
+	VFMADD213PD  Z8, Z5, Z17
+	VFMADD213PD  Z9, Z6, Z18
+	VFMADD213PD  Z10, Z7, Z19
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z12, Z15
+	VADDPD       Z16, Z13, Z16
+	VFMADD231PD  Z5, Z14, Z8
+	VFMADD231PD  Z6, Z15, Z9
+	VFMADD231PD  Z7, Z16, Z10
+	VCMPPD       $4, Z8, Z17, K1
+	VCMPPD       $4, Z9, Z18, K2
+	VCMPPD       $4, Z10, Z19, K3
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORTESTW     K3, K3
+	JZ           usual7
+	VSQRTPD      Z1, Z17
+	VSQRTPD      Z2, Z18
+	VSQRTPD      Z3, Z19
 
-else7:
+usual7:
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z4, 192(R10)
+	JMP          end9
+
+else8:
 	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
-	JZ           else9
-	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Z1, (R10)
-	VMOVUPD      Z2, 64(R10)
-	VMOVUPD      Z3, 128(R10)
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
 	VMOVUPD      Z4, 192(R10)
-	JMP          end11
-
-else10:
-	VMOVNTPD     Z1, (R10)
-	VMOVNTPD     Z2, 64(R10)
-	VMOVNTPD     Z3, 128(R10)
-	VMOVNTPD     Z4, 192(R10)
-
-end11:
-	VADDPD       Z2, Z1, Z5
-	VADDPD       Z4, Z3, Z6
-	VADDPD       Z6, Z5, Z6
-	VADDPD       Z6, Z0, Z0
 	JMP          end12
 
-else9:
-	VMOVUPD      (R10), Z5
-	VMULPD       Z5, Z1, Z5
-	VMOVUPD      64(R10), Z1
-	VFMADD231PD  Z1, Z2, Z5
-	VMOVUPD      128(R10), Z1
-	VFMADD231PD  Z1, Z3, Z5
-	VMOVUPD      192(R10), Z1
-	VFMADD231PD  Z1, Z4, Z5
-	VADDPD       Z5, Z0, Z0
+else11:
+	VMOVNTPD     Z17, (R10)
+	VMOVNTPD     Z18, 64(R10)
+	VMOVNTPD     Z19, 128(R10)
+	VMOVNTPD     Z4, 192(R10)
 
 end12:
+	VADDPD       Z18, Z17, Z1
+	VADDPD       Z4, Z19, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end13
 
-end8:
+else10:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z17, Z1
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z18, Z1
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z19, Z1
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z4, Z1
+	VADDPD       Z1, Z0, Z0
+
+end13:
+
+end9:
 	ADDQ         $256, R10
 	DECQ         R12
 	JNZ          panel6
@@ -20682,16 +25980,16 @@ done5:
 	MOVQ         32(SI), R10                         // to the next row
 	LEAQ         (DI)(R10*8), DI
 	TESTQ        $-1, AX
-	JZ           else13
-	JMP          end14
+	JZ           else14
+	JMP          end15
 
-else13:
+else14:
 	VMOVUPD      Z0, (R8)
 	LEAQ         288(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
-end14:
+end15:
 	DECQ         R9
 	JNZ          row2
 
@@ -20960,18 +26258,18 @@ panel6:
 	VMOVUPD      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+328(SB), Z5               // -50
+	VBROADCASTSD numbers<>+360(SB), Z5               // -50
 	VMAXPD       Z1, Z5, Z1
 	VMAXPD       Z2, Z5, Z2
 	VMAXPD       Z3, Z5, Z3
 	VMAXPD       Z4, Z5, Z4
-	VBROADCASTSD numbers<>+336(SB), Z5               // 710.6144895
+	VBROADCASTSD numbers<>+368(SB), Z5               // 710.6144895
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
 	VBROADCASTSD numbers<>+40(SB), Z5                // 1.442695041
-	VBROADCASTSD numbers<>+344(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+376(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -20993,8 +26291,8 @@ panel6:
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z4
-	VBROADCASTSD numbers<>+352(SB), Z6               // 2.091812989e-09
-	VBROADCASTSD numbers<>+360(SB), Z10              // 2.510520706e-08
+	VBROADCASTSD numbers<>+384(SB), Z6               // 2.091812989e-09
+	VBROADCASTSD numbers<>+392(SB), Z10              // 2.510520706e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -21002,47 +26300,47 @@ panel6:
 	VMOVAPD      Z6, Z13
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+368(SB), Z6               // 2.75572633e-07
+	VBROADCASTSD numbers<>+400(SB), Z6               // 2.75572633e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+376(SB), Z10              // 2.755725542e-06
+	VBROADCASTSD numbers<>+408(SB), Z10              // 2.755725542e-06
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+384(SB), Z6               // 2.480158734e-05
+	VBROADCASTSD numbers<>+416(SB), Z6               // 2.480158734e-05
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+392(SB), Z10              // 0.0001984126987
+	VBROADCASTSD numbers<>+424(SB), Z10              // 0.0001984126987
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+400(SB), Z6               // 0.001388888889
+	VBROADCASTSD numbers<>+432(SB), Z6               // 0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+408(SB), Z10              // 0.008333333333
+	VBROADCASTSD numbers<>+440(SB), Z10              // 0.008333333333
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+416(SB), Z6               // 0.04166666667
+	VBROADCASTSD numbers<>+448(SB), Z6               // 0.04166666667
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+424(SB), Z10              // 0.1666666667
+	VBROADCASTSD numbers<>+456(SB), Z10              // 0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
@@ -21059,7 +26357,7 @@ panel6:
 	VPSLLQ       $52, Z8, Z8
 	VPSLLQ       $52, Z9, Z9
 	VPSLLQ       $52, Z5, Z5
-	VBROADCASTSD numbers<>+432(SB), Z6               // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z6               // 0.25
 	VSUBPD       Z6, Z7, Z10
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
@@ -21300,7 +26598,7 @@ panel6:
 	VADDPD       Z4, Z16, Z4
 	VADDPD       Z13, Z17, Z13
 	VADDPD       Z2, Z1, Z2
-	VBROADCASTSD numbers<>+440(SB), Z1               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z1               // 0.6931471806
 	VFMADD231PD  Z1, Z9, Z3
 	VFMADD231PD  Z1, Z10, Z4
 	VFMADD231PD  Z1, Z11, Z13
@@ -21491,7 +26789,7 @@ panel6:
 	VFMADD231PD  Z19, Z2, Z17
 	VFMADD231PD  Z20, Z3, Z18
 	VFMADD231PD  Z5, Z4, Z21
-	VBROADCASTSD numbers<>+440(SB), Z1               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z1               // 0.6931471806
 	VMINPD       Z8, Z12, Z12
 	VMINPD       Z8, Z17, Z17
 	VMINPD       Z8, Z18, Z18
@@ -21689,7 +26987,7 @@ panel6:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+632(SB), Z5               // 0.6366197724
+	VBROADCASTSD numbers<>+656(SB), Z5               // 0.6366197724
 	VBROADCASTSD numbers<>+152(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
@@ -21702,7 +27000,7 @@ panel6:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+640(SB), Z13              // 1.570796327
+	VBROADCASTSD numbers<>+664(SB), Z13              // 1.570796327
 	VMOVAPD      Z10, Z14
 	VFNMADD213PD Z1, Z13, Z14
 	VMOVAPD      Z11, Z15
@@ -21710,12 +27008,12 @@ panel6:
 	VMOVAPD      Z12, Z16
 	VFNMADD213PD Z3, Z13, Z16
 	VFNMADD213PD Z4, Z6, Z13
-	VBROADCASTSD numbers<>+648(SB), Z17              // 6.123233996e-17
+	VBROADCASTSD numbers<>+672(SB), Z17              // 6.123233996e-17
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
 	VFNMADD231PD Z17, Z6, Z13
-	VBROADCASTSD numbers<>+656(SB), Z17              // -1.497384905e-33
+	VBROADCASTSD numbers<>+680(SB), Z17              // -1.497384905e-33
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
@@ -21725,7 +27023,7 @@ panel6:
 	VANDPD       Z6, Z2, Z11
 	VANDPD       Z6, Z3, Z12
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+664(SB), Z17              // 1.099511628e+12
+	VBROADCASTSD numbers<>+688(SB), Z17              // 1.099511628e+12
 	VCMPPD       $21, Z17, Z10, K1
 	VCMPPD       $21, Z17, Z11, K2
 	VCMPPD       $21, Z17, Z12, K3
@@ -21738,21 +27036,21 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD.BCST  numbers<>+16(SB), Z1, Z6            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z6, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
-	VMULPD.BCST  numbers<>+672(SB), Z1, Z1           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z1, Z1           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z6                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z10                // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece8:
 	VBROADCASTSD (R12), Z11
 	VMULPD       Z11, Z1, Z12
 	VFMSUB213PD  Z12, Z1, Z11
-	VMULPD.BCST  numbers<>+432(SB), Z12, Z17         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z12, Z17         // 0.25
 	VRNDSCALEPD  $8, Z17, Z17
-	VFNMADD231PD.BCST numbers<>+680(SB), Z17, Z12    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z17, Z12    // 4
 	VADDPD       Z12, Z6, Z17
 	VSUBPD       Z6, Z17, Z18
 	VSUBPD       Z18, Z17, Z19
@@ -21761,9 +27059,9 @@ piece8:
 	VADDPD       Z18, Z19, Z18
 	VADDPD       Z18, Z10, Z10
 	VMOVAPD      Z17, Z6
-	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z11, Z12         // 0.25
 	VRNDSCALEPD  $8, Z12, Z12
-	VFNMADD231PD.BCST numbers<>+680(SB), Z12, Z11    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z12, Z11    // 4
 	VADDPD       Z11, Z6, Z12
 	VSUBPD       Z6, Z12, Z17
 	VSUBPD       Z17, Z12, Z18
@@ -21780,24 +27078,24 @@ piece8:
 	VBLENDMPD    Z11, Z7, K1, Z7
 	VSUBPD       Z1, Z6, Z1
 	VADDPD       Z10, Z1, Z10
-	VMULPD.BCST  numbers<>+640(SB), Z10, Z10         // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z10, Z10         // 1.570796327
 	VBLENDMPD    Z10, Z14, K1, Z14
 	VANDPD.BCST  numbers<>+16(SB), Z2, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
-	VMULPD.BCST  numbers<>+672(SB), Z2, Z2           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z2, Z2           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z6                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece9:
 	VBROADCASTSD (R12), Z10
 	VMULPD       Z10, Z2, Z11
 	VFMSUB213PD  Z11, Z2, Z10
-	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z11, Z12         // 0.25
 	VRNDSCALEPD  $8, Z12, Z12
-	VFNMADD231PD.BCST numbers<>+680(SB), Z12, Z11    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z12, Z11    // 4
 	VADDPD       Z11, Z1, Z12
 	VSUBPD       Z1, Z12, Z17
 	VSUBPD       Z17, Z12, Z18
@@ -21806,9 +27104,9 @@ piece9:
 	VADDPD       Z17, Z18, Z17
 	VADDPD       Z17, Z6, Z6
 	VMOVAPD      Z12, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z10, Z11         // 0.25
 	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+680(SB), Z11, Z10    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z11, Z10    // 4
 	VADDPD       Z10, Z1, Z11
 	VSUBPD       Z1, Z11, Z12
 	VSUBPD       Z12, Z11, Z17
@@ -21825,24 +27123,24 @@ piece9:
 	VBLENDMPD    Z10, Z8, K1, Z8
 	VSUBPD       Z2, Z1, Z2
 	VADDPD       Z6, Z2, Z6
-	VMULPD.BCST  numbers<>+640(SB), Z6, Z6           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z6, Z6           // 1.570796327
 	VBLENDMPD    Z6, Z15, K1, Z15
 	VANDPD.BCST  numbers<>+16(SB), Z3, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
-	VMULPD.BCST  numbers<>+672(SB), Z3, Z3           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z3, Z3           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece10:
 	VBROADCASTSD (R12), Z6
 	VMULPD       Z6, Z3, Z10
 	VFMSUB213PD  Z10, Z3, Z6
-	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z10, Z11         // 0.25
 	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+680(SB), Z11, Z10    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z11, Z10    // 4
 	VADDPD       Z10, Z1, Z11
 	VSUBPD       Z1, Z11, Z12
 	VSUBPD       Z12, Z11, Z17
@@ -21851,9 +27149,9 @@ piece10:
 	VADDPD       Z12, Z17, Z12
 	VADDPD       Z12, Z2, Z2
 	VMOVAPD      Z11, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z6, Z10          // 0.25
 	VRNDSCALEPD  $8, Z10, Z10
-	VFNMADD231PD.BCST numbers<>+680(SB), Z10, Z6     // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z10, Z6     // 4
 	VADDPD       Z6, Z1, Z10
 	VSUBPD       Z1, Z10, Z11
 	VSUBPD       Z11, Z10, Z12
@@ -21870,24 +27168,24 @@ piece10:
 	VBLENDMPD    Z6, Z9, K1, Z9
 	VSUBPD       Z3, Z1, Z3
 	VADDPD       Z2, Z3, Z2
-	VMULPD.BCST  numbers<>+640(SB), Z2, Z2           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z2, Z2           // 1.570796327
 	VBLENDMPD    Z2, Z16, K1, Z16
 	VANDPD.BCST  numbers<>+16(SB), Z4, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
-	VMULPD.BCST  numbers<>+672(SB), Z4, Z4           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z4, Z4           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece11:
 	VBROADCASTSD (R12), Z3
 	VMULPD       Z3, Z4, Z6
 	VFMSUB213PD  Z6, Z4, Z3
-	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z6, Z10          // 0.25
 	VRNDSCALEPD  $8, Z10, Z10
-	VFNMADD231PD.BCST numbers<>+680(SB), Z10, Z6     // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z10, Z6     // 4
 	VADDPD       Z6, Z1, Z10
 	VSUBPD       Z1, Z10, Z11
 	VSUBPD       Z11, Z10, Z12
@@ -21896,9 +27194,9 @@ piece11:
 	VADDPD       Z11, Z12, Z11
 	VADDPD       Z11, Z2, Z2
 	VMOVAPD      Z10, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z3, Z6           // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z3, Z6           // 0.25
 	VRNDSCALEPD  $8, Z6, Z6
-	VFNMADD231PD.BCST numbers<>+680(SB), Z6, Z3      // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z6, Z3      // 4
 	VADDPD       Z3, Z1, Z6
 	VSUBPD       Z1, Z6, Z10
 	VSUBPD       Z10, Z6, Z11
@@ -21915,7 +27213,7 @@ piece11:
 	VBLENDMPD    Z4, Z5, K1, Z5
 	VSUBPD       Z3, Z1, Z3
 	VADDPD       Z2, Z3, Z2
-	VMULPD.BCST  numbers<>+640(SB), Z2, Z2           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z2, Z2           // 1.570796327
 	VBLENDMPD    Z2, Z13, K1, Z13
 
 usual7:
@@ -21923,8 +27221,8 @@ usual7:
 	VMULPD       Z15, Z15, Z2
 	VMULPD       Z16, Z16, Z3
 	VMULPD       Z13, Z13, Z4
-	VBROADCASTSD numbers<>+688(SB), Z6               // 1.591741954e-10
-	VBROADCASTSD numbers<>+696(SB), Z10              // -2.505112198e-08
+	VBROADCASTSD numbers<>+712(SB), Z6               // 1.591741954e-10
+	VBROADCASTSD numbers<>+720(SB), Z10              // -2.505112198e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -21932,22 +27230,22 @@ usual7:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+704(SB), Z6               // 2.755731606e-06
+	VBROADCASTSD numbers<>+728(SB), Z6               // 2.755731606e-06
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+712(SB), Z10              // -0.0001984126984
+	VBROADCASTSD numbers<>+736(SB), Z10              // -0.0001984126984
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+720(SB), Z6               // 0.008333333333
+	VBROADCASTSD numbers<>+744(SB), Z6               // 0.008333333333
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+728(SB), Z10              // -0.1666666667
+	VBROADCASTSD numbers<>+752(SB), Z10              // -0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
@@ -21960,8 +27258,8 @@ usual7:
 	VFMADD213PD  Z15, Z12, Z15
 	VFMADD213PD  Z16, Z17, Z16
 	VFMADD213PD  Z13, Z10, Z13
-	VBROADCASTSD numbers<>+736(SB), Z6               // -1.136747999e-11
-	VBROADCASTSD numbers<>+744(SB), Z10              // 2.087587792e-09
+	VBROADCASTSD numbers<>+760(SB), Z6               // -1.136747999e-11
+	VBROADCASTSD numbers<>+768(SB), Z10              // 2.087587792e-09
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -21969,27 +27267,27 @@ usual7:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+752(SB), Z6               // -2.755731551e-07
+	VBROADCASTSD numbers<>+776(SB), Z6               // -2.755731551e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+760(SB), Z10              // 2.480158729e-05
+	VBROADCASTSD numbers<>+784(SB), Z10              // 2.480158729e-05
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+768(SB), Z6               // -0.001388888889
+	VBROADCASTSD numbers<>+792(SB), Z6               // -0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+776(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+800(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+232(SB), Z6               // -0.5
+	VBROADCASTSD numbers<>+272(SB), Z6               // -0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
@@ -22157,8 +27455,8 @@ panel6:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+632(SB), Z5               // 0.6366197724
-	VBROADCASTSD numbers<>+784(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+656(SB), Z5               // 0.6366197724
+	VBROADCASTSD numbers<>+808(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -22170,7 +27468,7 @@ panel6:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+640(SB), Z13              // 1.570796327
+	VBROADCASTSD numbers<>+664(SB), Z13              // 1.570796327
 	VMOVAPD      Z10, Z14
 	VFNMADD213PD Z1, Z13, Z14
 	VMOVAPD      Z11, Z15
@@ -22178,12 +27476,12 @@ panel6:
 	VMOVAPD      Z12, Z16
 	VFNMADD213PD Z3, Z13, Z16
 	VFNMADD213PD Z4, Z6, Z13
-	VBROADCASTSD numbers<>+648(SB), Z17              // 6.123233996e-17
+	VBROADCASTSD numbers<>+672(SB), Z17              // 6.123233996e-17
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
 	VFNMADD231PD Z17, Z6, Z13
-	VBROADCASTSD numbers<>+656(SB), Z17              // -1.497384905e-33
+	VBROADCASTSD numbers<>+680(SB), Z17              // -1.497384905e-33
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
@@ -22193,7 +27491,7 @@ panel6:
 	VANDPD       Z6, Z2, Z11
 	VANDPD       Z6, Z3, Z12
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+664(SB), Z17              // 1.099511628e+12
+	VBROADCASTSD numbers<>+688(SB), Z17              // 1.099511628e+12
 	VCMPPD       $21, Z17, Z10, K1
 	VCMPPD       $21, Z17, Z11, K2
 	VCMPPD       $21, Z17, Z12, K3
@@ -22206,21 +27504,21 @@ panel6:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD.BCST  numbers<>+16(SB), Z1, Z6            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z6, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
-	VMULPD.BCST  numbers<>+672(SB), Z1, Z1           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z1, Z1           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z6                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z10                // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece8:
 	VBROADCASTSD (R12), Z11
 	VMULPD       Z11, Z1, Z12
 	VFMSUB213PD  Z12, Z1, Z11
-	VMULPD.BCST  numbers<>+432(SB), Z12, Z17         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z12, Z17         // 0.25
 	VRNDSCALEPD  $8, Z17, Z17
-	VFNMADD231PD.BCST numbers<>+680(SB), Z17, Z12    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z17, Z12    // 4
 	VADDPD       Z12, Z6, Z17
 	VSUBPD       Z6, Z17, Z18
 	VSUBPD       Z18, Z17, Z19
@@ -22229,9 +27527,9 @@ piece8:
 	VADDPD       Z18, Z19, Z18
 	VADDPD       Z18, Z10, Z10
 	VMOVAPD      Z17, Z6
-	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z11, Z12         // 0.25
 	VRNDSCALEPD  $8, Z12, Z12
-	VFNMADD231PD.BCST numbers<>+680(SB), Z12, Z11    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z12, Z11    // 4
 	VADDPD       Z11, Z6, Z12
 	VSUBPD       Z6, Z12, Z17
 	VSUBPD       Z17, Z12, Z18
@@ -22244,28 +27542,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPD  $8, Z6, Z1
-	VADDPD.BCST  numbers<>+784(SB), Z1, Z11          // 6.755399441e+15
+	VADDPD.BCST  numbers<>+808(SB), Z1, Z11          // 6.755399441e+15
 	VBLENDMPD    Z11, Z7, K1, Z7
 	VSUBPD       Z1, Z6, Z1
 	VADDPD       Z10, Z1, Z10
-	VMULPD.BCST  numbers<>+640(SB), Z10, Z10         // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z10, Z10         // 1.570796327
 	VBLENDMPD    Z10, Z14, K1, Z14
 	VANDPD.BCST  numbers<>+16(SB), Z2, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
-	VMULPD.BCST  numbers<>+672(SB), Z2, Z2           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z2, Z2           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z6                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece9:
 	VBROADCASTSD (R12), Z10
 	VMULPD       Z10, Z2, Z11
 	VFMSUB213PD  Z11, Z2, Z10
-	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z11, Z12         // 0.25
 	VRNDSCALEPD  $8, Z12, Z12
-	VFNMADD231PD.BCST numbers<>+680(SB), Z12, Z11    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z12, Z11    // 4
 	VADDPD       Z11, Z1, Z12
 	VSUBPD       Z1, Z12, Z17
 	VSUBPD       Z17, Z12, Z18
@@ -22274,9 +27572,9 @@ piece9:
 	VADDPD       Z17, Z18, Z17
 	VADDPD       Z17, Z6, Z6
 	VMOVAPD      Z12, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z10, Z11         // 0.25
 	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+680(SB), Z11, Z10    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z11, Z10    // 4
 	VADDPD       Z10, Z1, Z11
 	VSUBPD       Z1, Z11, Z12
 	VSUBPD       Z12, Z11, Z17
@@ -22289,28 +27587,28 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPD  $8, Z1, Z2
-	VADDPD.BCST  numbers<>+784(SB), Z2, Z10          // 6.755399441e+15
+	VADDPD.BCST  numbers<>+808(SB), Z2, Z10          // 6.755399441e+15
 	VBLENDMPD    Z10, Z8, K1, Z8
 	VSUBPD       Z2, Z1, Z2
 	VADDPD       Z6, Z2, Z6
-	VMULPD.BCST  numbers<>+640(SB), Z6, Z6           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z6, Z6           // 1.570796327
 	VBLENDMPD    Z6, Z15, K1, Z15
 	VANDPD.BCST  numbers<>+16(SB), Z3, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
-	VMULPD.BCST  numbers<>+672(SB), Z3, Z3           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z3, Z3           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece10:
 	VBROADCASTSD (R12), Z6
 	VMULPD       Z6, Z3, Z10
 	VFMSUB213PD  Z10, Z3, Z6
-	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z10, Z11         // 0.25
 	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+680(SB), Z11, Z10    // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z11, Z10    // 4
 	VADDPD       Z10, Z1, Z11
 	VSUBPD       Z1, Z11, Z12
 	VSUBPD       Z12, Z11, Z17
@@ -22319,9 +27617,9 @@ piece10:
 	VADDPD       Z12, Z17, Z12
 	VADDPD       Z12, Z2, Z2
 	VMOVAPD      Z11, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z6, Z10          // 0.25
 	VRNDSCALEPD  $8, Z10, Z10
-	VFNMADD231PD.BCST numbers<>+680(SB), Z10, Z6     // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z10, Z6     // 4
 	VADDPD       Z6, Z1, Z10
 	VSUBPD       Z1, Z10, Z11
 	VSUBPD       Z11, Z10, Z12
@@ -22334,28 +27632,28 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VRNDSCALEPD  $8, Z1, Z3
-	VADDPD.BCST  numbers<>+784(SB), Z3, Z6           // 6.755399441e+15
+	VADDPD.BCST  numbers<>+808(SB), Z3, Z6           // 6.755399441e+15
 	VBLENDMPD    Z6, Z9, K1, Z9
 	VSUBPD       Z3, Z1, Z3
 	VADDPD       Z2, Z3, Z2
-	VMULPD.BCST  numbers<>+640(SB), Z2, Z2           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z2, Z2           // 1.570796327
 	VBLENDMPD    Z2, Z16, K1, Z16
 	VANDPD.BCST  numbers<>+16(SB), Z4, Z1            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+664(SB), Z1, K1      // 1.099511628e+12
+	VCMPPD.BCST  $21, numbers<>+688(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
-	VMULPD.BCST  numbers<>+672(SB), Z4, Z4           // 3.872591915e-121
+	VMULPD.BCST  numbers<>+696(SB), Z4, Z4           // 3.872591915e-121
 	VBROADCASTSD numbers<>+8(SB), Z1                 // 0
 	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
-	LEAQ         numbers<>+448(SB), R12
+	LEAQ         numbers<>+472(SB), R12
 	MOVQ         $23, R14
 
 piece11:
 	VBROADCASTSD (R12), Z3
 	VMULPD       Z3, Z4, Z6
 	VFMSUB213PD  Z6, Z4, Z3
-	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z6, Z10          // 0.25
 	VRNDSCALEPD  $8, Z10, Z10
-	VFNMADD231PD.BCST numbers<>+680(SB), Z10, Z6     // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z10, Z6     // 4
 	VADDPD       Z6, Z1, Z10
 	VSUBPD       Z1, Z10, Z11
 	VSUBPD       Z11, Z10, Z12
@@ -22364,9 +27662,9 @@ piece11:
 	VADDPD       Z11, Z12, Z11
 	VADDPD       Z11, Z2, Z2
 	VMOVAPD      Z10, Z1
-	VMULPD.BCST  numbers<>+432(SB), Z3, Z6           // 0.25
+	VMULPD.BCST  numbers<>+464(SB), Z3, Z6           // 0.25
 	VRNDSCALEPD  $8, Z6, Z6
-	VFNMADD231PD.BCST numbers<>+680(SB), Z6, Z3      // 4
+	VFNMADD231PD.BCST numbers<>+704(SB), Z6, Z3      // 4
 	VADDPD       Z3, Z1, Z6
 	VSUBPD       Z1, Z6, Z10
 	VSUBPD       Z10, Z6, Z11
@@ -22379,11 +27677,11 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VRNDSCALEPD  $8, Z1, Z3
-	VADDPD.BCST  numbers<>+784(SB), Z3, Z4           // 6.755399441e+15
+	VADDPD.BCST  numbers<>+808(SB), Z3, Z4           // 6.755399441e+15
 	VBLENDMPD    Z4, Z5, K1, Z5
 	VSUBPD       Z3, Z1, Z3
 	VADDPD       Z2, Z3, Z2
-	VMULPD.BCST  numbers<>+640(SB), Z2, Z2           // 1.570796327
+	VMULPD.BCST  numbers<>+664(SB), Z2, Z2           // 1.570796327
 	VBLENDMPD    Z2, Z13, K1, Z13
 
 usual7:
@@ -22391,8 +27689,8 @@ usual7:
 	VMULPD       Z15, Z15, Z2
 	VMULPD       Z16, Z16, Z3
 	VMULPD       Z13, Z13, Z4
-	VBROADCASTSD numbers<>+688(SB), Z6               // 1.591741954e-10
-	VBROADCASTSD numbers<>+696(SB), Z10              // -2.505112198e-08
+	VBROADCASTSD numbers<>+712(SB), Z6               // 1.591741954e-10
+	VBROADCASTSD numbers<>+720(SB), Z10              // -2.505112198e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -22400,22 +27698,22 @@ usual7:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+704(SB), Z6               // 2.755731606e-06
+	VBROADCASTSD numbers<>+728(SB), Z6               // 2.755731606e-06
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+712(SB), Z10              // -0.0001984126984
+	VBROADCASTSD numbers<>+736(SB), Z10              // -0.0001984126984
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+720(SB), Z6               // 0.008333333333
+	VBROADCASTSD numbers<>+744(SB), Z6               // 0.008333333333
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+728(SB), Z10              // -0.1666666667
+	VBROADCASTSD numbers<>+752(SB), Z10              // -0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
@@ -22428,8 +27726,8 @@ usual7:
 	VFMADD213PD  Z15, Z12, Z15
 	VFMADD213PD  Z16, Z17, Z16
 	VFMADD213PD  Z13, Z10, Z13
-	VBROADCASTSD numbers<>+736(SB), Z6               // -1.136747999e-11
-	VBROADCASTSD numbers<>+744(SB), Z10              // 2.087587792e-09
+	VBROADCASTSD numbers<>+760(SB), Z6               // -1.136747999e-11
+	VBROADCASTSD numbers<>+768(SB), Z10              // 2.087587792e-09
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -22437,27 +27735,27 @@ usual7:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+752(SB), Z6               // -2.755731551e-07
+	VBROADCASTSD numbers<>+776(SB), Z6               // -2.755731551e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+760(SB), Z10              // 2.480158729e-05
+	VBROADCASTSD numbers<>+784(SB), Z10              // 2.480158729e-05
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+768(SB), Z6               // -0.001388888889
+	VBROADCASTSD numbers<>+792(SB), Z6               // -0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+776(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+800(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+232(SB), Z6               // -0.5
+	VBROADCASTSD numbers<>+272(SB), Z6               // -0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
@@ -22620,7 +27918,7 @@ panel6:
 	VMOVUPD      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
@@ -22647,12 +27945,12 @@ panel6:
 	VADDPD       Z9, Z6, Z11
 	VADDPD       Z9, Z7, Z12
 	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z13              // 0.5
 	VFNMADD231PD Z13, Z5, Z1
 	VFNMADD231PD Z13, Z6, Z2
 	VFNMADD231PD Z13, Z7, Z3
 	VFNMADD231PD Z13, Z8, Z4
-	VBROADCASTSD numbers<>+792(SB), Z5               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z5               // 3.141592654
 	VMULPD       Z5, Z1, Z1
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
@@ -22661,8 +27959,8 @@ panel6:
 	VMULPD       Z2, Z2, Z6
 	VMULPD       Z3, Z3, Z7
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+688(SB), Z13              // 1.591741954e-10
-	VBROADCASTSD numbers<>+696(SB), Z14              // -2.505112198e-08
+	VBROADCASTSD numbers<>+712(SB), Z13              // 1.591741954e-10
+	VBROADCASTSD numbers<>+720(SB), Z14              // -2.505112198e-08
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
 	VMOVAPD      Z13, Z16
@@ -22670,22 +27968,22 @@ panel6:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+704(SB), Z13              // 2.755731606e-06
+	VBROADCASTSD numbers<>+728(SB), Z13              // 2.755731606e-06
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+712(SB), Z14              // -0.0001984126984
+	VBROADCASTSD numbers<>+736(SB), Z14              // -0.0001984126984
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+720(SB), Z13              // 0.008333333333
+	VBROADCASTSD numbers<>+744(SB), Z13              // 0.008333333333
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+728(SB), Z14              // -0.1666666667
+	VBROADCASTSD numbers<>+752(SB), Z14              // -0.1666666667
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
@@ -22698,8 +27996,8 @@ panel6:
 	VFMADD213PD  Z2, Z16, Z2
 	VFMADD213PD  Z3, Z17, Z3
 	VFMADD213PD  Z5, Z14, Z5
-	VBROADCASTSD numbers<>+736(SB), Z13              // -1.136747999e-11
-	VBROADCASTSD numbers<>+744(SB), Z14              // 2.087587792e-09
+	VBROADCASTSD numbers<>+760(SB), Z13              // -1.136747999e-11
+	VBROADCASTSD numbers<>+768(SB), Z14              // 2.087587792e-09
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
 	VMOVAPD      Z13, Z16
@@ -22707,27 +28005,27 @@ panel6:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+752(SB), Z13              // -2.755731551e-07
+	VBROADCASTSD numbers<>+776(SB), Z13              // -2.755731551e-07
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+760(SB), Z14              // 2.480158729e-05
+	VBROADCASTSD numbers<>+784(SB), Z14              // 2.480158729e-05
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+768(SB), Z13              // -0.001388888889
+	VBROADCASTSD numbers<>+792(SB), Z13              // -0.001388888889
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+776(SB), Z14              // 0.04166666667
+	VBROADCASTSD numbers<>+800(SB), Z14              // 0.04166666667
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+232(SB), Z13              // -0.5
+	VBROADCASTSD numbers<>+272(SB), Z13              // -0.5
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
@@ -22889,7 +28187,7 @@ panel6:
 	VMOVUPD      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
@@ -22911,17 +28209,17 @@ panel6:
 	VRNDSCALEPD  $8, Z6, Z6
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
-	VBROADCASTSD numbers<>+784(SB), Z9               // 6.755399441e+15
+	VBROADCASTSD numbers<>+808(SB), Z9               // 6.755399441e+15
 	VADDPD       Z9, Z5, Z10
 	VADDPD       Z9, Z6, Z11
 	VADDPD       Z9, Z7, Z12
 	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z13              // 0.5
 	VFNMADD231PD Z13, Z5, Z1
 	VFNMADD231PD Z13, Z6, Z2
 	VFNMADD231PD Z13, Z7, Z3
 	VFNMADD231PD Z13, Z8, Z4
-	VBROADCASTSD numbers<>+792(SB), Z5               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z5               // 3.141592654
 	VMULPD       Z5, Z1, Z1
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
@@ -22930,8 +28228,8 @@ panel6:
 	VMULPD       Z2, Z2, Z6
 	VMULPD       Z3, Z3, Z7
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+688(SB), Z13              // 1.591741954e-10
-	VBROADCASTSD numbers<>+696(SB), Z14              // -2.505112198e-08
+	VBROADCASTSD numbers<>+712(SB), Z13              // 1.591741954e-10
+	VBROADCASTSD numbers<>+720(SB), Z14              // -2.505112198e-08
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
 	VMOVAPD      Z13, Z16
@@ -22939,22 +28237,22 @@ panel6:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+704(SB), Z13              // 2.755731606e-06
+	VBROADCASTSD numbers<>+728(SB), Z13              // 2.755731606e-06
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+712(SB), Z14              // -0.0001984126984
+	VBROADCASTSD numbers<>+736(SB), Z14              // -0.0001984126984
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+720(SB), Z13              // 0.008333333333
+	VBROADCASTSD numbers<>+744(SB), Z13              // 0.008333333333
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+728(SB), Z14              // -0.1666666667
+	VBROADCASTSD numbers<>+752(SB), Z14              // -0.1666666667
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
@@ -22967,8 +28265,8 @@ panel6:
 	VFMADD213PD  Z2, Z16, Z2
 	VFMADD213PD  Z3, Z17, Z3
 	VFMADD213PD  Z5, Z14, Z5
-	VBROADCASTSD numbers<>+736(SB), Z13              // -1.136747999e-11
-	VBROADCASTSD numbers<>+744(SB), Z14              // 2.087587792e-09
+	VBROADCASTSD numbers<>+760(SB), Z13              // -1.136747999e-11
+	VBROADCASTSD numbers<>+768(SB), Z14              // 2.087587792e-09
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
 	VMOVAPD      Z13, Z16
@@ -22976,27 +28274,27 @@ panel6:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+752(SB), Z13              // -2.755731551e-07
+	VBROADCASTSD numbers<>+776(SB), Z13              // -2.755731551e-07
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+760(SB), Z14              // 2.480158729e-05
+	VBROADCASTSD numbers<>+784(SB), Z14              // 2.480158729e-05
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+768(SB), Z13              // -0.001388888889
+	VBROADCASTSD numbers<>+792(SB), Z13              // -0.001388888889
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
 	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+776(SB), Z14              // 0.04166666667
+	VBROADCASTSD numbers<>+800(SB), Z14              // 0.04166666667
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
 	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+232(SB), Z13              // -0.5
+	VBROADCASTSD numbers<>+272(SB), Z13              // -0.5
 	VFMADD213PD  Z13, Z4, Z15
 	VFMADD213PD  Z13, Z6, Z16
 	VFMADD213PD  Z13, Z7, Z17
@@ -23163,7 +28461,7 @@ panel6:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+800(SB), Z9               // 25
+	VBROADCASTSD numbers<>+824(SB), Z9               // 25
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
@@ -23172,13 +28470,13 @@ panel6:
 	VADDPD       Z7, Z7, Z7
 	VADDPD       Z8, Z8, Z8
 	VADDPD       Z5, Z5, Z5
-	VBROADCASTSD numbers<>+336(SB), Z9               // 710.6144895
+	VBROADCASTSD numbers<>+368(SB), Z9               // 710.6144895
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
 	VBROADCASTSD numbers<>+40(SB), Z9                // 1.442695041
-	VBROADCASTSD numbers<>+344(SB), Z10              // 6.755399441e+15
+	VBROADCASTSD numbers<>+376(SB), Z10              // 6.755399441e+15
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z7, Z12
@@ -23200,8 +28498,8 @@ panel6:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+352(SB), Z10              // 2.091812989e-09
-	VBROADCASTSD numbers<>+360(SB), Z14              // 2.510520706e-08
+	VBROADCASTSD numbers<>+384(SB), Z10              // 2.091812989e-09
+	VBROADCASTSD numbers<>+392(SB), Z14              // 2.510520706e-08
 	VMOVAPD      Z10, Z15
 	VFMADD213PD  Z14, Z6, Z15
 	VMOVAPD      Z10, Z16
@@ -23209,47 +28507,47 @@ panel6:
 	VMOVAPD      Z10, Z17
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+368(SB), Z10              // 2.75572633e-07
+	VBROADCASTSD numbers<>+400(SB), Z10              // 2.75572633e-07
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+376(SB), Z14              // 2.755725542e-06
+	VBROADCASTSD numbers<>+408(SB), Z14              // 2.755725542e-06
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+384(SB), Z10              // 2.480158734e-05
+	VBROADCASTSD numbers<>+416(SB), Z10              // 2.480158734e-05
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+392(SB), Z14              // 0.0001984126987
+	VBROADCASTSD numbers<>+424(SB), Z14              // 0.0001984126987
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+400(SB), Z10              // 0.001388888889
+	VBROADCASTSD numbers<>+432(SB), Z10              // 0.001388888889
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+408(SB), Z14              // 0.008333333333
+	VBROADCASTSD numbers<>+440(SB), Z14              // 0.008333333333
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+416(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+424(SB), Z14              // 0.1666666667
+	VBROADCASTSD numbers<>+456(SB), Z14              // 0.1666666667
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -23266,7 +28564,7 @@ panel6:
 	VPSLLQ       $52, Z12, Z12
 	VPSLLQ       $52, Z13, Z13
 	VPSLLQ       $52, Z9, Z9
-	VBROADCASTSD numbers<>+432(SB), Z10              // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z10              // 0.25
 	VSUBPD       Z10, Z11, Z14
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
@@ -23429,13 +28727,13 @@ panel6:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+336(SB), Z9               // 710.6144895
+	VBROADCASTSD numbers<>+368(SB), Z9               // 710.6144895
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
 	VBROADCASTSD numbers<>+40(SB), Z9                // 1.442695041
-	VBROADCASTSD numbers<>+344(SB), Z10              // 6.755399441e+15
+	VBROADCASTSD numbers<>+376(SB), Z10              // 6.755399441e+15
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z7, Z12
@@ -23457,8 +28755,8 @@ panel6:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+352(SB), Z10              // 2.091812989e-09
-	VBROADCASTSD numbers<>+360(SB), Z14              // 2.510520706e-08
+	VBROADCASTSD numbers<>+384(SB), Z10              // 2.091812989e-09
+	VBROADCASTSD numbers<>+392(SB), Z14              // 2.510520706e-08
 	VMOVAPD      Z10, Z15
 	VFMADD213PD  Z14, Z6, Z15
 	VMOVAPD      Z10, Z16
@@ -23466,47 +28764,47 @@ panel6:
 	VMOVAPD      Z10, Z17
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+368(SB), Z10              // 2.75572633e-07
+	VBROADCASTSD numbers<>+400(SB), Z10              // 2.75572633e-07
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+376(SB), Z14              // 2.755725542e-06
+	VBROADCASTSD numbers<>+408(SB), Z14              // 2.755725542e-06
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+384(SB), Z10              // 2.480158734e-05
+	VBROADCASTSD numbers<>+416(SB), Z10              // 2.480158734e-05
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+392(SB), Z14              // 0.0001984126987
+	VBROADCASTSD numbers<>+424(SB), Z14              // 0.0001984126987
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+400(SB), Z10              // 0.001388888889
+	VBROADCASTSD numbers<>+432(SB), Z10              // 0.001388888889
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+408(SB), Z14              // 0.008333333333
+	VBROADCASTSD numbers<>+440(SB), Z14              // 0.008333333333
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+416(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+424(SB), Z14              // 0.1666666667
+	VBROADCASTSD numbers<>+456(SB), Z14              // 0.1666666667
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -23523,7 +28821,7 @@ panel6:
 	VPSLLQ       $52, Z12, Z12
 	VPSLLQ       $52, Z13, Z13
 	VPSLLQ       $52, Z9, Z9
-	VBROADCASTSD numbers<>+432(SB), Z10              // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z10              // 0.25
 	VSUBPD       Z10, Z11, Z14
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
@@ -23536,7 +28834,7 @@ panel6:
 	VADDPD       Z15, Z15, Z15
 	VADDPD       Z16, Z16, Z16
 	VADDPD       Z10, Z10, Z10
-	VBROADCASTSD numbers<>+808(SB), Z5               // 1e+20
+	VBROADCASTSD numbers<>+832(SB), Z5               // 1e+20
 	VMINPD       Z14, Z5, Z6
 	VMINPD       Z15, Z5, Z7
 	VMINPD       Z16, Z5, Z8
@@ -23699,13 +28997,13 @@ panel6:
 	VANDPD       Z5, Z2, Z2
 	VANDPD       Z5, Z3, Z3
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+336(SB), Z4               // 710.6144895
+	VBROADCASTSD numbers<>+368(SB), Z4               // 710.6144895
 	VMINPD       Z1, Z4, Z1
 	VMINPD       Z2, Z4, Z2
 	VMINPD       Z3, Z4, Z3
 	VMINPD       Z5, Z4, Z5
 	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+344(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+376(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -23727,8 +29025,8 @@ panel6:
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+352(SB), Z6               // 2.091812989e-09
-	VBROADCASTSD numbers<>+360(SB), Z10              // 2.510520706e-08
+	VBROADCASTSD numbers<>+384(SB), Z6               // 2.091812989e-09
+	VBROADCASTSD numbers<>+392(SB), Z10              // 2.510520706e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -23736,47 +29034,47 @@ panel6:
 	VMOVAPD      Z6, Z13
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+368(SB), Z6               // 2.75572633e-07
+	VBROADCASTSD numbers<>+400(SB), Z6               // 2.75572633e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+376(SB), Z10              // 2.755725542e-06
+	VBROADCASTSD numbers<>+408(SB), Z10              // 2.755725542e-06
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+384(SB), Z6               // 2.480158734e-05
+	VBROADCASTSD numbers<>+416(SB), Z6               // 2.480158734e-05
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+392(SB), Z10              // 0.0001984126987
+	VBROADCASTSD numbers<>+424(SB), Z10              // 0.0001984126987
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+400(SB), Z6               // 0.001388888889
+	VBROADCASTSD numbers<>+432(SB), Z6               // 0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+408(SB), Z10              // 0.008333333333
+	VBROADCASTSD numbers<>+440(SB), Z10              // 0.008333333333
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+416(SB), Z6               // 0.04166666667
+	VBROADCASTSD numbers<>+448(SB), Z6               // 0.04166666667
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+424(SB), Z10              // 0.1666666667
+	VBROADCASTSD numbers<>+456(SB), Z10              // 0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
@@ -23793,7 +29091,7 @@ panel6:
 	VPSLLQ       $52, Z8, Z8
 	VPSLLQ       $52, Z9, Z9
 	VPSLLQ       $52, Z4, Z4
-	VBROADCASTSD numbers<>+432(SB), Z6               // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z6               // 0.25
 	VSUBPD       Z6, Z7, Z10
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
@@ -23806,7 +29104,7 @@ panel6:
 	VADDPD       Z11, Z11, Z11
 	VADDPD       Z12, Z12, Z12
 	VADDPD       Z13, Z13, Z13
-	VBROADCASTSD numbers<>+320(SB), Z1               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z1               // 0.5
 	VADDPD       Z1, Z10, Z10
 	VADDPD       Z1, Z11, Z11
 	VADDPD       Z1, Z12, Z12
@@ -23959,155 +29257,198 @@ panel6:
 	VMOVAPD      Z8, Z12
 	VFNMADD213PD Z9, Z9, Z12
 	VFNMADD213PD Z9, Z5, Z9
-	VSQRTPD      Z10, Z13
-	VSQRTPD      Z11, Z14
-	VSQRTPD      Z12, Z15
-	VSQRTPD      Z9, Z16
-	VMULPD       Z6, Z6, Z17
-	VMULPD       Z7, Z7, Z18
-	VMULPD       Z8, Z8, Z19
-	VMULPD       Z5, Z5, Z20
-	VBROADCASTSD numbers<>+432(SB), Z21              // 0.25
-	VMULPD       Z21, Z10, Z10
-	VMULPD       Z21, Z11, Z11
-	VMULPD       Z21, Z12, Z12
-	VMULPD       Z21, Z9, Z21
-	VMINPD       Z10, Z17, Z10
-	VMINPD       Z11, Z18, Z11
-	VMINPD       Z12, Z19, Z12
-	VMINPD       Z21, Z20, Z21
-	VBROADCASTSD numbers<>+816(SB), Z9               // 0.02828538152
-	VBROADCASTSD numbers<>+824(SB), Z17              // -0.01090830434
-	VMOVAPD      Z9, Z18
-	VFMADD213PD  Z17, Z10, Z18
-	VMOVAPD      Z9, Z19
-	VFMADD213PD  Z17, Z11, Z19
-	VMOVAPD      Z9, Z20
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+832(SB), Z9               // 0.01612976441
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+840(SB), Z17              // 0.007771439765
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+848(SB), Z9               // 0.01188203265
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+856(SB), Z17              // 0.01392878185
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+864(SB), Z9               // 0.01735533443
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+872(SB), Z17              // 0.02237204366
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+880(SB), Z9               // 0.03038194749
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+888(SB), Z17              // 0.0446428571
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+896(SB), Z9               // 0.075
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+904(SB), Z17              // 0.1666666667
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VMULPD       Z18, Z10, Z18
-	VMULPD       Z19, Z11, Z19
-	VMULPD       Z20, Z12, Z20
-	VMULPD       Z17, Z21, Z17
-	VBROADCASTSD numbers<>+320(SB), Z9               // 0.5
-	VCMPPD       $17, Z6, Z9, K1
-	VCMPPD       $17, Z7, Z9, K2
-	VCMPPD       $17, Z8, Z9, K3
-	VCMPPD       $17, Z5, Z9, K4
-	VBLENDMPD    Z13, Z6, K1, Z13
-	VBLENDMPD    Z14, Z7, K2, Z14
-	VBLENDMPD    Z15, Z8, K3, Z15
-	VBLENDMPD    Z16, Z5, K4, Z16
-	VFMADD213PD  Z13, Z18, Z13
-	VFMADD213PD  Z14, Z19, Z14
+	VSQRTPD      Z12, Z13
+	VSQRTPD      Z9, Z14
+	VRSQRT14PD   Z10, Z15
+	VRSQRT14PD   Z11, Z16
+	VMULPD       Z15, Z10, Z17
+	VMULPD       Z16, Z11, Z18
+	VBROADCASTSD numbers<>+240(SB), Z19              // 0.5
+	VMULPD       Z19, Z15, Z15
+	VMULPD       Z19, Z16, Z16
+	VMOVAPD      Z17, Z20
+	VFNMADD213PD Z19, Z15, Z20
+	VFNMADD231PD Z16, Z18, Z19
+	VFMADD213PD  Z17, Z20, Z17
+	VFMADD213PD  Z18, Z19, Z18
 	VFMADD213PD  Z15, Z20, Z15
-	VFMADD213PD  Z16, Z17, Z16
+	VFMADD213PD  Z16, Z19, Z16
+	VMOVAPD      Z17, Z19
+	VFNMADD213PD Z10, Z17, Z19
+	VMOVAPD      Z18, Z20
+	VFNMADD213PD Z11, Z18, Z20
+	VFMADD231PD  Z15, Z19, Z17
+	VFMADD231PD  Z16, Z20, Z18
+	VMOVAPD      Z17, Z19
+	VFNMADD213PD Z10, Z17, Z19
+	VMOVAPD      Z18, Z20
+	VFNMADD213PD Z11, Z18, Z20
+	VBROADCASTSD numbers<>+248(SB), Z21              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z10, Z21     // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z22              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z11, Z22     // 2.225073859e-308
+	VSUBPD       Z21, Z19, Z23
+	VSUBPD       Z22, Z20, Z24
+	VFMADD213PD  Z17, Z15, Z23
+	VFMADD213PD  Z18, Z16, Z24
+	VADDPD       Z21, Z19, Z21
+	VADDPD       Z22, Z20, Z22
+	VFMADD231PD  Z15, Z21, Z17
+	VFMADD231PD  Z16, Z22, Z18
+	VCMPPD       $4, Z17, Z23, K1
+	VCMPPD       $4, Z18, Z24, K2
+	KORW         K2, K1, K2
+	KORTESTW     K2, K2
+	JZ           usual7
+	VSQRTPD      Z10, Z23
+	VSQRTPD      Z11, Z24
+
+usual7:
+	VMULPD       Z6, Z6, Z15
+	VMULPD       Z7, Z7, Z16
+	VMULPD       Z8, Z8, Z17
+	VMULPD       Z5, Z5, Z18
+	VBROADCASTSD numbers<>+464(SB), Z19              // 0.25
+	VMULPD       Z19, Z10, Z10
+	VMULPD       Z19, Z11, Z11
+	VMULPD       Z19, Z12, Z12
+	VMULPD       Z19, Z9, Z19
+	VMINPD       Z10, Z15, Z10
+	VMINPD       Z11, Z16, Z11
+	VMINPD       Z12, Z17, Z12
+	VMINPD       Z19, Z18, Z19
+	VBROADCASTSD numbers<>+840(SB), Z9               // 0.02828538152
+	VBROADCASTSD numbers<>+848(SB), Z15              // -0.01090830434
+	VMOVAPD      Z9, Z16
+	VFMADD213PD  Z15, Z10, Z16
+	VMOVAPD      Z9, Z17
+	VFMADD213PD  Z15, Z11, Z17
+	VMOVAPD      Z9, Z18
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+856(SB), Z9               // 0.01612976441
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+864(SB), Z15              // 0.007771439765
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+872(SB), Z9               // 0.01188203265
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+880(SB), Z15              // 0.01392878185
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+888(SB), Z9               // 0.01735533443
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+896(SB), Z15              // 0.02237204366
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+904(SB), Z9               // 0.03038194749
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+912(SB), Z15              // 0.0446428571
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+920(SB), Z9               // 0.075
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+928(SB), Z15              // 0.1666666667
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VMULPD       Z16, Z10, Z16
+	VMULPD       Z17, Z11, Z17
+	VMULPD       Z18, Z12, Z18
+	VMULPD       Z15, Z19, Z15
+	VBROADCASTSD numbers<>+240(SB), Z9               // 0.5
 	VCMPPD       $17, Z6, Z9, K1
 	VCMPPD       $17, Z7, Z9, K2
 	VCMPPD       $17, Z8, Z9, K3
 	VCMPPD       $17, Z5, Z9, K4
-	VBROADCASTSD numbers<>+640(SB), Z5               // 1.570796327
-	VSUBPD       Z13, Z5, Z6
-	VSUBPD       Z14, Z5, Z7
-	VSUBPD       Z15, Z5, Z8
-	VSUBPD       Z16, Z5, Z5
-	VBLENDMPD    Z6, Z13, K1, Z13
-	VBLENDMPD    Z7, Z14, K2, Z14
-	VBLENDMPD    Z8, Z15, K3, Z15
-	VBLENDMPD    Z5, Z16, K4, Z16
+	VBLENDMPD    Z23, Z6, K1, Z23
+	VBLENDMPD    Z24, Z7, K2, Z24
+	VBLENDMPD    Z13, Z8, K3, Z13
+	VBLENDMPD    Z14, Z5, K4, Z14
+	VFMADD213PD  Z23, Z16, Z23
+	VFMADD213PD  Z24, Z17, Z24
+	VFMADD213PD  Z13, Z18, Z13
+	VFMADD213PD  Z14, Z15, Z14
+	VCMPPD       $17, Z6, Z9, K1
+	VCMPPD       $17, Z7, Z9, K2
+	VCMPPD       $17, Z8, Z9, K3
+	VCMPPD       $17, Z5, Z9, K4
+	VBROADCASTSD numbers<>+664(SB), Z5               // 1.570796327
+	VSUBPD       Z23, Z5, Z6
+	VSUBPD       Z24, Z5, Z7
+	VSUBPD       Z13, Z5, Z8
+	VSUBPD       Z14, Z5, Z5
+	VBLENDMPD    Z6, Z23, K1, Z23
+	VBLENDMPD    Z7, Z24, K2, Z24
+	VBLENDMPD    Z8, Z13, K3, Z13
+	VBLENDMPD    Z5, Z14, K4, Z14
 	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
 	VANDPD       Z5, Z1, Z1
 	VANDPD       Z5, Z2, Z2
 	VANDPD       Z5, Z3, Z3
 	VANDPD       Z5, Z4, Z5
-	VXORPD       Z1, Z13, Z1
-	VXORPD       Z2, Z14, Z2
-	VXORPD       Z3, Z15, Z3
-	VXORPD       Z5, Z16, Z5
+	VXORPD       Z1, Z23, Z1
+	VXORPD       Z2, Z24, Z2
+	VXORPD       Z3, Z13, Z3
+	VXORPD       Z5, Z14, Z5
 	TESTQ        $-1, AX
-	JZ           else7
+	JZ           else8
 	VMOVUPD      Z1, (R10)
 	VMOVUPD      Z2, 64(R10)
 	VMOVUPD      Z3, 128(R10)
 	VMOVUPD      Z5, 192(R10)
-	JMP          end8
+	JMP          end9
 
-else7:
+else8:
 	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
-	JZ           else9
-	CMPQ         R14, $1
 	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
 	VMOVUPD      Z1, (R10)
 	VMOVUPD      Z2, 64(R10)
 	VMOVUPD      Z3, 128(R10)
 	VMOVUPD      Z5, 192(R10)
-	JMP          end11
+	JMP          end12
 
-else10:
+else11:
 	VMOVNTPD     Z1, (R10)
 	VMOVNTPD     Z2, 64(R10)
 	VMOVNTPD     Z3, 128(R10)
 	VMOVNTPD     Z5, 192(R10)
 
-end11:
+end12:
 	VADDPD       Z2, Z1, Z4
 	VADDPD       Z5, Z3, Z6
 	VADDPD       Z6, Z4, Z6
 	VADDPD       Z6, Z0, Z0
-	JMP          end12
+	JMP          end13
 
-else9:
+else10:
 	VMOVUPD      (R10), Z4
 	VMULPD       Z4, Z1, Z4
 	VMOVUPD      64(R10), Z1
@@ -24118,9 +29459,9 @@ else9:
 	VFMADD231PD  Z1, Z5, Z4
 	VADDPD       Z4, Z0, Z0
 
-end12:
+end13:
 
-end8:
+end9:
 	ADDQ         $256, R10
 	DECQ         R12
 	JNZ          panel6
@@ -24131,16 +29472,16 @@ done5:
 	MOVQ         32(SI), R10                         // to the next row
 	LEAQ         (DI)(R10*8), DI
 	TESTQ        $-1, AX
-	JZ           else13
-	JMP          end14
+	JZ           else14
+	JMP          end15
 
-else13:
+else14:
 	VMOVUPD      Z0, (R8)
 	LEAQ         288(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
-end14:
+end15:
 	DECQ         R9
 	JNZ          row2
 
@@ -24214,119 +29555,162 @@ panel6:
 	VMOVAPD      Z8, Z12
 	VFNMADD213PD Z9, Z9, Z12
 	VFNMADD213PD Z9, Z5, Z9
-	VSQRTPD      Z10, Z13
-	VSQRTPD      Z11, Z14
-	VSQRTPD      Z12, Z15
-	VSQRTPD      Z9, Z16
-	VMULPD       Z6, Z6, Z17
-	VMULPD       Z7, Z7, Z18
-	VMULPD       Z8, Z8, Z19
-	VMULPD       Z5, Z5, Z20
-	VBROADCASTSD numbers<>+432(SB), Z21              // 0.25
-	VMULPD       Z21, Z10, Z10
-	VMULPD       Z21, Z11, Z11
-	VMULPD       Z21, Z12, Z12
-	VMULPD       Z21, Z9, Z21
-	VMINPD       Z10, Z17, Z10
-	VMINPD       Z11, Z18, Z11
-	VMINPD       Z12, Z19, Z12
-	VMINPD       Z21, Z20, Z21
-	VBROADCASTSD numbers<>+816(SB), Z9               // 0.02828538152
-	VBROADCASTSD numbers<>+824(SB), Z17              // -0.01090830434
+	VSQRTPD      Z12, Z13
+	VSQRTPD      Z9, Z14
+	VRSQRT14PD   Z10, Z15
+	VRSQRT14PD   Z11, Z16
+	VMULPD       Z15, Z10, Z17
+	VMULPD       Z16, Z11, Z18
+	VBROADCASTSD numbers<>+240(SB), Z19              // 0.5
+	VMULPD       Z19, Z15, Z15
+	VMULPD       Z19, Z16, Z16
+	VMOVAPD      Z17, Z20
+	VFNMADD213PD Z19, Z15, Z20
+	VFNMADD231PD Z16, Z18, Z19
+	VFMADD213PD  Z17, Z20, Z17
+	VFMADD213PD  Z18, Z19, Z18
+	VFMADD213PD  Z15, Z20, Z15
+	VFMADD213PD  Z16, Z19, Z16
+	VMOVAPD      Z17, Z19
+	VFNMADD213PD Z10, Z17, Z19
+	VMOVAPD      Z18, Z20
+	VFNMADD213PD Z11, Z18, Z20
+	VFMADD231PD  Z15, Z19, Z17
+	VFMADD231PD  Z16, Z20, Z18
+	VMOVAPD      Z17, Z19
+	VFNMADD213PD Z10, Z17, Z19
+	VMOVAPD      Z18, Z20
+	VFNMADD213PD Z11, Z18, Z20
+	VBROADCASTSD numbers<>+248(SB), Z21              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z10, Z21     // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z22              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z11, Z22     // 2.225073859e-308
+	VSUBPD       Z21, Z19, Z23
+	VSUBPD       Z22, Z20, Z24
+	VFMADD213PD  Z17, Z15, Z23
+	VFMADD213PD  Z18, Z16, Z24
+	VADDPD       Z21, Z19, Z21
+	VADDPD       Z22, Z20, Z22
+	VFMADD231PD  Z15, Z21, Z17
+	VFMADD231PD  Z16, Z22, Z18
+	VCMPPD       $4, Z17, Z23, K1
+	VCMPPD       $4, Z18, Z24, K2
+	KORW         K2, K1, K2
+	KORTESTW     K2, K2
+	JZ           usual7
+	VSQRTPD      Z10, Z23
+	VSQRTPD      Z11, Z24
+
+usual7:
+	VMULPD       Z6, Z6, Z15
+	VMULPD       Z7, Z7, Z16
+	VMULPD       Z8, Z8, Z17
+	VMULPD       Z5, Z5, Z18
+	VBROADCASTSD numbers<>+464(SB), Z19              // 0.25
+	VMULPD       Z19, Z10, Z10
+	VMULPD       Z19, Z11, Z11
+	VMULPD       Z19, Z12, Z12
+	VMULPD       Z19, Z9, Z19
+	VMINPD       Z10, Z15, Z10
+	VMINPD       Z11, Z16, Z11
+	VMINPD       Z12, Z17, Z12
+	VMINPD       Z19, Z18, Z19
+	VBROADCASTSD numbers<>+840(SB), Z9               // 0.02828538152
+	VBROADCASTSD numbers<>+848(SB), Z15              // -0.01090830434
+	VMOVAPD      Z9, Z16
+	VFMADD213PD  Z15, Z10, Z16
+	VMOVAPD      Z9, Z17
+	VFMADD213PD  Z15, Z11, Z17
 	VMOVAPD      Z9, Z18
-	VFMADD213PD  Z17, Z10, Z18
-	VMOVAPD      Z9, Z19
-	VFMADD213PD  Z17, Z11, Z19
-	VMOVAPD      Z9, Z20
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+832(SB), Z9               // 0.01612976441
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+840(SB), Z17              // 0.007771439765
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+848(SB), Z9               // 0.01188203265
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+856(SB), Z17              // 0.01392878185
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+864(SB), Z9               // 0.01735533443
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+872(SB), Z17              // 0.02237204366
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+880(SB), Z9               // 0.03038194749
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+888(SB), Z17              // 0.0446428571
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VBROADCASTSD numbers<>+896(SB), Z9               // 0.075
-	VFMADD213PD  Z9, Z10, Z18
-	VFMADD213PD  Z9, Z11, Z19
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD231PD  Z21, Z17, Z9
-	VBROADCASTSD numbers<>+904(SB), Z17              // 0.1666666667
-	VFMADD213PD  Z17, Z10, Z18
-	VFMADD213PD  Z17, Z11, Z19
-	VFMADD213PD  Z17, Z12, Z20
-	VFMADD231PD  Z21, Z9, Z17
-	VMULPD       Z18, Z10, Z18
-	VMULPD       Z19, Z11, Z19
-	VMULPD       Z20, Z12, Z20
-	VMULPD       Z17, Z21, Z17
-	VBROADCASTSD numbers<>+320(SB), Z9               // 0.5
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+856(SB), Z9               // 0.01612976441
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+864(SB), Z15              // 0.007771439765
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+872(SB), Z9               // 0.01188203265
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+880(SB), Z15              // 0.01392878185
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+888(SB), Z9               // 0.01735533443
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+896(SB), Z15              // 0.02237204366
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+904(SB), Z9               // 0.03038194749
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+912(SB), Z15              // 0.0446428571
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VBROADCASTSD numbers<>+920(SB), Z9               // 0.075
+	VFMADD213PD  Z9, Z10, Z16
+	VFMADD213PD  Z9, Z11, Z17
+	VFMADD213PD  Z9, Z12, Z18
+	VFMADD231PD  Z19, Z15, Z9
+	VBROADCASTSD numbers<>+928(SB), Z15              // 0.1666666667
+	VFMADD213PD  Z15, Z10, Z16
+	VFMADD213PD  Z15, Z11, Z17
+	VFMADD213PD  Z15, Z12, Z18
+	VFMADD231PD  Z19, Z9, Z15
+	VMULPD       Z16, Z10, Z16
+	VMULPD       Z17, Z11, Z17
+	VMULPD       Z18, Z12, Z18
+	VMULPD       Z15, Z19, Z15
+	VBROADCASTSD numbers<>+240(SB), Z9               // 0.5
 	VCMPPD       $17, Z6, Z9, K1
 	VCMPPD       $17, Z7, Z9, K2
 	VCMPPD       $17, Z8, Z9, K3
 	VCMPPD       $17, Z5, Z9, K4
-	VBLENDMPD    Z13, Z6, K1, Z13
-	VBLENDMPD    Z14, Z7, K2, Z14
-	VBLENDMPD    Z15, Z8, K3, Z15
-	VBLENDMPD    Z16, Z5, K4, Z16
+	VBLENDMPD    Z23, Z6, K1, Z23
+	VBLENDMPD    Z24, Z7, K2, Z24
+	VBLENDMPD    Z13, Z8, K3, Z13
+	VBLENDMPD    Z14, Z5, K4, Z14
+	VFMADD213PD  Z23, Z16, Z23
+	VFMADD213PD  Z24, Z17, Z24
 	VFMADD213PD  Z13, Z18, Z13
-	VFMADD213PD  Z14, Z19, Z14
-	VFMADD213PD  Z15, Z20, Z15
-	VFMADD213PD  Z16, Z17, Z16
+	VFMADD213PD  Z14, Z15, Z14
 	VBROADCASTSD numbers<>+128(SB), Z9               // the sign bit
 	VANDPD       Z9, Z1, Z10
 	VANDPD       Z9, Z2, Z11
 	VANDPD       Z9, Z3, Z12
 	VANDPD       Z9, Z4, Z9
-	VXORPD       Z10, Z13, Z10
-	VXORPD       Z11, Z14, Z11
-	VXORPD       Z12, Z15, Z12
-	VXORPD       Z9, Z16, Z9
+	VXORPD       Z10, Z23, Z10
+	VXORPD       Z11, Z24, Z11
+	VXORPD       Z12, Z13, Z12
+	VXORPD       Z9, Z14, Z9
 	VBROADCASTSD numbers<>+8(SB), Z13                // 0
 	VCMPPD       $17, Z13, Z1, K1
 	VCMPPD       $17, Z13, Z2, K2
 	VCMPPD       $17, Z13, Z3, K3
 	VCMPPD       $17, Z13, Z4, K4
-	VBROADCASTSD numbers<>+792(SB), Z1               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z1               // 3.141592654
 	VMOVAPD.Z    Z1, K1, Z2
 	VMOVAPD.Z    Z1, K2, Z3
 	VMOVAPD.Z    Z1, K3, Z4
 	VMOVAPD.Z    Z1, K4, Z1
-	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z13              // 0.5
 	VCMPPD       $17, Z6, Z13, K1
 	VCMPPD       $17, Z7, Z13, K2
 	VCMPPD       $17, Z8, Z13, K3
@@ -24335,7 +29719,7 @@ panel6:
 	VADDPD       Z11, Z3, Z3
 	VADDPD       Z12, Z4, Z4
 	VADDPD       Z9, Z1, Z1
-	VBROADCASTSD numbers<>+640(SB), Z5               // 1.570796327
+	VBROADCASTSD numbers<>+664(SB), Z5               // 1.570796327
 	VSUBPD       Z10, Z5, Z10
 	VSUBPD       Z11, Z5, Z11
 	VSUBPD       Z12, Z5, Z12
@@ -24345,39 +29729,39 @@ panel6:
 	VBLENDMPD    Z4, Z12, K3, Z12
 	VBLENDMPD    Z1, Z9, K4, Z9
 	TESTQ        $-1, AX
-	JZ           else7
+	JZ           else8
 	VMOVUPD      Z10, (R10)
 	VMOVUPD      Z11, 64(R10)
 	VMOVUPD      Z12, 128(R10)
 	VMOVUPD      Z9, 192(R10)
-	JMP          end8
+	JMP          end9
 
-else7:
+else8:
 	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
-	JZ           else9
-	CMPQ         R14, $1
 	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
 	VMOVUPD      Z10, (R10)
 	VMOVUPD      Z11, 64(R10)
 	VMOVUPD      Z12, 128(R10)
 	VMOVUPD      Z9, 192(R10)
-	JMP          end11
+	JMP          end12
 
-else10:
+else11:
 	VMOVNTPD     Z10, (R10)
 	VMOVNTPD     Z11, 64(R10)
 	VMOVNTPD     Z12, 128(R10)
 	VMOVNTPD     Z9, 192(R10)
 
-end11:
+end12:
 	VADDPD       Z11, Z10, Z1
 	VADDPD       Z9, Z12, Z2
 	VADDPD       Z2, Z1, Z2
 	VADDPD       Z2, Z0, Z0
-	JMP          end12
+	JMP          end13
 
-else9:
+else10:
 	VMOVUPD      (R10), Z1
 	VMULPD       Z1, Z10, Z1
 	VMOVUPD      64(R10), Z2
@@ -24388,9 +29772,9 @@ else9:
 	VFMADD231PD  Z2, Z9, Z1
 	VADDPD       Z1, Z0, Z0
 
-end12:
+end13:
 
-end8:
+end9:
 	ADDQ         $256, R10
 	DECQ         R12
 	JNZ          panel6
@@ -24401,16 +29785,16 @@ done5:
 	MOVQ         32(SI), R10                         // to the next row
 	LEAQ         (DI)(R10*8), DI
 	TESTQ        $-1, AX
-	JZ           else13
-	JMP          end14
+	JZ           else14
+	JMP          end15
 
-else13:
+else14:
 	VMOVUPD      Z0, (R8)
 	LEAQ         288(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
-end14:
+end15:
 	DECQ         R9
 	JNZ          row2
 
@@ -24476,7 +29860,7 @@ panel6:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+320(SB), Z9               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z9               // 0.5
 	VCMPPD       $17, Z6, Z9, K1
 	VCMPPD       $17, Z7, Z9, K2
 	VCMPPD       $17, Z8, Z9, K3
@@ -24495,7 +29879,7 @@ panel6:
 	VMOVAPD.Z    Z9, K2, Z15
 	VMOVAPD.Z    Z9, K3, Z16
 	VMOVAPD.Z    Z9, K4, Z9
-	VBROADCASTSD numbers<>+912(SB), Z17              // 1e+30
+	VBROADCASTSD numbers<>+936(SB), Z17              // 1e+30
 	VMINPD       Z6, Z17, Z6
 	VMINPD       Z7, Z17, Z7
 	VMINPD       Z8, Z17, Z8
@@ -24520,8 +29904,8 @@ panel6:
 	VMULPD       Z7, Z7, Z18
 	VMULPD       Z8, Z8, Z19
 	VMULPD       Z5, Z5, Z20
-	VBROADCASTSD numbers<>+920(SB), Z21              // 0.01118289747
-	VBROADCASTSD numbers<>+928(SB), Z22              // -0.02899485441
+	VBROADCASTSD numbers<>+944(SB), Z21              // 0.01118289747
+	VBROADCASTSD numbers<>+952(SB), Z22              // -0.02899485441
 	VMOVAPD      Z21, Z23
 	VFMADD213PD  Z22, Z17, Z23
 	VMOVAPD      Z21, Z24
@@ -24529,58 +29913,58 @@ panel6:
 	VMOVAPD      Z21, Z25
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+936(SB), Z21              // 0.04286039312
+	VBROADCASTSD numbers<>+960(SB), Z21              // 0.04286039312
 	VFMADD213PD  Z21, Z17, Z23
 	VFMADD213PD  Z21, Z18, Z24
 	VFMADD213PD  Z21, Z19, Z25
 	VFMADD231PD  Z20, Z22, Z21
-	VBROADCASTSD numbers<>+944(SB), Z22              // -0.05158344241
+	VBROADCASTSD numbers<>+968(SB), Z22              // -0.05158344241
 	VFMADD213PD  Z22, Z17, Z23
 	VFMADD213PD  Z22, Z18, Z24
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+952(SB), Z21              // 0.05866669819
+	VBROADCASTSD numbers<>+976(SB), Z21              // 0.05866669819
 	VFMADD213PD  Z21, Z17, Z23
 	VFMADD213PD  Z21, Z18, Z24
 	VFMADD213PD  Z21, Z19, Z25
 	VFMADD231PD  Z20, Z22, Z21
-	VBROADCASTSD numbers<>+960(SB), Z22              // -0.06665076103
+	VBROADCASTSD numbers<>+984(SB), Z22              // -0.06665076103
 	VFMADD213PD  Z22, Z17, Z23
 	VFMADD213PD  Z22, Z18, Z24
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+968(SB), Z21              // 0.07692200457
+	VBROADCASTSD numbers<>+992(SB), Z21              // 0.07692200457
 	VFMADD213PD  Z21, Z17, Z23
 	VFMADD213PD  Z21, Z18, Z24
 	VFMADD213PD  Z21, Z19, Z25
 	VFMADD231PD  Z20, Z22, Z21
-	VBROADCASTSD numbers<>+976(SB), Z22              // -0.09090904478
+	VBROADCASTSD numbers<>+1000(SB), Z22             // -0.09090904478
 	VFMADD213PD  Z22, Z17, Z23
 	VFMADD213PD  Z22, Z18, Z24
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+984(SB), Z21              // 0.1111111099
+	VBROADCASTSD numbers<>+1008(SB), Z21             // 0.1111111099
 	VFMADD213PD  Z21, Z17, Z23
 	VFMADD213PD  Z21, Z18, Z24
 	VFMADD213PD  Z21, Z19, Z25
 	VFMADD231PD  Z20, Z22, Z21
-	VBROADCASTSD numbers<>+992(SB), Z22              // -0.1428571428
+	VBROADCASTSD numbers<>+1016(SB), Z22             // -0.1428571428
 	VFMADD213PD  Z22, Z17, Z23
 	VFMADD213PD  Z22, Z18, Z24
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+1000(SB), Z21             // 0.2
+	VBROADCASTSD numbers<>+1024(SB), Z21             // 0.2
 	VFMADD213PD  Z21, Z17, Z23
 	VFMADD213PD  Z21, Z18, Z24
 	VFMADD213PD  Z21, Z19, Z25
 	VFMADD231PD  Z20, Z22, Z21
-	VBROADCASTSD numbers<>+1008(SB), Z22             // -0.3333333333
+	VBROADCASTSD numbers<>+1032(SB), Z22             // -0.3333333333
 	VFMADD213PD  Z22, Z17, Z23
 	VFMADD213PD  Z22, Z18, Z24
 	VFMADD213PD  Z22, Z19, Z25
 	VFMADD231PD  Z20, Z21, Z22
-	VBROADCASTSD numbers<>+640(SB), Z21              // 1.570796327
-	VBROADCASTSD numbers<>+1016(SB), Z26             // 0.7853981634
+	VBROADCASTSD numbers<>+664(SB), Z21              // 1.570796327
+	VBROADCASTSD numbers<>+1040(SB), Z26             // 0.7853981634
 	VFNMADD213PD Z21, Z26, Z14
 	VFNMADD213PD Z21, Z26, Z15
 	VFNMADD213PD Z21, Z26, Z16
@@ -24742,7 +30126,7 @@ panel6:
 	VANDPD       Z4, Z1, Z6
 	VANDPD       Z4, Z2, Z7
 	VANDPD       Z4, Z3, Z4
-	VBROADCASTSD numbers<>+1024(SB), Z8              // 6
+	VBROADCASTSD numbers<>+1048(SB), Z8              // 6
 	VMINPD       Z5, Z8, Z5
 	VMINPD       Z6, Z8, Z6
 	VMINPD       Z7, Z8, Z7
@@ -24751,8 +30135,8 @@ panel6:
 	VMULPD       Z6, Z6, Z9
 	VMULPD       Z7, Z7, Z10
 	VMULPD       Z4, Z4, Z11
-	VBROADCASTSD numbers<>+1032(SB), Z12             // 5.958930743e-11
-	VBROADCASTSD numbers<>+1040(SB), Z13             // -1.13739023e-09
+	VBROADCASTSD numbers<>+1056(SB), Z12             // 5.958930743e-11
+	VBROADCASTSD numbers<>+1064(SB), Z13             // -1.13739023e-09
 	VMOVAPD      Z12, Z14
 	VFMADD213PD  Z13, Z8, Z14
 	VMOVAPD      Z12, Z15
@@ -24760,57 +30144,57 @@ panel6:
 	VMOVAPD      Z12, Z16
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1048(SB), Z12             // 1.4660052e-08
+	VBROADCASTSD numbers<>+1072(SB), Z12             // 1.4660052e-08
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+1056(SB), Z13             // -1.635035446e-07
+	VBROADCASTSD numbers<>+1080(SB), Z13             // -1.635035446e-07
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1064(SB), Z12             // 1.646100448e-06
+	VBROADCASTSD numbers<>+1088(SB), Z12             // 1.646100448e-06
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+1072(SB), Z13             // -1.492559552e-05
+	VBROADCASTSD numbers<>+1096(SB), Z13             // -1.492559552e-05
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1080(SB), Z12             // 0.0001205533112
+	VBROADCASTSD numbers<>+1104(SB), Z12             // 0.0001205533112
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+1088(SB), Z13             // -0.0008548326981
+	VBROADCASTSD numbers<>+1112(SB), Z13             // -0.0008548326981
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1096(SB), Z12             // 0.005223977625
+	VBROADCASTSD numbers<>+1120(SB), Z12             // 0.005223977625
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+1104(SB), Z13             // -0.02686617065
+	VBROADCASTSD numbers<>+1128(SB), Z13             // -0.02686617065
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1112(SB), Z12             // 0.1128379167
+	VBROADCASTSD numbers<>+1136(SB), Z12             // 0.1128379167
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+1120(SB), Z13             // -0.376126389
+	VBROADCASTSD numbers<>+1144(SB), Z13             // -0.376126389
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+1128(SB), Z12             // 1.128379167
+	VBROADCASTSD numbers<>+1152(SB), Z12             // 1.128379167
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
@@ -24820,7 +30204,7 @@ panel6:
 	VMULPD       Z16, Z7, Z16
 	VMULPD       Z12, Z4, Z12
 	VMOVAPD      Z12, 64(R13)
-	VBROADCASTSD numbers<>+1136(SB), Z12             // 2.5
+	VBROADCASTSD numbers<>+1160(SB), Z12             // 2.5
 	VSUBPD       Z12, Z5, Z13
 	VSUBPD       Z12, Z6, Z17
 	VSUBPD       Z12, Z7, Z18
@@ -24833,8 +30217,8 @@ panel6:
 	VDIVPD       Z21, Z17, Z21
 	VDIVPD       Z22, Z18, Z22
 	VDIVPD       Z12, Z19, Z12
-	VBROADCASTSD numbers<>+1144(SB), Z13             // -1.587634052e-06
-	VBROADCASTSD numbers<>+1152(SB), Z17             // -2.232856523e-06
+	VBROADCASTSD numbers<>+1168(SB), Z13             // -1.587634052e-06
+	VBROADCASTSD numbers<>+1176(SB), Z17             // -2.232856523e-06
 	VMOVAPD      Z13, Z18
 	VFMADD213PD  Z17, Z20, Z18
 	VMOVAPD      Z13, Z19
@@ -24842,67 +30226,67 @@ panel6:
 	VMOVAPD      Z13, Z23
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1160(SB), Z13             // 7.499731618e-06
+	VBROADCASTSD numbers<>+1184(SB), Z13             // 7.499731618e-06
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1168(SB), Z17             // 1.859674943e-05
+	VBROADCASTSD numbers<>+1192(SB), Z17             // 1.859674943e-05
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1176(SB), Z13             // -3.41757174e-05
+	VBROADCASTSD numbers<>+1200(SB), Z13             // -3.41757174e-05
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1184(SB), Z17             // -0.0001288748315
+	VBROADCASTSD numbers<>+1208(SB), Z17             // -0.0001288748315
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1192(SB), Z13             // 0.0002283799631
+	VBROADCASTSD numbers<>+1216(SB), Z13             // 0.0002283799631
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1200(SB), Z17             // 0.0008759152876
+	VBROADCASTSD numbers<>+1224(SB), Z17             // 0.0008759152876
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1208(SB), Z13             // -0.002642365952
+	VBROADCASTSD numbers<>+1232(SB), Z13             // -0.002642365952
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1216(SB), Z17             // -0.00399370116
+	VBROADCASTSD numbers<>+1240(SB), Z17             // -0.00399370116
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1224(SB), Z13             // 0.03992253908
+	VBROADCASTSD numbers<>+1248(SB), Z13             // 0.03992253908
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1232(SB), Z17             // -0.1250330524
+	VBROADCASTSD numbers<>+1256(SB), Z17             // -0.1250330524
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1240(SB), Z13             // 0.2517131932
+	VBROADCASTSD numbers<>+1264(SB), Z13             // 0.2517131932
 	VFMADD213PD  Z13, Z20, Z18
 	VFMADD213PD  Z13, Z21, Z19
 	VFMADD213PD  Z13, Z22, Z23
 	VFMADD231PD  Z12, Z17, Z13
-	VBROADCASTSD numbers<>+1248(SB), Z17             // -0.3717367339
+	VBROADCASTSD numbers<>+1272(SB), Z17             // -0.3717367339
 	VFMADD213PD  Z17, Z20, Z18
 	VFMADD213PD  Z17, Z21, Z19
 	VFMADD213PD  Z17, Z22, Z23
 	VFMADD231PD  Z12, Z13, Z17
-	VBROADCASTSD numbers<>+1256(SB), Z13             // 0.2108063641
+	VBROADCASTSD numbers<>+1280(SB), Z13             // 0.2108063641
 	VFMADD213PD  Z13, Z18, Z20
 	VFMADD213PD  Z13, Z19, Z21
 	VFMADD213PD  Z13, Z23, Z22
@@ -25283,12 +30667,12 @@ panel6:
 	VMOVUPD      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+1264(SB), Z5              // 200
+	VBROADCASTSD numbers<>+1288(SB), Z5              // 200
 	VMINPD       Z1, Z5, Z6
 	VMINPD       Z2, Z5, Z7
 	VMINPD       Z3, Z5, Z8
 	VMINPD       Z4, Z5, Z5
-	VBROADCASTSD numbers<>+320(SB), Z9               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z9               // 0.5
 	VADDPD       Z9, Z6, Z10
 	VADDPD       Z9, Z7, Z11
 	VADDPD       Z9, Z8, Z12
@@ -25319,7 +30703,7 @@ panel6:
 	VANDPD       Z13, Z7, Z15
 	VANDPD       Z13, Z8, Z16
 	VANDPD       Z13, Z5, Z13
-	VBROADCASTSD numbers<>+320(SB), Z17              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z17              // 0.5
 	VCMPPD       $17, Z17, Z14, K1
 	VCMPPD       $17, Z17, Z15, K2
 	VCMPPD       $17, Z17, Z16, K3
@@ -25328,8 +30712,8 @@ panel6:
 	VBLENDMPD    Z7, Z11, K2, Z11
 	VBLENDMPD    Z8, Z12, K3, Z12
 	VBLENDMPD    Z5, Z9, K4, Z9
-	VBROADCASTSD numbers<>+1272(SB), Z13             // -1.172143011e-09
-	VBROADCASTSD numbers<>+1280(SB), Z14             // 5.110395852e-09
+	VBROADCASTSD numbers<>+1296(SB), Z13             // -1.172143011e-09
+	VBROADCASTSD numbers<>+1304(SB), Z14             // 5.110395852e-09
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z10, Z15
 	VMOVAPD      Z13, Z16
@@ -25337,77 +30721,77 @@ panel6:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1288(SB), Z13             // 6.111756007e-09
+	VBROADCASTSD numbers<>+1312(SB), Z13             // 6.111756007e-09
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1296(SB), Z14             // -2.056809e-07
+	VBROADCASTSD numbers<>+1320(SB), Z14             // -2.056809e-07
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1304(SB), Z13             // 1.133028336e-06
+	VBROADCASTSD numbers<>+1328(SB), Z13             // 1.133028336e-06
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1312(SB), Z14             // -1.2504826e-06
+	VBROADCASTSD numbers<>+1336(SB), Z14             // -1.2504826e-06
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1320(SB), Z13             // -2.013485494e-05
+	VBROADCASTSD numbers<>+1344(SB), Z13             // -2.013485494e-05
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1328(SB), Z14             // 0.000128050281
+	VBROADCASTSD numbers<>+1352(SB), Z14             // 0.000128050281
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1336(SB), Z13             // -0.0002152416741
+	VBROADCASTSD numbers<>+1360(SB), Z13             // -0.0002152416741
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1344(SB), Z14             // -0.001165167592
+	VBROADCASTSD numbers<>+1368(SB), Z14             // -0.001165167592
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1352(SB), Z13             // 0.007218943247
+	VBROADCASTSD numbers<>+1376(SB), Z13             // 0.007218943247
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1360(SB), Z14             // -0.009621971528
+	VBROADCASTSD numbers<>+1384(SB), Z14             // -0.009621971528
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1368(SB), Z13             // -0.04219773456
+	VBROADCASTSD numbers<>+1392(SB), Z13             // -0.04219773456
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1376(SB), Z14             // 0.1665386114
+	VBROADCASTSD numbers<>+1400(SB), Z14             // 0.1665386114
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1384(SB), Z13             // -0.04200263503
+	VBROADCASTSD numbers<>+1408(SB), Z13             // -0.04200263503
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
 	VFMADD231PD  Z9, Z14, Z13
-	VBROADCASTSD numbers<>+1392(SB), Z14             // -0.6558780715
+	VBROADCASTSD numbers<>+1416(SB), Z14             // -0.6558780715
 	VFMADD213PD  Z14, Z10, Z15
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD231PD  Z9, Z13, Z14
-	VBROADCASTSD numbers<>+1400(SB), Z13             // 0.5772156649
+	VBROADCASTSD numbers<>+1424(SB), Z13             // 0.5772156649
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD213PD  Z13, Z11, Z16
 	VFMADD213PD  Z13, Z12, Z17
@@ -25416,12 +30800,12 @@ panel6:
 	VMULPD       Z16, Z11, Z16
 	VMULPD       Z17, Z12, Z17
 	VMULPD       Z13, Z9, Z13
-	VBROADCASTSD numbers<>+320(SB), Z14              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z14              // 0.5
 	VCMPPD       $17, Z14, Z6, K1
 	VCMPPD       $17, Z14, Z7, K2
 	VCMPPD       $17, Z14, Z8, K3
 	VCMPPD       $17, Z14, Z5, K4
-	VBROADCASTSD numbers<>+1408(SB), Z18             // -1
+	VBROADCASTSD numbers<>+264(SB), Z18              // -1
 	VBROADCASTSD numbers<>+0(SB), Z19                // 1
 	VBLENDMPD    Z18, Z19, K1, Z20
 	VBLENDMPD    Z18, Z19, K2, Z21
@@ -25476,7 +30860,7 @@ converged7:
 	VADDPD       Z6, Z16, Z16
 	VADDPD       Z6, Z17, Z17
 	VADDPD       Z6, Z13, Z13
-	VBROADCASTSD numbers<>+320(SB), Z7               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z7               // 0.5
 	VCMPPD       $17, Z7, Z1, K1
 	VCMPPD       $17, Z7, Z2, K2
 	VCMPPD       $17, Z7, Z3, K3
@@ -25510,7 +30894,7 @@ converged7:
 	VCMPPD       $0, Z6, Z2, K2
 	VCMPPD       $0, Z7, Z3, K3
 	VCMPPD       $0, Z8, Z4, K4
-	VBROADCASTSD numbers<>+312(SB), Z1               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z1               // NaN
 	VBLENDMPD    Z1, Z15, K1, Z15
 	VBLENDMPD    Z1, Z16, K2, Z16
 	VBLENDMPD    Z1, Z17, K3, Z17
@@ -25650,7 +31034,7 @@ panel6:
 	VANDPD       Z6, Z2, Z8
 	VANDPD       Z6, Z3, Z9
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+1416(SB), Z10             // 16
+	VBROADCASTSD numbers<>+1432(SB), Z10             // 16
 	VCMPPD       $17, Z10, Z7, K1
 	VCMPPD       $17, Z10, Z8, K2
 	VCMPPD       $17, Z10, Z9, K3
@@ -25659,7 +31043,7 @@ panel6:
 	VMOVAPD.Z    Z2, K2, Z7
 	VMOVAPD.Z    Z3, K3, Z8
 	VMOVAPD.Z    Z4, K4, Z9
-	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z10              // 0.5
 	VADDPD       Z10, Z6, Z11
 	VADDPD       Z10, Z7, Z12
 	VADDPD       Z10, Z8, Z13
@@ -25690,7 +31074,7 @@ panel6:
 	VANDPD       Z14, Z7, Z16
 	VANDPD       Z14, Z8, Z17
 	VANDPD       Z14, Z9, Z14
-	VBROADCASTSD numbers<>+320(SB), Z18              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z18              // 0.5
 	VCMPPD       $17, Z18, Z15, K1
 	VCMPPD       $17, Z18, Z16, K2
 	VCMPPD       $17, Z18, Z17, K3
@@ -25699,8 +31083,8 @@ panel6:
 	VBLENDMPD    Z7, Z12, K2, Z12
 	VBLENDMPD    Z8, Z13, K3, Z13
 	VBLENDMPD    Z9, Z10, K4, Z10
-	VBROADCASTSD numbers<>+1272(SB), Z14             // -1.172143011e-09
-	VBROADCASTSD numbers<>+1280(SB), Z15             // 5.110395852e-09
+	VBROADCASTSD numbers<>+1296(SB), Z14             // -1.172143011e-09
+	VBROADCASTSD numbers<>+1304(SB), Z15             // 5.110395852e-09
 	VMOVAPD      Z14, Z16
 	VFMADD213PD  Z15, Z11, Z16
 	VMOVAPD      Z14, Z17
@@ -25708,77 +31092,77 @@ panel6:
 	VMOVAPD      Z14, Z18
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1288(SB), Z14             // 6.111756007e-09
+	VBROADCASTSD numbers<>+1312(SB), Z14             // 6.111756007e-09
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1296(SB), Z15             // -2.056809e-07
+	VBROADCASTSD numbers<>+1320(SB), Z15             // -2.056809e-07
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1304(SB), Z14             // 1.133028336e-06
+	VBROADCASTSD numbers<>+1328(SB), Z14             // 1.133028336e-06
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1312(SB), Z15             // -1.2504826e-06
+	VBROADCASTSD numbers<>+1336(SB), Z15             // -1.2504826e-06
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1320(SB), Z14             // -2.013485494e-05
+	VBROADCASTSD numbers<>+1344(SB), Z14             // -2.013485494e-05
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1328(SB), Z15             // 0.000128050281
+	VBROADCASTSD numbers<>+1352(SB), Z15             // 0.000128050281
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1336(SB), Z14             // -0.0002152416741
+	VBROADCASTSD numbers<>+1360(SB), Z14             // -0.0002152416741
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1344(SB), Z15             // -0.001165167592
+	VBROADCASTSD numbers<>+1368(SB), Z15             // -0.001165167592
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1352(SB), Z14             // 0.007218943247
+	VBROADCASTSD numbers<>+1376(SB), Z14             // 0.007218943247
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1360(SB), Z15             // -0.009621971528
+	VBROADCASTSD numbers<>+1384(SB), Z15             // -0.009621971528
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1368(SB), Z14             // -0.04219773456
+	VBROADCASTSD numbers<>+1392(SB), Z14             // -0.04219773456
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1376(SB), Z15             // 0.1665386114
+	VBROADCASTSD numbers<>+1400(SB), Z15             // 0.1665386114
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1384(SB), Z14             // -0.04200263503
+	VBROADCASTSD numbers<>+1408(SB), Z14             // -0.04200263503
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
 	VFMADD231PD  Z10, Z15, Z14
-	VBROADCASTSD numbers<>+1392(SB), Z15             // -0.6558780715
+	VBROADCASTSD numbers<>+1416(SB), Z15             // -0.6558780715
 	VFMADD213PD  Z15, Z11, Z16
 	VFMADD213PD  Z15, Z12, Z17
 	VFMADD213PD  Z15, Z13, Z18
 	VFMADD231PD  Z10, Z14, Z15
-	VBROADCASTSD numbers<>+1400(SB), Z14             // 0.5772156649
+	VBROADCASTSD numbers<>+1424(SB), Z14             // 0.5772156649
 	VFMADD213PD  Z14, Z11, Z16
 	VFMADD213PD  Z14, Z12, Z17
 	VFMADD213PD  Z14, Z13, Z18
@@ -25787,12 +31171,12 @@ panel6:
 	VMULPD       Z17, Z12, Z17
 	VMULPD       Z18, Z13, Z18
 	VMULPD       Z14, Z10, Z14
-	VBROADCASTSD numbers<>+320(SB), Z15              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z15              // 0.5
 	VCMPPD       $17, Z15, Z6, K1
 	VCMPPD       $17, Z15, Z7, K2
 	VCMPPD       $17, Z15, Z8, K3
 	VCMPPD       $17, Z15, Z9, K4
-	VBROADCASTSD numbers<>+1408(SB), Z19             // -1
+	VBROADCASTSD numbers<>+264(SB), Z19              // -1
 	VBROADCASTSD numbers<>+0(SB), Z20                // 1
 	VBLENDMPD    Z19, Z20, K1, Z21
 	VBLENDMPD    Z19, Z20, K2, Z22
@@ -25842,7 +31226,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z6               // 0.5
 	VCMPPD       $17, Z6, Z1, K1
 	VCMPPD       $17, Z6, Z2, K2
 	VCMPPD       $17, Z6, Z3, K3
@@ -25926,7 +31310,7 @@ converged7:
 	VFMADD231PD  Z27, Z12, Z23
 	VFMADD231PD  Z28, Z13, Z26
 	VFMADD231PD  Z6, Z5, Z29
-	VBROADCASTSD numbers<>+440(SB), Z5               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z5               // 0.6931471806
 	VMINPD       Z10, Z17, Z17
 	VMINPD       Z10, Z23, Z23
 	VMINPD       Z10, Z26, Z26
@@ -25992,7 +31376,7 @@ converged7:
 	VFMADD231PD  Z5, Z19, Z15
 	VFMADD231PD  Z5, Z21, Z16
 	VFMADD231PD  Z5, Z22, Z7
-	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z5               // 0.5
 	VCMPPD       $17, Z5, Z1, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $17, Z5, Z2, K1
@@ -26004,7 +31388,7 @@ converged7:
 	VANDPD       Z5, Z2, Z8
 	VANDPD       Z5, Z3, Z10
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+1416(SB), Z11             // 16
+	VBROADCASTSD numbers<>+1432(SB), Z11             // 16
 	VCMPPD       $21, Z11, Z6, K3
 	VCMPPD       $21, Z11, Z8, K4
 	VCMPPD       $21, Z11, Z10, K5
@@ -26023,7 +31407,7 @@ converged7:
 
 	// The logarithm of Γ below ½, or by Stirling's series.
 	VANDPD.BCST  numbers<>+16(SB), Z1, Z5            // all but the sign
-	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VSUBPD.BCST  numbers<>+240(SB), Z5, Z6           // 0.5
 	VGETMANTPD   $15, Z5, Z8
 	VGETEXPPD    Z5, Z10
 	VGETEXPPD    Z8, Z11
@@ -26047,49 +31431,49 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z8               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z8, Z10          // more logarithms
 	VADDPD       Z10, Z12, Z10
-	VFMADD231PD.BCST numbers<>+440(SB), Z11, Z10     // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z11, Z10     // 0.6931471806
 	VSUBPD.BCST  numbers<>+0(SB), Z10, Z10           // 1
 	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
 	VDIVPD       Z5, Z8, Z5
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+1424(SB), Z11             // -0.02955065359
-	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z11     // 0.00641025641
-	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z11     // -0.001917526918
-	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z11     // 0.0008417508418
-	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z11     // -0.0005952380952
-	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z11     // 0.0007936507937
-	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z11     // -0.002777777778
-	VFMADD213PD.BCST numbers<>+1480(SB), Z11, Z8     // 0.08333333333
+	VBROADCASTSD numbers<>+1440(SB), Z11             // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z11     // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z11     // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z11     // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z11     // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1480(SB), Z8, Z11     // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1488(SB), Z8, Z11     // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1496(SB), Z11, Z8     // 0.08333333333
 	VMULPD       Z8, Z5, Z8
-	VADDPD.BCST  numbers<>+1488(SB), Z8, Z8          // 0.4189385332
+	VADDPD.BCST  numbers<>+1504(SB), Z8, Z8          // 0.4189385332
 	VFMADD231PD  Z10, Z6, Z8
 	VANDPD.BCST  numbers<>+16(SB), Z1, Z5            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+1416(SB), Z5, K1     // 16
+	VCMPPD.BCST  $21, numbers<>+1432(SB), Z5, K1     // 16
 	VBLENDMPD    Z8, Z14, K1, Z8
-	VMULPD.BCST  numbers<>+320(SB), Z1, Z5           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z1, Z5           // 0.5
 	VRNDSCALEPD  $8, Z5, Z5
 	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z5       // 2
 	VADDPD       Z5, Z5, Z6
 	VRNDSCALEPD  $8, Z6, Z6
 	VADDPD.BCST  numbers<>+152(SB), Z6, Z10          // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z5, Z5           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z5, Z5           // 3.141592654
 	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD numbers<>+688(SB), Z11              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z6, Z11      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z6, Z11      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z6, Z11      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z11      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z11      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z11              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z11      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z11      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z6, Z11      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z11      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z11      // -0.1666666667
 	VMULPD       Z6, Z11, Z11
 	VFMADD213PD  Z5, Z11, Z5
-	VBROADCASTSD numbers<>+736(SB), Z11              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z11      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z11      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z6, Z11      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z11      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z11      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z6, Z11      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z11              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z11      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z11      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z11      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z11      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z11      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z6, Z11      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z11, Z6        // 1
 	VPSLLQ       $63, Z10, Z11
 	VPMOVQ2M     Z11, K2
@@ -26097,10 +31481,10 @@ converged7:
 	VPSLLQ       $62, Z10, Z10
 	VANDPD.BCST  numbers<>+128(SB), Z10, Z10         // the sign bit
 	VXORPD       Z10, Z5, Z10
-	VMULPD.BCST  numbers<>+1496(SB), Z1, Z5          // 0.3183098862
+	VMULPD.BCST  numbers<>+1512(SB), Z1, Z5          // 0.3183098862
 	VMULPD       Z5, Z10, Z5
 	VBLENDMPD    Z5, Z9, K1, Z9
-	VCMPPD.BCST  $17, numbers<>+320(SB), Z1, K1      // 0.5
+	VCMPPD.BCST  $17, numbers<>+240(SB), Z1, K1      // 0.5
 	VANDPD.BCST  numbers<>+16(SB), Z9, Z9            // all but the sign
 	VGETMANTPD   $15, Z9, Z5
 	VGETEXPPD    Z9, Z9
@@ -26125,12 +31509,12 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z5               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z5, Z9           // more logarithms
 	VADDPD       Z9, Z10, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z9       // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z6, Z9       // 0.6931471806
 	VADDPD       Z9, Z8, Z9
 	VXORPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VBLENDMPD    Z9, Z8, K1, Z14
 	VANDPD.BCST  numbers<>+16(SB), Z2, Z5            // all but the sign
-	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VSUBPD.BCST  numbers<>+240(SB), Z5, Z6           // 0.5
 	VGETMANTPD   $15, Z5, Z8
 	VGETEXPPD    Z5, Z9
 	VGETEXPPD    Z8, Z10
@@ -26154,49 +31538,49 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z8               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z8, Z9           // more logarithms
 	VADDPD       Z9, Z11, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z10, Z9      // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z10, Z9      // 0.6931471806
 	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
 	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
 	VDIVPD       Z5, Z8, Z5
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+1424(SB), Z10             // -0.02955065359
-	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z10     // 0.00641025641
-	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z10     // -0.001917526918
-	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.0008417508418
-	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.0005952380952
-	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0007936507937
-	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.002777777778
-	VFMADD213PD.BCST numbers<>+1480(SB), Z10, Z8     // 0.08333333333
+	VBROADCASTSD numbers<>+1440(SB), Z10             // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1480(SB), Z8, Z10     // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1488(SB), Z8, Z10     // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1496(SB), Z10, Z8     // 0.08333333333
 	VMULPD       Z8, Z5, Z8
-	VADDPD.BCST  numbers<>+1488(SB), Z8, Z8          // 0.4189385332
+	VADDPD.BCST  numbers<>+1504(SB), Z8, Z8          // 0.4189385332
 	VFMADD231PD  Z9, Z6, Z8
 	VANDPD.BCST  numbers<>+16(SB), Z2, Z5            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+1416(SB), Z5, K1     // 16
+	VCMPPD.BCST  $21, numbers<>+1432(SB), Z5, K1     // 16
 	VBLENDMPD    Z8, Z15, K1, Z8
-	VMULPD.BCST  numbers<>+320(SB), Z2, Z5           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z2, Z5           // 0.5
 	VRNDSCALEPD  $8, Z5, Z5
 	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z5       // 2
 	VADDPD       Z5, Z5, Z6
 	VRNDSCALEPD  $8, Z6, Z6
 	VADDPD.BCST  numbers<>+152(SB), Z6, Z9           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z5, Z5           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z5, Z5           // 3.141592654
 	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z6, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z6, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z6, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z6, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -0.1666666667
 	VMULPD       Z6, Z10, Z10
 	VFMADD213PD  Z5, Z10, Z5
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z6, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z6, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z6, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z6        // 1
 	VPSLLQ       $63, Z9, Z10
 	VPMOVQ2M     Z10, K2
@@ -26204,10 +31588,10 @@ converged7:
 	VPSLLQ       $62, Z9, Z9
 	VANDPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VXORPD       Z9, Z5, Z9
-	VMULPD.BCST  numbers<>+1496(SB), Z2, Z5          // 0.3183098862
+	VMULPD.BCST  numbers<>+1512(SB), Z2, Z5          // 0.3183098862
 	VMULPD       Z5, Z9, Z5
 	VBLENDMPD    Z5, Z24, K1, Z24
-	VCMPPD.BCST  $17, numbers<>+320(SB), Z2, K1      // 0.5
+	VCMPPD.BCST  $17, numbers<>+240(SB), Z2, K1      // 0.5
 	VANDPD.BCST  numbers<>+16(SB), Z24, Z24          // all but the sign
 	VGETMANTPD   $15, Z24, Z5
 	VGETEXPPD    Z24, Z24
@@ -26232,12 +31616,12 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z5               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z5, Z9           // more logarithms
 	VADDPD       Z9, Z10, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z9       // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z6, Z9       // 0.6931471806
 	VADDPD       Z9, Z8, Z9
 	VXORPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VBLENDMPD    Z9, Z8, K1, Z15
 	VANDPD.BCST  numbers<>+16(SB), Z3, Z5            // all but the sign
-	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VSUBPD.BCST  numbers<>+240(SB), Z5, Z6           // 0.5
 	VGETMANTPD   $15, Z5, Z8
 	VGETEXPPD    Z5, Z9
 	VGETEXPPD    Z8, Z10
@@ -26261,49 +31645,49 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z8               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z8, Z9           // more logarithms
 	VADDPD       Z9, Z11, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z10, Z9      // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z10, Z9      // 0.6931471806
 	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
 	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
 	VDIVPD       Z5, Z8, Z5
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+1424(SB), Z10             // -0.02955065359
-	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z10     // 0.00641025641
-	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z10     // -0.001917526918
-	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.0008417508418
-	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.0005952380952
-	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0007936507937
-	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.002777777778
-	VFMADD213PD.BCST numbers<>+1480(SB), Z10, Z8     // 0.08333333333
+	VBROADCASTSD numbers<>+1440(SB), Z10             // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1480(SB), Z8, Z10     // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1488(SB), Z8, Z10     // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1496(SB), Z10, Z8     // 0.08333333333
 	VMULPD       Z8, Z5, Z8
-	VADDPD.BCST  numbers<>+1488(SB), Z8, Z8          // 0.4189385332
+	VADDPD.BCST  numbers<>+1504(SB), Z8, Z8          // 0.4189385332
 	VFMADD231PD  Z9, Z6, Z8
 	VANDPD.BCST  numbers<>+16(SB), Z3, Z5            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+1416(SB), Z5, K1     // 16
+	VCMPPD.BCST  $21, numbers<>+1432(SB), Z5, K1     // 16
 	VBLENDMPD    Z8, Z16, K1, Z8
-	VMULPD.BCST  numbers<>+320(SB), Z3, Z5           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z3, Z5           // 0.5
 	VRNDSCALEPD  $8, Z5, Z5
 	VFNMADD132PD.BCST numbers<>+32(SB), Z3, Z5       // 2
 	VADDPD       Z5, Z5, Z6
 	VRNDSCALEPD  $8, Z6, Z6
 	VADDPD.BCST  numbers<>+152(SB), Z6, Z9           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z5, Z5           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z5, Z5           // 3.141592654
 	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z6, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z6, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z6, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z6, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -0.1666666667
 	VMULPD       Z6, Z10, Z10
 	VFMADD213PD  Z5, Z10, Z5
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z6, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z6, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z6, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z6        // 1
 	VPSLLQ       $63, Z9, Z10
 	VPMOVQ2M     Z10, K2
@@ -26311,10 +31695,10 @@ converged7:
 	VPSLLQ       $62, Z9, Z9
 	VANDPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VXORPD       Z9, Z5, Z9
-	VMULPD.BCST  numbers<>+1496(SB), Z3, Z5          // 0.3183098862
+	VMULPD.BCST  numbers<>+1512(SB), Z3, Z5          // 0.3183098862
 	VMULPD       Z5, Z9, Z5
 	VBLENDMPD    Z5, Z25, K1, Z25
-	VCMPPD.BCST  $17, numbers<>+320(SB), Z3, K1      // 0.5
+	VCMPPD.BCST  $17, numbers<>+240(SB), Z3, K1      // 0.5
 	VANDPD.BCST  numbers<>+16(SB), Z25, Z25          // all but the sign
 	VGETMANTPD   $15, Z25, Z5
 	VGETEXPPD    Z25, Z25
@@ -26339,12 +31723,12 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z5               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z5, Z9           // more logarithms
 	VADDPD       Z9, Z10, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z9       // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z6, Z9       // 0.6931471806
 	VADDPD       Z9, Z8, Z9
 	VXORPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VBLENDMPD    Z9, Z8, K1, Z16
 	VANDPD.BCST  numbers<>+16(SB), Z4, Z5            // all but the sign
-	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VSUBPD.BCST  numbers<>+240(SB), Z5, Z6           // 0.5
 	VGETMANTPD   $15, Z5, Z8
 	VGETEXPPD    Z5, Z9
 	VGETEXPPD    Z8, Z10
@@ -26368,49 +31752,49 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z8               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z8, Z9           // more logarithms
 	VADDPD       Z9, Z11, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z10, Z9      // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z10, Z9      // 0.6931471806
 	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
 	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
 	VDIVPD       Z5, Z8, Z5
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+1424(SB), Z10             // -0.02955065359
-	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z10     // 0.00641025641
-	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z10     // -0.001917526918
-	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.0008417508418
-	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.0005952380952
-	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0007936507937
-	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.002777777778
-	VFMADD213PD.BCST numbers<>+1480(SB), Z10, Z8     // 0.08333333333
+	VBROADCASTSD numbers<>+1440(SB), Z10             // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1456(SB), Z8, Z10     // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1464(SB), Z8, Z10     // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1472(SB), Z8, Z10     // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1480(SB), Z8, Z10     // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1488(SB), Z8, Z10     // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1496(SB), Z10, Z8     // 0.08333333333
 	VMULPD       Z8, Z5, Z8
-	VADDPD.BCST  numbers<>+1488(SB), Z8, Z8          // 0.4189385332
+	VADDPD.BCST  numbers<>+1504(SB), Z8, Z8          // 0.4189385332
 	VFMADD231PD  Z9, Z6, Z8
 	VANDPD.BCST  numbers<>+16(SB), Z4, Z5            // all but the sign
-	VCMPPD.BCST  $21, numbers<>+1416(SB), Z5, K1     // 16
+	VCMPPD.BCST  $21, numbers<>+1432(SB), Z5, K1     // 16
 	VBLENDMPD    Z8, Z7, K1, Z8
-	VMULPD.BCST  numbers<>+320(SB), Z4, Z5           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z4, Z5           // 0.5
 	VRNDSCALEPD  $8, Z5, Z5
 	VFNMADD132PD.BCST numbers<>+32(SB), Z4, Z5       // 2
 	VADDPD       Z5, Z5, Z6
 	VRNDSCALEPD  $8, Z6, Z6
 	VADDPD.BCST  numbers<>+152(SB), Z6, Z9           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z5, Z5           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z5, Z5           // 3.141592654
 	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z6, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z6, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z6, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z6, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z6, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z6, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -0.1666666667
 	VMULPD       Z6, Z10, Z10
 	VFMADD213PD  Z5, Z10, Z5
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z6, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z6, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z6, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z6, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z6, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z6        // 1
 	VPSLLQ       $63, Z9, Z10
 	VPMOVQ2M     Z10, K2
@@ -26418,10 +31802,10 @@ converged7:
 	VPSLLQ       $62, Z9, Z9
 	VANDPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VXORPD       Z9, Z5, Z9
-	VMULPD.BCST  numbers<>+1496(SB), Z4, Z5          // 0.3183098862
+	VMULPD.BCST  numbers<>+1512(SB), Z4, Z5          // 0.3183098862
 	VMULPD       Z5, Z9, Z5
 	VBLENDMPD    Z5, Z20, K1, Z20
-	VCMPPD.BCST  $17, numbers<>+320(SB), Z4, K1      // 0.5
+	VCMPPD.BCST  $17, numbers<>+240(SB), Z4, K1      // 0.5
 	VANDPD.BCST  numbers<>+16(SB), Z20, Z20          // all but the sign
 	VGETMANTPD   $15, Z20, Z5
 	VGETEXPPD    Z20, Z20
@@ -26446,7 +31830,7 @@ converged7:
 	VMOVUPD      vectors<>+256(SB), Z5               // logarithms
 	VPERMI2PD    vectors<>+320(SB), Z5, Z9           // more logarithms
 	VADDPD       Z9, Z10, Z9
-	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z9       // 0.6931471806
+	VFMADD231PD.BCST numbers<>+232(SB), Z6, Z9       // 0.6931471806
 	VADDPD       Z9, Z8, Z9
 	VXORPD.BCST  numbers<>+128(SB), Z9, Z9           // the sign bit
 	VBLENDMPD    Z9, Z8, K1, Z7
@@ -26465,7 +31849,7 @@ usual9:
 	VCMPPD       $0, Z6, Z2, K2
 	VCMPPD       $0, Z8, Z3, K3
 	VCMPPD       $0, Z9, Z4, K4
-	VBROADCASTSD numbers<>+312(SB), Z1               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z1               // NaN
 	VBLENDMPD    Z1, Z14, K1, Z14
 	VBLENDMPD    Z1, Z15, K2, Z15
 	VBLENDMPD    Z1, Z16, K3, Z16
@@ -26627,7 +32011,7 @@ panel6:
 	VMOVAPD      Z2, Z5
 	VMOVAPD      Z2, Z8
 	VMOVAPD      Z2, Z9
-	LEAQ         numbers<>+1504(SB), R12
+	LEAQ         numbers<>+1520(SB), R12
 	MOVQ         $10, R14
 
 piece7:
@@ -26648,7 +32032,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VBROADCASTSD numbers<>+1584(SB), Z10             // 10
+	VBROADCASTSD numbers<>+1600(SB), Z10             // 10
 	VADDPD       Z10, Z7, Z7
 	VADDPD       Z10, Z4, Z4
 	VADDPD       Z10, Z6, Z6
@@ -26662,8 +32046,8 @@ piece7:
 	VMULPD       Z12, Z12, Z15
 	VMULPD       Z13, Z13, Z16
 	VMULPD       Z3, Z3, Z17
-	VBROADCASTSD numbers<>+1592(SB), Z18             // -0.4432598039
-	VBROADCASTSD numbers<>+1600(SB), Z19             // 0.08333333333
+	VBROADCASTSD numbers<>+1608(SB), Z18             // -0.4432598039
+	VBROADCASTSD numbers<>+1616(SB), Z19             // 0.08333333333
 	VMOVAPD      Z18, Z20
 	VFMADD213PD  Z19, Z14, Z20
 	VMOVAPD      Z18, Z21
@@ -26671,37 +32055,37 @@ piece7:
 	VMOVAPD      Z18, Z22
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+1608(SB), Z18             // -0.02109279609
+	VBROADCASTSD numbers<>+1624(SB), Z18             // -0.02109279609
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
 	VFMADD231PD  Z17, Z19, Z18
-	VBROADCASTSD numbers<>+1616(SB), Z19             // 0.007575757576
+	VBROADCASTSD numbers<>+1632(SB), Z19             // 0.007575757576
 	VFMADD213PD  Z19, Z14, Z20
 	VFMADD213PD  Z19, Z15, Z21
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+1624(SB), Z18             // -0.004166666667
+	VBROADCASTSD numbers<>+1640(SB), Z18             // -0.004166666667
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
 	VFMADD231PD  Z17, Z19, Z18
-	VBROADCASTSD numbers<>+1632(SB), Z19             // 0.003968253968
+	VBROADCASTSD numbers<>+1648(SB), Z19             // 0.003968253968
 	VFMADD213PD  Z19, Z14, Z20
 	VFMADD213PD  Z19, Z15, Z21
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+1640(SB), Z18             // -0.008333333333
+	VBROADCASTSD numbers<>+1656(SB), Z18             // -0.008333333333
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
 	VFMADD231PD  Z17, Z19, Z18
-	VBROADCASTSD numbers<>+1480(SB), Z19             // 0.08333333333
+	VBROADCASTSD numbers<>+1496(SB), Z19             // 0.08333333333
 	VFMADD213PD  Z19, Z20, Z14
 	VFMADD213PD  Z19, Z21, Z15
 	VFMADD213PD  Z19, Z22, Z16
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+320(SB), Z17              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z17              // 0.5
 	VFMADD213PD  Z17, Z11, Z14
 	VFMADD213PD  Z17, Z12, Z15
 	VFMADD213PD  Z17, Z13, Z16
@@ -26803,7 +32187,7 @@ piece7:
 	VADDPD       Z10, Z29, Z10
 	VADDPD       Z26, Z30, Z26
 	VADDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+440(SB), Z4               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z4               // 0.6931471806
 	VFMADD231PD  Z4, Z22, Z7
 	VFMADD231PD  Z4, Z23, Z10
 	VFMADD231PD  Z4, Z24, Z26
@@ -26830,7 +32214,7 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VBROADCASTSD numbers<>+320(SB), Z3               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z3               // 0.5
 	VMULPD       128(R13), Z3, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VBROADCASTSD numbers<>+32(SB), Z4                // 2
@@ -26838,24 +32222,24 @@ piece7:
 	VADDPD       Z4, Z4, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VADDPD.BCST  numbers<>+152(SB), Z3, Z6           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z3, Z4      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z4, Z4           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z3, Z4      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z4, Z4           // 3.141592654
 	VMULPD       Z4, Z4, Z3
-	VBROADCASTSD numbers<>+688(SB), Z7               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z3, Z7       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z3, Z7       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z3, Z7       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z7       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z7       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z7               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z7       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z7       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z3, Z7       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z7       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z7       // -0.1666666667
 	VMULPD       Z3, Z7, Z7
 	VFMADD213PD  Z4, Z7, Z4
-	VBROADCASTSD numbers<>+736(SB), Z7               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z7       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z7       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z3, Z7       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z7       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z7       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z3, Z7       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z7               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z7       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z7       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z3, Z7       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z3, Z7       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z3, Z7       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z3, Z7       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z7, Z3         // 1
 	VPSLLQ       $63, Z6, Z7
 	VPMOVQ2M     Z7, K1
@@ -26863,34 +32247,34 @@ piece7:
 	VPSLLQ       $62, Z6, Z6
 	VANDPD.BCST  numbers<>+128(SB), Z6, Z6           // the sign bit
 	VXORPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+792(SB), Z3               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z3               // 3.141592654
 	VDIVPD       Z6, Z3, Z6
-	VBROADCASTSD numbers<>+320(SB), Z3               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z3               // 0.5
 	VMULPD       128(R13), Z3, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VBROADCASTSD numbers<>+32(SB), Z4                // 2
 	VFNMADD213PD 128(R13), Z3, Z4
 	VADDPD       Z4, Z4, Z3
 	VRNDSCALEPD  $8, Z3, Z3
-	VADDPD.BCST  numbers<>+784(SB), Z3, Z7           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z3, Z4      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z4, Z4           // 3.141592654
+	VADDPD.BCST  numbers<>+808(SB), Z3, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+240(SB), Z3, Z4      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z4, Z4           // 3.141592654
 	VMULPD       Z4, Z4, Z3
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z3, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z3, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z3, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z3, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z10      // -0.1666666667
 	VMULPD       Z3, Z10, Z10
 	VFMADD213PD  Z4, Z10, Z4
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z3, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z3, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z3, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z3, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z3, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z3, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z3        // 1
 	VPSLLQ       $63, Z7, Z10
 	VPMOVQ2M     Z10, K1
@@ -26902,7 +32286,7 @@ piece7:
 	VMOVAPD      128(R13), Z3
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z3, K1        // 0
 	VBLENDMPD    Z7, Z5, K1, Z5
-	VBROADCASTSD numbers<>+320(SB), Z3               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z3               // 0.5
 	VMULPD       192(R13), Z3, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VBROADCASTSD numbers<>+32(SB), Z4                // 2
@@ -26910,24 +32294,24 @@ piece7:
 	VADDPD       Z4, Z4, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VADDPD.BCST  numbers<>+152(SB), Z3, Z6           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z3, Z4      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z4, Z4           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z3, Z4      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z4, Z4           // 3.141592654
 	VMULPD       Z4, Z4, Z3
-	VBROADCASTSD numbers<>+688(SB), Z7               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z3, Z7       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z3, Z7       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z3, Z7       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z7       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z7       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z7               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z7       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z7       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z3, Z7       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z7       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z7       // -0.1666666667
 	VMULPD       Z3, Z7, Z7
 	VFMADD213PD  Z4, Z7, Z4
-	VBROADCASTSD numbers<>+736(SB), Z7               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z7       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z7       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z3, Z7       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z7       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z7       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z3, Z7       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z7               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z7       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z7       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z3, Z7       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z3, Z7       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z3, Z7       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z3, Z7       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z7, Z3         // 1
 	VPSLLQ       $63, Z6, Z7
 	VPMOVQ2M     Z7, K1
@@ -26935,34 +32319,34 @@ piece7:
 	VPSLLQ       $62, Z6, Z6
 	VANDPD.BCST  numbers<>+128(SB), Z6, Z6           // the sign bit
 	VXORPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+792(SB), Z3               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z3               // 3.141592654
 	VDIVPD       Z6, Z3, Z6
-	VBROADCASTSD numbers<>+320(SB), Z3               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z3               // 0.5
 	VMULPD       192(R13), Z3, Z3
 	VRNDSCALEPD  $8, Z3, Z3
 	VBROADCASTSD numbers<>+32(SB), Z4                // 2
 	VFNMADD213PD 192(R13), Z3, Z4
 	VADDPD       Z4, Z4, Z3
 	VRNDSCALEPD  $8, Z3, Z3
-	VADDPD.BCST  numbers<>+784(SB), Z3, Z7           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z3, Z4      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z4, Z4           // 3.141592654
+	VADDPD.BCST  numbers<>+808(SB), Z3, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+240(SB), Z3, Z4      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z4, Z4           // 3.141592654
 	VMULPD       Z4, Z4, Z3
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z3, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z3, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z3, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z3, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z3, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z3, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z10      // -0.1666666667
 	VMULPD       Z3, Z10, Z10
 	VFMADD213PD  Z4, Z10, Z4
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z3, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z3, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z3, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z3, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z3, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z3, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z3, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z3, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z3, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z3, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z3        // 1
 	VPSLLQ       $63, Z7, Z10
 	VPMOVQ2M     Z10, K1
@@ -26974,30 +32358,30 @@ piece7:
 	VMOVAPD      192(R13), Z3
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z3, K1        // 0
 	VBLENDMPD    Z7, Z8, K1, Z8
-	VMULPD.BCST  numbers<>+320(SB), Z0, Z3           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z0, Z3           // 0.5
 	VRNDSCALEPD  $8, Z3, Z3
 	VFNMADD132PD.BCST numbers<>+32(SB), Z0, Z3       // 2
 	VADDPD       Z3, Z3, Z4
 	VRNDSCALEPD  $8, Z4, Z4
 	VADDPD.BCST  numbers<>+152(SB), Z4, Z6           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z3      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z3, Z3           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z4, Z3      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z3, Z3           // 3.141592654
 	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD numbers<>+688(SB), Z7               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z4, Z7       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z4, Z7       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z4, Z7       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z7       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z7       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z7               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z7       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z7       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z4, Z7       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z7       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z7       // -0.1666666667
 	VMULPD       Z4, Z7, Z7
 	VFMADD213PD  Z3, Z7, Z3
-	VBROADCASTSD numbers<>+736(SB), Z7               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z7       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z7       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z4, Z7       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z7       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z7       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z4, Z7       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z7               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z7       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z7       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z7       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z7       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z7       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z4, Z7       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z7, Z4         // 1
 	VPSLLQ       $63, Z6, Z7
 	VPMOVQ2M     Z7, K1
@@ -27005,32 +32389,32 @@ piece7:
 	VPSLLQ       $62, Z6, Z6
 	VANDPD.BCST  numbers<>+128(SB), Z6, Z6           // the sign bit
 	VXORPD       Z6, Z3, Z6
-	VBROADCASTSD numbers<>+792(SB), Z3               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z3               // 3.141592654
 	VDIVPD       Z6, Z3, Z6
-	VMULPD.BCST  numbers<>+320(SB), Z0, Z3           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z0, Z3           // 0.5
 	VRNDSCALEPD  $8, Z3, Z3
 	VFNMADD132PD.BCST numbers<>+32(SB), Z0, Z3       // 2
 	VADDPD       Z3, Z3, Z4
 	VRNDSCALEPD  $8, Z4, Z4
-	VADDPD.BCST  numbers<>+784(SB), Z4, Z7           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z3      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z3, Z3           // 3.141592654
+	VADDPD.BCST  numbers<>+808(SB), Z4, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+240(SB), Z4, Z3      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z3, Z3           // 3.141592654
 	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z4, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z4, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z4, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z4, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z10      // -0.1666666667
 	VMULPD       Z4, Z10, Z10
 	VFMADD213PD  Z3, Z10, Z3
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z4, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z4, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z4, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z4        // 1
 	VPSLLQ       $63, Z7, Z10
 	VPMOVQ2M     Z10, K1
@@ -27041,30 +32425,30 @@ piece7:
 	VFNMADD213PD Z9, Z6, Z7
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z0, K1        // 0
 	VBLENDMPD    Z7, Z9, K1, Z9
-	VMULPD.BCST  numbers<>+320(SB), Z1, Z3           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z1, Z3           // 0.5
 	VRNDSCALEPD  $8, Z3, Z3
 	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z3       // 2
 	VADDPD       Z3, Z3, Z4
 	VRNDSCALEPD  $8, Z4, Z4
 	VADDPD.BCST  numbers<>+152(SB), Z4, Z6           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z3      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z3, Z3           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z4, Z3      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z3, Z3           // 3.141592654
 	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD numbers<>+688(SB), Z7               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z4, Z7       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z4, Z7       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z4, Z7       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z7       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z7       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z7               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z7       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z7       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z4, Z7       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z7       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z7       // -0.1666666667
 	VMULPD       Z4, Z7, Z7
 	VFMADD213PD  Z3, Z7, Z3
-	VBROADCASTSD numbers<>+736(SB), Z7               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z7       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z7       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z4, Z7       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z7       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z7       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z4, Z7       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z7               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z7       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z7       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z7       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z7       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z7       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z4, Z7       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z7, Z4         // 1
 	VPSLLQ       $63, Z6, Z7
 	VPMOVQ2M     Z7, K1
@@ -27072,32 +32456,32 @@ piece7:
 	VPSLLQ       $62, Z6, Z6
 	VANDPD.BCST  numbers<>+128(SB), Z6, Z6           // the sign bit
 	VXORPD       Z6, Z3, Z6
-	VBROADCASTSD numbers<>+792(SB), Z3               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z3               // 3.141592654
 	VDIVPD       Z6, Z3, Z6
-	VMULPD.BCST  numbers<>+320(SB), Z1, Z3           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z1, Z3           // 0.5
 	VRNDSCALEPD  $8, Z3, Z3
 	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z3       // 2
 	VADDPD       Z3, Z3, Z4
 	VRNDSCALEPD  $8, Z4, Z4
-	VADDPD.BCST  numbers<>+784(SB), Z4, Z7           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z3      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z3, Z3           // 3.141592654
+	VADDPD.BCST  numbers<>+808(SB), Z4, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+240(SB), Z4, Z3      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z3, Z3           // 3.141592654
 	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD numbers<>+688(SB), Z10              // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z4, Z10      // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z4, Z10      // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z4, Z10      // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z10      // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z10      // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z4, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z4, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z4, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z10      // -0.1666666667
 	VMULPD       Z4, Z10, Z10
 	VFMADD213PD  Z3, Z10, Z3
-	VBROADCASTSD numbers<>+736(SB), Z10              // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z4, Z10      // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z4, Z10      // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z4, Z10      // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z10      // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z10      // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z4, Z10      // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z4, Z10      // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z4        // 1
 	VPSLLQ       $63, Z7, Z10
 	VPMOVQ2M     Z10, K1
@@ -27125,7 +32509,7 @@ usual8:
 	VCMPPD       $0, Z4, Z3, K2
 	VCMPPD       $0, Z6, Z0, K3
 	VCMPPD       $0, Z7, Z1, K4
-	VBROADCASTSD numbers<>+312(SB), Z0               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z0               // NaN
 	VBLENDMPD    Z0, Z5, K1, Z5
 	VBLENDMPD    Z0, Z8, K2, Z8
 	VBLENDMPD    Z0, Z9, K3, Z9
@@ -27283,7 +32667,7 @@ panel6:
 	VMOVAPD      Z5, Z10
 	VMOVAPD      Z5, Z11
 	VMOVAPD      Z5, Z12
-	LEAQ         numbers<>+1504(SB), R12
+	LEAQ         numbers<>+1520(SB), R12
 	MOVQ         $10, R14
 
 piece7:
@@ -27308,7 +32692,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VBROADCASTSD numbers<>+1584(SB), Z13             // 10
+	VBROADCASTSD numbers<>+1600(SB), Z13             // 10
 	VADDPD       Z13, Z7, Z7
 	VADDPD       Z13, Z8, Z8
 	VADDPD       Z13, Z9, Z9
@@ -27322,8 +32706,8 @@ piece7:
 	VMULPD       Z8, Z8, Z14
 	VMULPD       Z9, Z9, Z15
 	VMULPD       Z13, Z13, Z16
-	VBROADCASTSD numbers<>+1648(SB), Z17             // -7.092156863
-	VBROADCASTSD numbers<>+1656(SB), Z18             // 1.166666667
+	VBROADCASTSD numbers<>+1664(SB), Z17             // -7.092156863
+	VBROADCASTSD numbers<>+1672(SB), Z18             // 1.166666667
 	VMOVAPD      Z17, Z19
 	VFMADD213PD  Z18, Z6, Z19
 	VMOVAPD      Z17, Z20
@@ -27331,22 +32715,22 @@ piece7:
 	VMOVAPD      Z17, Z21
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD231PD  Z16, Z17, Z18
-	VBROADCASTSD numbers<>+1664(SB), Z17             // -0.2531135531
+	VBROADCASTSD numbers<>+1680(SB), Z17             // -0.2531135531
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z14, Z20
 	VFMADD213PD  Z17, Z15, Z21
 	VFMADD231PD  Z16, Z18, Z17
-	VBROADCASTSD numbers<>+1672(SB), Z18             // 0.07575757576
+	VBROADCASTSD numbers<>+1688(SB), Z18             // 0.07575757576
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD231PD  Z16, Z17, Z18
-	VBROADCASTSD numbers<>+1680(SB), Z17             // -0.03333333333
+	VBROADCASTSD numbers<>+1696(SB), Z17             // -0.03333333333
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z14, Z20
 	VFMADD213PD  Z17, Z15, Z21
 	VFMADD213PD  Z17, Z16, Z18
-	VBROADCASTSD numbers<>+1688(SB), Z22             // 0.02380952381
+	VBROADCASTSD numbers<>+1704(SB), Z22             // 0.02380952381
 	VFMADD213PD  Z22, Z6, Z19
 	VFMADD213PD  Z22, Z14, Z20
 	VFMADD213PD  Z22, Z15, Z21
@@ -27355,12 +32739,12 @@ piece7:
 	VFMADD213PD  Z17, Z14, Z20
 	VFMADD213PD  Z17, Z15, Z21
 	VFMADD231PD  Z16, Z22, Z17
-	VBROADCASTSD numbers<>+1696(SB), Z18             // 0.1666666667
+	VBROADCASTSD numbers<>+1712(SB), Z18             // 0.1666666667
 	VFMADD213PD  Z18, Z19, Z6
 	VFMADD213PD  Z18, Z20, Z14
 	VFMADD213PD  Z18, Z21, Z15
 	VFMADD231PD  Z16, Z17, Z18
-	VBROADCASTSD numbers<>+320(SB), Z16              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z16              // 0.5
 	VFMADD213PD  Z16, Z7, Z6
 	VFMADD213PD  Z16, Z8, Z14
 	VFMADD213PD  Z16, Z9, Z15
@@ -27386,30 +32770,30 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMULPD.BCST  numbers<>+320(SB), Z1, Z6           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z1, Z6           // 0.5
 	VRNDSCALEPD  $8, Z6, Z6
 	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z6       // 2
 	VADDPD       Z6, Z6, Z7
 	VRNDSCALEPD  $8, Z7, Z7
 	VADDPD.BCST  numbers<>+152(SB), Z7, Z8           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z6, Z6           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z6, Z6           // 3.141592654
 	VMULPD       Z6, Z6, Z7
-	VBROADCASTSD numbers<>+688(SB), Z9               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z7, Z9       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z7, Z9       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z7, Z9       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -0.1666666667
 	VMULPD       Z7, Z9, Z9
 	VFMADD213PD  Z6, Z9, Z6
-	VBROADCASTSD numbers<>+736(SB), Z9               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z7, Z9       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z7, Z9       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z7, Z9       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
 	VPSLLQ       $63, Z8, Z9
 	VPMOVQ2M     Z9, K1
@@ -27417,35 +32801,35 @@ piece7:
 	VPSLLQ       $62, Z8, Z8
 	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
 	VXORPD       Z8, Z6, Z8
-	VBROADCASTSD numbers<>+792(SB), Z6               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z6               // 3.141592654
 	VDIVPD       Z8, Z6, Z8
 	VFMSUB213PD  Z10, Z8, Z8
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z1, K1        // 0
 	VBLENDMPD    Z8, Z10, K1, Z10
-	VMULPD.BCST  numbers<>+320(SB), Z2, Z6           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z2, Z6           // 0.5
 	VRNDSCALEPD  $8, Z6, Z6
 	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z6       // 2
 	VADDPD       Z6, Z6, Z7
 	VRNDSCALEPD  $8, Z7, Z7
 	VADDPD.BCST  numbers<>+152(SB), Z7, Z8           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z6, Z6           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z6, Z6           // 3.141592654
 	VMULPD       Z6, Z6, Z7
-	VBROADCASTSD numbers<>+688(SB), Z9               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z7, Z9       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z7, Z9       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z7, Z9       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -0.1666666667
 	VMULPD       Z7, Z9, Z9
 	VFMADD213PD  Z6, Z9, Z6
-	VBROADCASTSD numbers<>+736(SB), Z9               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z7, Z9       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z7, Z9       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z7, Z9       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
 	VPSLLQ       $63, Z8, Z9
 	VPMOVQ2M     Z9, K1
@@ -27453,35 +32837,35 @@ piece7:
 	VPSLLQ       $62, Z8, Z8
 	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
 	VXORPD       Z8, Z6, Z8
-	VBROADCASTSD numbers<>+792(SB), Z6               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z6               // 3.141592654
 	VDIVPD       Z8, Z6, Z8
 	VFMSUB213PD  Z11, Z8, Z8
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z2, K1        // 0
 	VBLENDMPD    Z8, Z11, K1, Z11
-	VMULPD.BCST  numbers<>+320(SB), Z3, Z6           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z3, Z6           // 0.5
 	VRNDSCALEPD  $8, Z6, Z6
 	VFNMADD132PD.BCST numbers<>+32(SB), Z3, Z6       // 2
 	VADDPD       Z6, Z6, Z7
 	VRNDSCALEPD  $8, Z7, Z7
 	VADDPD.BCST  numbers<>+152(SB), Z7, Z8           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z6, Z6           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z6, Z6           // 3.141592654
 	VMULPD       Z6, Z6, Z7
-	VBROADCASTSD numbers<>+688(SB), Z9               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z7, Z9       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z7, Z9       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z7, Z9       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -0.1666666667
 	VMULPD       Z7, Z9, Z9
 	VFMADD213PD  Z6, Z9, Z6
-	VBROADCASTSD numbers<>+736(SB), Z9               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z7, Z9       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z7, Z9       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z7, Z9       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
 	VPSLLQ       $63, Z8, Z9
 	VPMOVQ2M     Z9, K1
@@ -27489,35 +32873,35 @@ piece7:
 	VPSLLQ       $62, Z8, Z8
 	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
 	VXORPD       Z8, Z6, Z8
-	VBROADCASTSD numbers<>+792(SB), Z6               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z6               // 3.141592654
 	VDIVPD       Z8, Z6, Z8
 	VFMSUB213PD  Z12, Z8, Z8
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z3, K1        // 0
 	VBLENDMPD    Z8, Z12, K1, Z12
-	VMULPD.BCST  numbers<>+320(SB), Z4, Z6           // 0.5
+	VMULPD.BCST  numbers<>+240(SB), Z4, Z6           // 0.5
 	VRNDSCALEPD  $8, Z6, Z6
 	VFNMADD132PD.BCST numbers<>+32(SB), Z4, Z6       // 2
 	VADDPD       Z6, Z6, Z7
 	VRNDSCALEPD  $8, Z7, Z7
 	VADDPD.BCST  numbers<>+152(SB), Z7, Z8           // 6.755399441e+15
-	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
-	VMULPD.BCST  numbers<>+792(SB), Z6, Z6           // 3.141592654
+	VFNMADD231PD.BCST numbers<>+240(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+816(SB), Z6, Z6           // 3.141592654
 	VMULPD       Z6, Z6, Z7
-	VBROADCASTSD numbers<>+688(SB), Z9               // 1.591741954e-10
-	VFMADD213PD.BCST numbers<>+696(SB), Z7, Z9       // -2.505112198e-08
-	VFMADD213PD.BCST numbers<>+704(SB), Z7, Z9       // 2.755731606e-06
-	VFMADD213PD.BCST numbers<>+712(SB), Z7, Z9       // -0.0001984126984
-	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // 0.008333333333
-	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // -0.1666666667
+	VBROADCASTSD numbers<>+712(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+720(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+728(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+736(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -0.1666666667
 	VMULPD       Z7, Z9, Z9
 	VFMADD213PD  Z6, Z9, Z6
-	VBROADCASTSD numbers<>+736(SB), Z9               // -1.136747999e-11
-	VFMADD213PD.BCST numbers<>+744(SB), Z7, Z9       // 2.087587792e-09
-	VFMADD213PD.BCST numbers<>+752(SB), Z7, Z9       // -2.755731551e-07
-	VFMADD213PD.BCST numbers<>+760(SB), Z7, Z9       // 2.480158729e-05
-	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -0.001388888889
-	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 0.04166666667
-	VFMADD213PD.BCST numbers<>+232(SB), Z7, Z9       // -0.5
+	VBROADCASTSD numbers<>+760(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+272(SB), Z7, Z9       // -0.5
 	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
 	VPSLLQ       $63, Z8, Z9
 	VPMOVQ2M     Z9, K1
@@ -27525,7 +32909,7 @@ piece7:
 	VPSLLQ       $62, Z8, Z8
 	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
 	VXORPD       Z8, Z6, Z8
-	VBROADCASTSD numbers<>+792(SB), Z6               // 3.141592654
+	VBROADCASTSD numbers<>+816(SB), Z6               // 3.141592654
 	VDIVPD       Z8, Z6, Z8
 	VFMSUB213PD  Z5, Z8, Z8
 	VCMPPD.BCST  $17, numbers<>+8(SB), Z4, K1        // 0
@@ -27545,7 +32929,7 @@ usual8:
 	VCMPPD       $0, Z7, Z2, K2
 	VCMPPD       $0, Z8, Z3, K3
 	VCMPPD       $0, Z9, Z4, K4
-	VBROADCASTSD numbers<>+312(SB), Z1               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z1               // NaN
 	VBLENDMPD    Z1, Z10, K1, Z10
 	VBLENDMPD    Z1, Z11, K2, Z11
 	VBLENDMPD    Z1, Z12, K3, Z12
@@ -27719,7 +33103,7 @@ panel6:
 	VANDPD       Z17, Z10, Z10
 	VANDPD       Z17, Z11, Z11
 	VANDPD       Z17, Z12, Z17
-	VBROADCASTSD numbers<>+2048(SB), Z12             // 2.814749767e+14
+	VBROADCASTSD numbers<>+2064(SB), Z12             // 2.814749767e+14
 	VCMPPD       $21, Z12, Z9, K1
 	VCMPPD       $21, Z12, Z10, K2
 	VCMPPD       $21, Z12, Z11, K3
@@ -27731,7 +33115,7 @@ panel6:
 	JZ           usual7
 
 	// A huge quotient takes long division.
-	LEAQ         numbers<>+1704(SB), R12
+	LEAQ         numbers<>+1720(SB), R12
 	MOVQ         $43, R14
 	MOVQ         R14, 256(R13)
 
@@ -27754,7 +33138,7 @@ piece8:
 	VANDPD       Z17, Z11, Z19
 	VANDPD       Z17, Z12, Z20
 	VANDPD       Z17, Z9, Z17
-	VBROADCASTSD numbers<>+2056(SB), Z21             // +Inf
+	VBROADCASTSD numbers<>+2072(SB), Z21             // +Inf
 	VCMPPD       $21, Z21, Z18, K1
 	VCMPPD       $21, Z21, Z19, K2
 	VCMPPD       $21, Z21, Z20, K3
@@ -28165,14 +33549,14 @@ panel6:
 	VANDPD       Z8, Z1, Z1
 	VANDPD       Z8, Z2, Z2
 	VANDPD       Z8, Z3, Z8
-	VBROADCASTSD numbers<>+2064(SB), Z3              // 1e+15
+	VBROADCASTSD numbers<>+2080(SB), Z3              // 1e+15
 	VCMPPD       $21, Z3, Z0, K1
 	KMOVW        K1, 512(R13)
 	VCMPPD       $21, Z3, Z1, K1
 	KMOVW        K1, 576(R13)
 	VCMPPD       $21, Z3, Z2, K1
 	VCMPPD       $21, Z3, Z8, K2
-	VBROADCASTSD numbers<>+2072(SB), Z0              // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z0              // 9.332636185e-302
 	VCMPPD       $21, Z4, Z0, K3
 	VCMPPD       $21, Z5, Z0, K4
 	VCMPPD       $21, Z6, Z0, K5
@@ -28183,12 +33567,12 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSD numbers<>+2080(SB), Z0              // 1e+18
+	VBROADCASTSD numbers<>+2096(SB), Z0              // 1e+18
 	VMINPD       Z4, Z0, Z4
 	VMINPD       Z5, Z0, Z5
 	VMINPD       Z6, Z0, Z6
 	VMINPD       Z7, Z0, Z7
-	VBROADCASTSD numbers<>+312(SB), Z0               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z0               // NaN
 	VBLENDMPD    Z0, Z4, K3, Z4
 	VMOVAPD      Z4, 512(R13)
 	VBLENDMPD    Z0, Z5, K4, Z5
@@ -28205,12 +33589,12 @@ panel6:
 	VADDPD       384(R13), Z2, Z2
 	VMOVAPD      704(R13), Z3
 	VADDPD       448(R13), Z3, Z3
-	VBROADCASTSD numbers<>+2088(SB), Z4              // 8.881784197e-16
+	VBROADCASTSD numbers<>+2104(SB), Z4              // 8.881784197e-16
 	VCMPPD       $17, Z4, Z0, K1
 	VCMPPD       $17, Z4, Z1, K2
 	VCMPPD       $17, Z4, Z2, K3
 	VCMPPD       $17, Z4, Z3, K4
-	VBROADCASTSD numbers<>+2096(SB), Z0              // 3.68551018e+165
+	VBROADCASTSD numbers<>+2112(SB), Z0              // 3.68551018e+165
 	VBROADCASTSD numbers<>+0(SB), Z1                 // 1
 	VBLENDMPD    Z0, Z1, K1, Z2
 	VBLENDMPD    Z0, Z1, K2, Z3
@@ -28244,7 +33628,7 @@ panel6:
 	VADDPD       320(R13), Z3, Z5
 	VADDPD       384(R13), Z4, Z6
 	VADDPD       448(R13), Z1, Z7
-	VBROADCASTSD numbers<>+320(SB), Z8               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z8               // 0.5
 	VMULPD       Z8, Z0, Z0
 	VMOVAPD      Z0, 768(R13)
 	VMULPD       Z8, Z5, Z5
@@ -28253,7 +33637,7 @@ panel6:
 	VMOVAPD      Z6, 896(R13)
 	VMULPD       Z8, Z7, Z8
 	VMOVAPD      Z8, 960(R13)
-	VBROADCASTSD numbers<>+432(SB), Z0               // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z0               // 0.25
 	VMULPD       512(R13), Z0, Z5
 	VMULPD       576(R13), Z0, Z6
 	VMULPD       640(R13), Z0, Z7
@@ -28270,9 +33654,9 @@ panel6:
 	VMOVAPD      Z8, 1152(R13)
 	VMULPD       704(R13), Z0, Z8
 	VMOVAPD      Z8, 1216(R13)
-	VBROADCASTSD numbers<>+2104(SB), Z8              // 6.283185307
-	VBROADCASTSD numbers<>+2112(SB), Z9              // 85
-	VBROADCASTSD numbers<>+2120(SB), Z10             // 500
+	VBROADCASTSD numbers<>+2120(SB), Z8              // 6.283185307
+	VBROADCASTSD numbers<>+2128(SB), Z9              // 85
+	VBROADCASTSD numbers<>+2136(SB), Z10             // 500
 	VMOVAPD      Z2, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z3, Z12
@@ -28300,8 +33684,8 @@ panel6:
 	VMULPD       1408(R13), Z10, Z10
 	VMOVAPD      1472(R13), Z11
 	VMULPD       1472(R13), Z11, Z11
-	VBROADCASTSD numbers<>+2128(SB), Z12             // 2.759910303e-07
-	VBROADCASTSD numbers<>+2136(SB), Z13             // 2.480155805e-05
+	VBROADCASTSD numbers<>+2144(SB), Z12             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2152(SB), Z13             // 2.480155805e-05
 	VMOVAPD      Z12, Z14
 	VFMADD213PD  Z13, Z8, Z14
 	VMOVAPD      Z12, Z15
@@ -28309,17 +33693,17 @@ panel6:
 	VMOVAPD      Z12, Z16
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+2144(SB), Z12             // 0.00138888889
+	VBROADCASTSD numbers<>+2160(SB), Z12             // 0.00138888889
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+2152(SB), Z13             // 0.04166666667
+	VBROADCASTSD numbers<>+2168(SB), Z13             // 0.04166666667
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z12              // 0.5
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
@@ -28328,8 +33712,8 @@ panel6:
 	VMULPD       Z15, Z9, Z15
 	VMULPD       Z16, Z10, Z16
 	VMULPD       Z12, Z11, Z12
-	VBROADCASTSD numbers<>+2160(SB), Z13             // 2.508424667e-08
-	VBROADCASTSD numbers<>+2168(SB), Z17             // 2.755729672e-06
+	VBROADCASTSD numbers<>+2176(SB), Z13             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2184(SB), Z17             // 2.755729672e-06
 	VMOVAPD      Z13, Z18
 	VFMADD213PD  Z17, Z8, Z18
 	VMOVAPD      Z13, Z19
@@ -28337,17 +33721,17 @@ panel6:
 	VMOVAPD      Z13, Z20
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD231PD  Z11, Z13, Z17
-	VBROADCASTSD numbers<>+2176(SB), Z13             // 0.0001984126985
+	VBROADCASTSD numbers<>+2192(SB), Z13             // 0.0001984126985
 	VFMADD213PD  Z13, Z8, Z18
 	VFMADD213PD  Z13, Z9, Z19
 	VFMADD213PD  Z13, Z10, Z20
 	VFMADD231PD  Z11, Z17, Z13
-	VBROADCASTSD numbers<>+2184(SB), Z17             // 0.008333333333
+	VBROADCASTSD numbers<>+2200(SB), Z17             // 0.008333333333
 	VFMADD213PD  Z17, Z8, Z18
 	VFMADD213PD  Z17, Z9, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD231PD  Z11, Z13, Z17
-	VBROADCASTSD numbers<>+1696(SB), Z13             // 0.1666666667
+	VBROADCASTSD numbers<>+1712(SB), Z13             // 0.1666666667
 	VFMADD213PD  Z13, Z8, Z18
 	VFMADD213PD  Z13, Z9, Z19
 	VFMADD213PD  Z13, Z10, Z20
@@ -28409,7 +33793,7 @@ panel6:
 	VMULPD       576(R13), Z9, Z9
 	VMULPD       640(R13), Z10, Z10
 	VMULPD       704(R13), Z11, Z11
-	VBROADCASTSD numbers<>+2192(SB), Z17             // 1.071508607e+301
+	VBROADCASTSD numbers<>+2208(SB), Z17             // 1.071508607e+301
 	VMULPD       Z17, Z8, Z8
 	VMULPD       Z17, Z9, Z9
 	VMULPD       Z17, Z10, Z10
@@ -28566,7 +33950,7 @@ step8:
 	VMULPD       1856(R13), Z12, Z12
 	VMULPD       1920(R13), Z13, Z13
 	VMULPD       1984(R13), Z14, Z14
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       3328(R13), Z3, Z16
 	VADDPD       Z8, Z4, Z17
 	VADDPD       Z9, Z5, Z18
@@ -28583,7 +33967,7 @@ step8:
 	VSUBPD       Z4, Z1, Z1
 	VSUBPD       Z5, Z2, Z2
 	VSUBPD       Z6, Z7, Z7
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -28720,7 +34104,7 @@ step10:
 	VMULPD       1600(R13), Z12, Z12
 	VMULPD       1664(R13), Z13, Z13
 	VMULPD       1728(R13), Z14, Z14
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       2560(R13), Z3, Z16
 	VADDPD       Z8, Z4, Z17
 	VADDPD       Z9, Z5, Z18
@@ -28737,7 +34121,7 @@ step10:
 	VSUBPD       Z4, Z1, Z1
 	VSUBPD       Z5, Z2, Z2
 	VSUBPD       Z6, Z7, Z7
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -28787,7 +34171,7 @@ converged9:
 	VFMADD213PD  384(R13), Z8, Z6
 	VMOVAPD      448(R13), Z8
 	VFMADD213PD  448(R13), Z8, Z7
-	VBROADCASTSD numbers<>+2192(SB), Z8              // 1.071508607e+301
+	VBROADCASTSD numbers<>+2208(SB), Z8              // 1.071508607e+301
 	VMULPD       512(R13), Z8, Z9
 	VMULPD       576(R13), Z8, Z10
 	VMULPD       640(R13), Z8, Z11
@@ -28797,7 +34181,7 @@ converged9:
 	VCMPPD       $17, Z5, Z10, K1
 	VCMPPD       $17, Z6, Z11, K2
 	VCMPPD       $17, Z7, Z8, K3
-	VBROADCASTSD numbers<>+2088(SB), Z8              // 8.881784197e-16
+	VBROADCASTSD numbers<>+2104(SB), Z8              // 8.881784197e-16
 	VMULPD       Z8, Z4, Z9
 	VMULPD       Z8, Z5, Z10
 	VMULPD       Z8, Z6, Z11
@@ -28870,7 +34254,7 @@ converged9:
 	VFMADD231PD  Z22, Z5, Z20
 	VFMADD231PD  Z23, Z6, Z21
 	VFMADD231PD  Z8, Z7, Z24
-	VBROADCASTSD numbers<>+440(SB), Z4               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z4               // 0.6931471806
 	VMINPD       Z11, Z15, Z15
 	VMINPD       Z11, Z20, Z20
 	VMINPD       Z11, Z21, Z21
@@ -28936,7 +34320,7 @@ converged9:
 	VFMADD231PD  Z4, Z17, Z13
 	VFMADD231PD  Z4, Z18, Z14
 	VFMADD231PD  Z4, Z19, Z9
-	VBROADCASTSD numbers<>+2208(SB), Z4              // 34.65735903
+	VBROADCASTSD numbers<>+2224(SB), Z4              // 34.65735903
 	KMOVW        1280(R13), K4
 	VMOVAPD.Z    Z4, K4, Z5
 	VMOVAPD.Z    Z4, K1, Z6
@@ -28958,7 +34342,7 @@ converged9:
 	VFMSUB231PD  320(R13), Z6, Z9
 	VFMSUB231PD  384(R13), Z7, Z10
 	VFMSUB231PD  448(R13), Z4, Z11
-	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z4               // 0.5
 	VMULPD       Z4, Z8, Z8
 	VMULPD       Z4, Z9, Z9
 	VMULPD       Z4, Z10, Z10
@@ -29044,7 +34428,7 @@ converged9:
 	VSCALEFPD.Z  Z15, Z12, K1, Z15
 	VCMPPD       $21, Z4, Z6, K1
 	VSCALEFPD.Z  Z6, Z5, K1, Z6
-	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z4               // 0.5
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
@@ -29237,14 +34621,14 @@ panel6:
 	VANDPD       320(R13), Z4, Z6
 	VANDPD       384(R13), Z4, Z7
 	VANDPD       448(R13), Z4, Z4
-	VBROADCASTSD numbers<>+2064(SB), Z8              // 1e+15
+	VBROADCASTSD numbers<>+2080(SB), Z8              // 1e+15
 	VCMPPD       $21, Z8, Z5, K1
 	KMOVW        K1, 768(R13)
 	VCMPPD       $21, Z8, Z6, K1
 	KMOVW        K1, 832(R13)
 	VCMPPD       $21, Z8, Z7, K1
 	VCMPPD       $21, Z8, Z4, K2
-	VBROADCASTSD numbers<>+2072(SB), Z4              // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z4              // 9.332636185e-302
 	VCMPPD       $21, Z0, Z4, K3
 	VCMPPD       $21, Z1, Z4, K4
 	VCMPPD       $21, Z2, Z4, K5
@@ -29255,12 +34639,12 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSD numbers<>+2080(SB), Z4              // 1e+18
+	VBROADCASTSD numbers<>+2096(SB), Z4              // 1e+18
 	VMINPD       Z0, Z4, Z0
 	VMINPD       Z1, Z4, Z1
 	VMINPD       Z2, Z4, Z2
 	VMINPD       Z3, Z4, Z3
-	VBROADCASTSD numbers<>+312(SB), Z4               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z4               // NaN
 	VBLENDMPD    Z4, Z0, K3, Z0
 	VMOVAPD      Z0, 768(R13)
 	VBLENDMPD    Z4, Z1, K4, Z1
@@ -29277,12 +34661,12 @@ panel6:
 	VADDPD       640(R13), Z2, Z2
 	VMOVAPD      960(R13), Z3
 	VADDPD       704(R13), Z3, Z3
-	VBROADCASTSD numbers<>+2088(SB), Z4              // 8.881784197e-16
+	VBROADCASTSD numbers<>+2104(SB), Z4              // 8.881784197e-16
 	VCMPPD       $17, Z4, Z0, K1
 	VCMPPD       $17, Z4, Z1, K2
 	VCMPPD       $17, Z4, Z2, K3
 	VCMPPD       $17, Z4, Z3, K4
-	VBROADCASTSD numbers<>+2096(SB), Z0              // 3.68551018e+165
+	VBROADCASTSD numbers<>+2112(SB), Z0              // 3.68551018e+165
 	VBROADCASTSD numbers<>+0(SB), Z1                 // 1
 	VBLENDMPD    Z0, Z1, K1, Z2
 	VBLENDMPD    Z0, Z1, K2, Z3
@@ -29316,7 +34700,7 @@ panel6:
 	VADDPD       576(R13), Z3, Z5
 	VADDPD       640(R13), Z4, Z6
 	VADDPD       704(R13), Z1, Z7
-	VBROADCASTSD numbers<>+320(SB), Z8               // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z8               // 0.5
 	VMULPD       Z8, Z0, Z0
 	VMOVAPD      Z0, 1024(R13)
 	VMULPD       Z8, Z5, Z5
@@ -29325,7 +34709,7 @@ panel6:
 	VMOVAPD      Z6, 1152(R13)
 	VMULPD       Z8, Z7, Z8
 	VMOVAPD      Z8, 1216(R13)
-	VBROADCASTSD numbers<>+432(SB), Z0               // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z0               // 0.25
 	VMULPD       768(R13), Z0, Z5
 	VMULPD       832(R13), Z0, Z6
 	VMULPD       896(R13), Z0, Z7
@@ -29342,9 +34726,9 @@ panel6:
 	VMOVAPD      Z8, 1408(R13)
 	VMULPD       960(R13), Z0, Z8
 	VMOVAPD      Z8, 1472(R13)
-	VBROADCASTSD numbers<>+2104(SB), Z8              // 6.283185307
-	VBROADCASTSD numbers<>+2112(SB), Z9              // 85
-	VBROADCASTSD numbers<>+2120(SB), Z10             // 500
+	VBROADCASTSD numbers<>+2120(SB), Z8              // 6.283185307
+	VBROADCASTSD numbers<>+2128(SB), Z9              // 85
+	VBROADCASTSD numbers<>+2136(SB), Z10             // 500
 	VMOVAPD      Z2, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z3, Z12
@@ -29372,8 +34756,8 @@ panel6:
 	VMULPD       1664(R13), Z10, Z10
 	VMOVAPD      1728(R13), Z11
 	VMULPD       1728(R13), Z11, Z11
-	VBROADCASTSD numbers<>+2128(SB), Z12             // 2.759910303e-07
-	VBROADCASTSD numbers<>+2136(SB), Z13             // 2.480155805e-05
+	VBROADCASTSD numbers<>+2144(SB), Z12             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2152(SB), Z13             // 2.480155805e-05
 	VMOVAPD      Z12, Z14
 	VFMADD213PD  Z13, Z8, Z14
 	VMOVAPD      Z12, Z15
@@ -29381,17 +34765,17 @@ panel6:
 	VMOVAPD      Z12, Z16
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+2144(SB), Z12             // 0.00138888889
+	VBROADCASTSD numbers<>+2160(SB), Z12             // 0.00138888889
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
 	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+2152(SB), Z13             // 0.04166666667
+	VBROADCASTSD numbers<>+2168(SB), Z13             // 0.04166666667
 	VFMADD213PD  Z13, Z8, Z14
 	VFMADD213PD  Z13, Z9, Z15
 	VFMADD213PD  Z13, Z10, Z16
 	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z12              // 0.5
 	VFMADD213PD  Z12, Z8, Z14
 	VFMADD213PD  Z12, Z9, Z15
 	VFMADD213PD  Z12, Z10, Z16
@@ -29400,8 +34784,8 @@ panel6:
 	VMULPD       Z15, Z9, Z15
 	VMULPD       Z16, Z10, Z16
 	VMULPD       Z12, Z11, Z12
-	VBROADCASTSD numbers<>+2160(SB), Z13             // 2.508424667e-08
-	VBROADCASTSD numbers<>+2168(SB), Z17             // 2.755729672e-06
+	VBROADCASTSD numbers<>+2176(SB), Z13             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2184(SB), Z17             // 2.755729672e-06
 	VMOVAPD      Z13, Z18
 	VFMADD213PD  Z17, Z8, Z18
 	VMOVAPD      Z13, Z19
@@ -29409,17 +34793,17 @@ panel6:
 	VMOVAPD      Z13, Z20
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD231PD  Z11, Z13, Z17
-	VBROADCASTSD numbers<>+2176(SB), Z13             // 0.0001984126985
+	VBROADCASTSD numbers<>+2192(SB), Z13             // 0.0001984126985
 	VFMADD213PD  Z13, Z8, Z18
 	VFMADD213PD  Z13, Z9, Z19
 	VFMADD213PD  Z13, Z10, Z20
 	VFMADD231PD  Z11, Z17, Z13
-	VBROADCASTSD numbers<>+2184(SB), Z17             // 0.008333333333
+	VBROADCASTSD numbers<>+2200(SB), Z17             // 0.008333333333
 	VFMADD213PD  Z17, Z8, Z18
 	VFMADD213PD  Z17, Z9, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD231PD  Z11, Z13, Z17
-	VBROADCASTSD numbers<>+1696(SB), Z13             // 0.1666666667
+	VBROADCASTSD numbers<>+1712(SB), Z13             // 0.1666666667
 	VFMADD213PD  Z13, Z8, Z18
 	VFMADD213PD  Z13, Z9, Z19
 	VFMADD213PD  Z13, Z10, Z20
@@ -29481,7 +34865,7 @@ panel6:
 	VMULPD       832(R13), Z9, Z9
 	VMULPD       896(R13), Z10, Z10
 	VMULPD       960(R13), Z11, Z11
-	VBROADCASTSD numbers<>+2192(SB), Z17             // 1.071508607e+301
+	VBROADCASTSD numbers<>+2208(SB), Z17             // 1.071508607e+301
 	VMULPD       Z17, Z8, Z8
 	VMULPD       Z17, Z9, Z9
 	VMULPD       Z17, Z10, Z10
@@ -29637,7 +35021,7 @@ step8:
 	VADDPD       3520(R13), Z16, Z15
 	VMOVAPD      Z15, 3520(R13)
 	VADDPD.BCST  numbers<>+0(SB), Z14, Z14           // 1
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -29662,7 +35046,7 @@ step8:
 	VMULPD       2112(R13), Z11, Z11
 	VMULPD       2176(R13), Z12, Z12
 	VMULPD       2240(R13), Z13, Z13
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       3840(R13), Z3, Z16
 	VADDPD       3904(R13), Z7, Z17
 	VADDPD       Z8, Z4, Z18
@@ -29679,7 +35063,7 @@ step8:
 	VSUBPD       3904(R13), Z1, Z1
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z5, Z6, Z6
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -29809,8 +35193,8 @@ step10:
 	VMOVAPD      Z15, 3456(R13)
 	VADDPD       3520(R13), Z16, Z15
 	VMOVAPD      Z15, 3520(R13)
-	VADDPD.BCST  numbers<>+1408(SB), Z14, Z14        // -1
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VADDPD.BCST  numbers<>+264(SB), Z14, Z14         // -1
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -29835,7 +35219,7 @@ step10:
 	VMULPD       1856(R13), Z11, Z11
 	VMULPD       1920(R13), Z12, Z12
 	VMULPD       1984(R13), Z13, Z13
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       2816(R13), Z3, Z16
 	VADDPD       2880(R13), Z7, Z17
 	VADDPD       Z8, Z4, Z18
@@ -29852,7 +35236,7 @@ step10:
 	VSUBPD       2880(R13), Z1, Z1
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z5, Z6, Z6
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -29906,7 +35290,7 @@ converged9:
 	VFMADD213PD  640(R13), Z8, Z6
 	VMOVAPD      704(R13), Z8
 	VFMADD213PD  704(R13), Z8, Z7
-	VBROADCASTSD numbers<>+2192(SB), Z8              // 1.071508607e+301
+	VBROADCASTSD numbers<>+2208(SB), Z8              // 1.071508607e+301
 	VMULPD       768(R13), Z8, Z9
 	VMULPD       832(R13), Z8, Z10
 	VMULPD       896(R13), Z8, Z11
@@ -29916,7 +35300,7 @@ converged9:
 	VCMPPD       $17, Z5, Z10, K1
 	VCMPPD       $17, Z6, Z11, K2
 	VCMPPD       $17, Z7, Z8, K3
-	VBROADCASTSD numbers<>+2088(SB), Z8              // 8.881784197e-16
+	VBROADCASTSD numbers<>+2104(SB), Z8              // 8.881784197e-16
 	VMULPD       Z8, Z4, Z9
 	VMULPD       Z8, Z5, Z10
 	VMULPD       Z8, Z6, Z11
@@ -29989,7 +35373,7 @@ converged9:
 	VFMADD231PD  Z22, Z5, Z20
 	VFMADD231PD  Z23, Z6, Z21
 	VFMADD231PD  Z8, Z7, Z24
-	VBROADCASTSD numbers<>+440(SB), Z4               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z4               // 0.6931471806
 	VMINPD       Z11, Z15, Z15
 	VMINPD       Z11, Z20, Z20
 	VMINPD       Z11, Z21, Z21
@@ -30055,7 +35439,7 @@ converged9:
 	VFMADD231PD  Z4, Z17, Z13
 	VFMADD231PD  Z4, Z18, Z14
 	VFMADD231PD  Z4, Z19, Z9
-	VBROADCASTSD numbers<>+2208(SB), Z4              // 34.65735903
+	VBROADCASTSD numbers<>+2224(SB), Z4              // 34.65735903
 	KMOVW        1024(R13), K4
 	VMOVAPD.Z    Z4, K4, Z5
 	VMOVAPD.Z    Z4, K1, Z6
@@ -30268,7 +35652,7 @@ panel6:
 	VANDPD       Z4, Z1, Z6
 	VANDPD       Z4, Z2, Z7
 	VANDPD       Z4, Z3, Z4
-	VBROADCASTSD numbers<>+2064(SB), Z8              // 1e+15
+	VBROADCASTSD numbers<>+2080(SB), Z8              // 1e+15
 	VCMPPD       $21, Z8, Z5, K1
 	KMOVW        K1, 512(R13)
 	VCMPPD       $21, Z8, Z6, K1
@@ -30286,7 +35670,7 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSD numbers<>+312(SB), Z5               // NaN
+	VBROADCASTSD numbers<>+352(SB), Z5               // NaN
 	VBLENDMPD    Z5, Z0, K3, Z0
 	VMOVAPD      Z0, 512(R13)
 	VBLENDMPD    Z5, Z1, K4, Z1
@@ -30303,8 +35687,8 @@ panel6:
 	VCMPPD       $0, Z4, Z0, K3
 	VMOVAPD      448(R13), Z0
 	VCMPPD       $0, Z4, Z0, K4
-	VBROADCASTSD numbers<>+2216(SB), Z0              // 10000
-	VBROADCASTSD numbers<>+2224(SB), Z1              // 1e+36
+	VBROADCASTSD numbers<>+2232(SB), Z0              // 10000
+	VBROADCASTSD numbers<>+2240(SB), Z1              // 1e+36
 	VMINPD       256(R13), Z1, Z2
 	VMINPD       320(R13), Z1, Z3
 	VMINPD       384(R13), Z1, Z4
@@ -30333,12 +35717,12 @@ panel6:
 	VADDPD       576(R13), Z3, Z9
 	VADDPD       640(R13), Z4, Z10
 	VADDPD       704(R13), Z1, Z11
-	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z12              // 0.5
 	VMULPD       Z12, Z8, Z8
 	VMULPD       Z12, Z9, Z9
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z12
-	VBROADCASTSD numbers<>+432(SB), Z11              // 0.25
+	VBROADCASTSD numbers<>+464(SB), Z11              // 0.25
 	VMULPD       Z11, Z0, Z13
 	VMULPD       Z11, Z5, Z14
 	VMULPD       Z11, Z6, Z15
@@ -30359,9 +35743,9 @@ panel6:
 	VMOVAPD      Z11, 1152(R13)
 	VMULPD       960(R13), Z7, Z11
 	VMOVAPD      Z11, 1216(R13)
-	VBROADCASTSD numbers<>+2104(SB), Z11             // 6.283185307
-	VBROADCASTSD numbers<>+2112(SB), Z13             // 85
-	VBROADCASTSD numbers<>+2120(SB), Z14             // 500
+	VBROADCASTSD numbers<>+2120(SB), Z11             // 6.283185307
+	VBROADCASTSD numbers<>+2128(SB), Z13             // 85
+	VBROADCASTSD numbers<>+2136(SB), Z14             // 500
 	VMOVAPD      Z2, Z15
 	VFMADD213PD  Z14, Z13, Z15
 	VMOVAPD      Z3, Z16
@@ -30389,8 +35773,8 @@ panel6:
 	VMULPD       1408(R13), Z14, Z14
 	VMOVAPD      1472(R13), Z15
 	VMULPD       1472(R13), Z15, Z15
-	VBROADCASTSD numbers<>+2128(SB), Z16             // 2.759910303e-07
-	VBROADCASTSD numbers<>+2136(SB), Z17             // 2.480155805e-05
+	VBROADCASTSD numbers<>+2144(SB), Z16             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2152(SB), Z17             // 2.480155805e-05
 	VMOVAPD      Z16, Z18
 	VFMADD213PD  Z17, Z11, Z18
 	VMOVAPD      Z16, Z19
@@ -30398,17 +35782,17 @@ panel6:
 	VMOVAPD      Z16, Z20
 	VFMADD213PD  Z17, Z14, Z20
 	VFMADD231PD  Z15, Z16, Z17
-	VBROADCASTSD numbers<>+2144(SB), Z16             // 0.00138888889
+	VBROADCASTSD numbers<>+2160(SB), Z16             // 0.00138888889
 	VFMADD213PD  Z16, Z11, Z18
 	VFMADD213PD  Z16, Z13, Z19
 	VFMADD213PD  Z16, Z14, Z20
 	VFMADD231PD  Z15, Z17, Z16
-	VBROADCASTSD numbers<>+2152(SB), Z17             // 0.04166666667
+	VBROADCASTSD numbers<>+2168(SB), Z17             // 0.04166666667
 	VFMADD213PD  Z17, Z11, Z18
 	VFMADD213PD  Z17, Z13, Z19
 	VFMADD213PD  Z17, Z14, Z20
 	VFMADD231PD  Z15, Z16, Z17
-	VBROADCASTSD numbers<>+320(SB), Z16              // 0.5
+	VBROADCASTSD numbers<>+240(SB), Z16              // 0.5
 	VFMADD213PD  Z16, Z11, Z18
 	VFMADD213PD  Z16, Z13, Z19
 	VFMADD213PD  Z16, Z14, Z20
@@ -30417,8 +35801,8 @@ panel6:
 	VMULPD       Z19, Z13, Z19
 	VMULPD       Z20, Z14, Z20
 	VMULPD       Z16, Z15, Z16
-	VBROADCASTSD numbers<>+2160(SB), Z17             // 2.508424667e-08
-	VBROADCASTSD numbers<>+2168(SB), Z21             // 2.755729672e-06
+	VBROADCASTSD numbers<>+2176(SB), Z17             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2184(SB), Z21             // 2.755729672e-06
 	VMOVAPD      Z17, Z22
 	VFMADD213PD  Z21, Z11, Z22
 	VMOVAPD      Z17, Z23
@@ -30426,17 +35810,17 @@ panel6:
 	VMOVAPD      Z17, Z24
 	VFMADD213PD  Z21, Z14, Z24
 	VFMADD231PD  Z15, Z17, Z21
-	VBROADCASTSD numbers<>+2176(SB), Z17             // 0.0001984126985
+	VBROADCASTSD numbers<>+2192(SB), Z17             // 0.0001984126985
 	VFMADD213PD  Z17, Z11, Z22
 	VFMADD213PD  Z17, Z13, Z23
 	VFMADD213PD  Z17, Z14, Z24
 	VFMADD231PD  Z15, Z21, Z17
-	VBROADCASTSD numbers<>+2184(SB), Z21             // 0.008333333333
+	VBROADCASTSD numbers<>+2200(SB), Z21             // 0.008333333333
 	VFMADD213PD  Z21, Z11, Z22
 	VFMADD213PD  Z21, Z13, Z23
 	VFMADD213PD  Z21, Z14, Z24
 	VFMADD231PD  Z15, Z17, Z21
-	VBROADCASTSD numbers<>+1696(SB), Z17             // 0.1666666667
+	VBROADCASTSD numbers<>+1712(SB), Z17             // 0.1666666667
 	VFMADD213PD  Z17, Z11, Z22
 	VFMADD213PD  Z17, Z13, Z23
 	VFMADD213PD  Z17, Z14, Z24
@@ -30498,7 +35882,7 @@ panel6:
 	VMULPD       Z5, Z13, Z5
 	VMULPD       Z6, Z14, Z6
 	VMULPD       Z7, Z15, Z7
-	VBROADCASTSD numbers<>+2192(SB), Z8              // 1.071508607e+301
+	VBROADCASTSD numbers<>+2208(SB), Z8              // 1.071508607e+301
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z5, Z5
 	VMULPD       Z8, Z6, Z6
@@ -30655,7 +36039,7 @@ step8:
 	VMULPD       1856(R13), Z12, Z12
 	VMULPD       1920(R13), Z13, Z13
 	VMULPD       1984(R13), Z14, Z14
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       3072(R13), Z3, Z16
 	VADDPD       Z8, Z4, Z17
 	VADDPD       Z9, Z5, Z18
@@ -30672,7 +36056,7 @@ step8:
 	VSUBPD       Z4, Z1, Z1
 	VSUBPD       Z5, Z2, Z2
 	VSUBPD       Z6, Z7, Z7
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -30809,7 +36193,7 @@ step10:
 	VMULPD       1600(R13), Z12, Z12
 	VMULPD       1664(R13), Z13, Z13
 	VMULPD       1728(R13), Z14, Z14
-	VBROADCASTSD numbers<>+2072(SB), Z15             // 9.332636185e-302
+	VBROADCASTSD numbers<>+2088(SB), Z15             // 9.332636185e-302
 	VADDPD       2304(R13), Z3, Z16
 	VADDPD       Z8, Z4, Z17
 	VADDPD       Z9, Z5, Z18
@@ -30826,7 +36210,7 @@ step10:
 	VSUBPD       Z4, Z1, Z1
 	VSUBPD       Z5, Z2, Z2
 	VSUBPD       Z6, Z7, Z7
-	VBROADCASTSD numbers<>+2200(SB), Z15             // -37.5
+	VBROADCASTSD numbers<>+2216(SB), Z15             // -37.5
 	VCMPPD       $17, Z0, Z15, K1
 	VCMPPD       $17, Z1, Z15, K2
 	VCMPPD       $17, Z2, Z15, K3
@@ -30848,7 +36232,7 @@ converged9:
 	VMULPD       1408(R13), Z2, Z2
 	VMOVAPD      3008(R13), Z3
 	VMULPD       1472(R13), Z3, Z3
-	VBROADCASTSD numbers<>+2232(SB), Z4              // 8
+	VBROADCASTSD numbers<>+2248(SB), Z4              // 8
 	VADDPD       512(R13), Z4, Z5
 	VADDPD       576(R13), Z4, Z6
 	VADDPD       640(R13), Z4, Z7
@@ -30858,7 +36242,7 @@ converged9:
 	VDIVPD       Z6, Z8, Z10
 	VDIVPD       Z7, Z8, Z11
 	VDIVPD       Z4, Z8, Z8
-	VBROADCASTSD numbers<>+2240(SB), Z12             // 0.1591549431
+	VBROADCASTSD numbers<>+2256(SB), Z12             // 0.1591549431
 	VMULPD       Z12, Z5, Z13
 	VMULPD       Z12, Z6, Z14
 	VMULPD       Z12, Z7, Z15
@@ -30910,7 +36294,7 @@ converged9:
 	VMULPD       Z2, Z14, Z2
 	VMULPD       Z3, Z15, Z3
 	VMULPD       Z0, Z12, Z0
-	VBROADCASTSD numbers<>+2248(SB), Z12             // 3
+	VBROADCASTSD numbers<>+2264(SB), Z12             // 3
 	VADDPD       512(R13), Z12, Z13
 	VADDPD       576(R13), Z12, Z14
 	VADDPD       640(R13), Z12, Z15
@@ -30923,7 +36307,7 @@ converged9:
 	VMULPD       Z14, Z2, Z14
 	VMULPD       Z15, Z3, Z15
 	VMULPD       Z12, Z0, Z12
-	VBROADCASTSD numbers<>+680(SB), Z0               // 4
+	VBROADCASTSD numbers<>+704(SB), Z0               // 4
 	VADDPD       512(R13), Z0, Z1
 	VADDPD       576(R13), Z0, Z2
 	VADDPD       640(R13), Z0, Z3
@@ -30936,7 +36320,7 @@ converged9:
 	VMULPD       Z2, Z14, Z2
 	VMULPD       Z3, Z15, Z3
 	VMULPD       Z0, Z12, Z0
-	VBROADCASTSD numbers<>+2256(SB), Z12             // 5
+	VBROADCASTSD numbers<>+2272(SB), Z12             // 5
 	VADDPD       512(R13), Z12, Z13
 	VADDPD       576(R13), Z12, Z14
 	VADDPD       640(R13), Z12, Z15
@@ -30949,7 +36333,7 @@ converged9:
 	VMULPD       Z14, Z2, Z14
 	VMULPD       Z15, Z3, Z15
 	VMULPD       Z12, Z0, Z12
-	VBROADCASTSD numbers<>+1024(SB), Z0              // 6
+	VBROADCASTSD numbers<>+1048(SB), Z0              // 6
 	VADDPD       512(R13), Z0, Z1
 	VADDPD       576(R13), Z0, Z2
 	VADDPD       640(R13), Z0, Z3
@@ -30962,7 +36346,7 @@ converged9:
 	VMULPD       Z2, Z14, Z2
 	VMULPD       Z3, Z15, Z3
 	VMULPD       Z0, Z12, Z0
-	VBROADCASTSD numbers<>+2264(SB), Z12             // 7
+	VBROADCASTSD numbers<>+2280(SB), Z12             // 7
 	VADDPD       512(R13), Z12, Z13
 	VADDPD       576(R13), Z12, Z14
 	VADDPD       640(R13), Z12, Z15
@@ -30976,7 +36360,7 @@ converged9:
 	VMULPD       Z15, Z3, Z15
 	VMULPD       Z12, Z0, Z12
 	VMOVAPD      Z12, 768(R13)
-	VBROADCASTSD numbers<>+2232(SB), Z0              // 8
+	VBROADCASTSD numbers<>+2248(SB), Z0              // 8
 	VMOVAPD      1024(R13), Z1
 	VSUBPD       Z0, Z1, Z1
 	VMOVAPD      1088(R13), Z2
@@ -30989,7 +36373,7 @@ converged9:
 	VMULPD       Z10, Z2, Z2
 	VMULPD       Z11, Z3, Z3
 	VMULPD       Z8, Z0, Z0
-	VBROADCASTSD numbers<>+2272(SB), Z12             // -1
+	VBROADCASTSD numbers<>+2288(SB), Z12             // -1
 	VMAXPD       Z1, Z12, Z1
 	VMAXPD       Z2, Z12, Z2
 	VMAXPD       Z3, Z12, Z3
@@ -31053,7 +36437,7 @@ converged9:
 	VFMADD231PD  Z29, Z2, Z27
 	VFMADD231PD  Z30, Z3, Z28
 	VFMADD231PD  Z12, Z0, Z31
-	VBROADCASTSD numbers<>+440(SB), Z0               // 0.6931471806
+	VBROADCASTSD numbers<>+232(SB), Z0               // 0.6931471806
 	VMINPD       Z18, Z22, Z22
 	VMINPD       Z18, Z27, Z27
 	VMINPD       Z18, Z28, Z28
@@ -31119,7 +36503,7 @@ converged9:
 	VFMADD231PD  Z0, Z24, Z20
 	VFMADD231PD  Z0, Z25, Z21
 	VFMADD231PD  Z0, Z26, Z16
-	VBROADCASTSD numbers<>+2232(SB), Z0              // 8
+	VBROADCASTSD numbers<>+2248(SB), Z0              // 8
 	VFMADD132PD  512(R13), Z0, Z19
 	VFMADD132PD  576(R13), Z0, Z20
 	VFMADD132PD  640(R13), Z0, Z21
@@ -31128,8 +36512,8 @@ converged9:
 	VMULPD       Z10, Z10, Z2
 	VMULPD       Z11, Z11, Z3
 	VMULPD       Z8, Z8, Z12
-	VBROADCASTSD numbers<>+1424(SB), Z16             // -0.02955065359
-	VBROADCASTSD numbers<>+1432(SB), Z17             // 0.00641025641
+	VBROADCASTSD numbers<>+1440(SB), Z16             // -0.02955065359
+	VBROADCASTSD numbers<>+1448(SB), Z17             // 0.00641025641
 	VMOVAPD      Z16, Z18
 	VFMADD213PD  Z17, Z1, Z18
 	VMOVAPD      Z16, Z22
@@ -31137,32 +36521,32 @@ converged9:
 	VMOVAPD      Z16, Z23
 	VFMADD213PD  Z17, Z3, Z23
 	VFMADD231PD  Z12, Z16, Z17
-	VBROADCASTSD numbers<>+1440(SB), Z16             // -0.001917526918
+	VBROADCASTSD numbers<>+1456(SB), Z16             // -0.001917526918
 	VFMADD213PD  Z16, Z1, Z18
 	VFMADD213PD  Z16, Z2, Z22
 	VFMADD213PD  Z16, Z3, Z23
 	VFMADD231PD  Z12, Z17, Z16
-	VBROADCASTSD numbers<>+1448(SB), Z17             // 0.0008417508418
+	VBROADCASTSD numbers<>+1464(SB), Z17             // 0.0008417508418
 	VFMADD213PD  Z17, Z1, Z18
 	VFMADD213PD  Z17, Z2, Z22
 	VFMADD213PD  Z17, Z3, Z23
 	VFMADD231PD  Z12, Z16, Z17
-	VBROADCASTSD numbers<>+1456(SB), Z16             // -0.0005952380952
+	VBROADCASTSD numbers<>+1472(SB), Z16             // -0.0005952380952
 	VFMADD213PD  Z16, Z1, Z18
 	VFMADD213PD  Z16, Z2, Z22
 	VFMADD213PD  Z16, Z3, Z23
 	VFMADD231PD  Z12, Z17, Z16
-	VBROADCASTSD numbers<>+1464(SB), Z17             // 0.0007936507937
+	VBROADCASTSD numbers<>+1480(SB), Z17             // 0.0007936507937
 	VFMADD213PD  Z17, Z1, Z18
 	VFMADD213PD  Z17, Z2, Z22
 	VFMADD213PD  Z17, Z3, Z23
 	VFMADD231PD  Z12, Z16, Z17
-	VBROADCASTSD numbers<>+1472(SB), Z16             // -0.002777777778
+	VBROADCASTSD numbers<>+1488(SB), Z16             // -0.002777777778
 	VFMADD213PD  Z16, Z1, Z18
 	VFMADD213PD  Z16, Z2, Z22
 	VFMADD213PD  Z16, Z3, Z23
 	VFMADD231PD  Z12, Z17, Z16
-	VBROADCASTSD numbers<>+1480(SB), Z17             // 0.08333333333
+	VBROADCASTSD numbers<>+1496(SB), Z17             // 0.08333333333
 	VFMADD213PD  Z17, Z18, Z1
 	VFMADD213PD  Z17, Z22, Z2
 	VFMADD213PD  Z17, Z23, Z3
@@ -31745,8 +37129,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -32273,8 +37657,8 @@ full32:
 	VMOVAPS      448(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z30             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 448(R13)
@@ -32795,8 +38179,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -33409,8 +38793,8 @@ full32:
 	VMOVAPS      576(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 576(R13)
@@ -33928,8 +39312,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -34510,8 +39894,8 @@ full32:
 	VMOVAPS      448(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z30             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 448(R13)
@@ -35038,8 +40422,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -35705,8 +41089,8 @@ full32:
 	VMOVAPS      576(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 576(R13)
@@ -36240,8 +41624,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -36907,8 +42291,8 @@ full32:
 	VMOVAPS      576(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 576(R13)
@@ -37357,9 +42741,9 @@ element8:
 	VMOVUPS      128(R11), Z6
 	VMOVUPS      192(R11), Z7
 	VSUBPS.BCST  (R10), Z4, Z4
-	VBROADCASTSS numbers<>+2296(SB), Z8              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z8              // all but the sign
 	VANDPS       Z8, Z4, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R10), Z5, Z5
 	VANDPS       Z8, Z5, Z5
@@ -37396,9 +42780,9 @@ element10:
 	VMOVUPS      128(R11), Z14
 	VMOVUPS      192(R11), Z15
 	VSUBPS.BCST  (R10), Z12, Z12
-	VBROADCASTSS numbers<>+2296(SB), Z16             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z16             // all but the sign
 	VANDPS       Z16, Z12, Z12
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VSUBPS.BCST  (R10), Z13, Z13
 	VANDPS       Z16, Z13, Z13
@@ -37437,8 +42821,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -37639,9 +43023,9 @@ element24:
 	VMOVUPS      128(R9), Z26
 	VMOVUPS      192(R9), Z27
 	VSUBPS.BCST  (R8), Z24, Z28
-	VBROADCASTSS numbers<>+2296(SB), Z29             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z29             // all but the sign
 	VANDPS       Z29, Z28, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z30             // 1
 	VFMADD231PS  Z30, Z28, Z0
 	VSUBPS.BCST  (R8), Z25, Z28
 	VANDPS       Z29, Z28, Z28
@@ -37741,9 +43125,9 @@ element26:
 	VMOVUPS      128(R9), Z26
 	VMOVUPS      192(R9), Z27
 	VSUBPS.BCST  (R8), Z24, Z28
-	VBROADCASTSS numbers<>+2296(SB), Z29             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z29             // all but the sign
 	VANDPS       Z29, Z28, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z30             // 1
 	VFMADD231PS  Z30, Z28, Z0
 	VSUBPS.BCST  (R8), Z25, Z28
 	VANDPS       Z29, Z28, Z28
@@ -37933,9 +43317,9 @@ element28:
 	VMOVUPS      128(R9), Z27
 	VMOVUPS      192(R9), Z28
 	VSUBPS.BCST  (R8), Z25, Z29
-	VBROADCASTSS numbers<>+2296(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z31             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z31             // 1
 	VFMADD231PS  Z31, Z29, Z0
 	VSUBPS.BCST  (R8), Z26, Z29
 	VANDPS       Z30, Z29, Z29
@@ -38099,8 +43483,8 @@ full32:
 	VMOVAPS      448(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 448(R13)
@@ -38551,7 +43935,7 @@ element8:
 	VMOVUPS      128(R11), Z7
 	VMOVUPS      192(R11), Z8
 	VSUBPS.BCST  (R9), Z5, Z5
-	VBROADCASTSS numbers<>+2296(SB), Z9              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z9              // all but the sign
 	VANDPS       Z9, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z0
 	VSUBPS.BCST  (R9), Z6, Z6
@@ -38591,7 +43975,7 @@ element10:
 	VMOVUPS      128(R11), Z15
 	VMOVUPS      192(R11), Z16
 	VSUBPS.BCST  (R9), Z13, Z13
-	VBROADCASTSS numbers<>+2296(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z17             // all but the sign
 	VANDPS       Z17, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z0
 	VSUBPS.BCST  (R9), Z14, Z14
@@ -38631,8 +44015,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -38841,7 +44225,7 @@ element24:
 	VMOVUPS      128(R8), Z27
 	VMOVUPS      192(R8), Z28
 	VSUBPS.BCST  (SI), Z25, Z29
-	VBROADCASTSS numbers<>+2296(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z0
 	VSUBPS.BCST  (SI), Z26, Z29
@@ -38944,7 +44328,7 @@ element26:
 	VMOVUPS      128(R8), Z27
 	VMOVUPS      192(R8), Z28
 	VSUBPS.BCST  (SI), Z25, Z29
-	VBROADCASTSS numbers<>+2296(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z0
 	VSUBPS.BCST  (SI), Z26, Z29
@@ -39137,7 +44521,7 @@ element28:
 	VMOVUPS      128(R8), Z28
 	VMOVUPS      192(R8), Z29
 	VSUBPS.BCST  (SI), Z26, Z30
-	VBROADCASTSS numbers<>+2296(SB), Z31             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z31             // all but the sign
 	VANDPS       Z31, Z30, Z30
 	VFMADD231PS  Z25, Z30, Z0
 	VSUBPS.BCST  (SI), Z27, Z30
@@ -39302,8 +44686,8 @@ full32:
 	VMOVAPS      576(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 576(R13)
@@ -39756,7 +45140,7 @@ element8:
 	VMINPS       Z4, Z8, Z9
 	VMINPS       Z8, Z4, Z4
 	VORPS        Z4, Z9, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VMINPS       Z5, Z8, Z4
 	VMINPS       Z8, Z5, Z5
@@ -39799,7 +45183,7 @@ element10:
 	VMINPS       Z12, Z16, Z17
 	VMINPS       Z16, Z12, Z12
 	VORPS        Z12, Z17, Z12
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VMINPS       Z13, Z16, Z12
 	VMINPS       Z16, Z13, Z13
@@ -39841,8 +45225,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -40046,7 +45430,7 @@ element24:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -40177,7 +45561,7 @@ element26:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -40399,7 +45783,7 @@ element28:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -40592,8 +45976,8 @@ full32:
 	VMOVAPS      448(R13), Z26
 	VSUBPS       Z25, Z26, Z25
 	VSUBPS       Z25, Z25, Z26
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z28             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z28             // 0
 	VCMPPS       $17, Z27, Z26, K1
 	VBLENDMPS    Z25, Z28, K1, Z25
 	VMOVAPS      Z25, 448(R13)
@@ -41040,11 +46424,11 @@ element8:
 	VSUBPS.BCST  (R10), Z4, Z9
 	VMULPS       Z9, Z9, Z9
 	VADDPS       Z4, Z8, Z4
-	VBROADCASTSS numbers<>+2288(SB), Z10             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z10             // 0
 	VCMPPS       $4, Z10, Z4, K1
 	VDIVPS       Z4, Z9, Z4
 	VMOVAPS.Z    Z4, K1, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R10), Z5, Z4
 	VMULPS       Z4, Z4, Z4
@@ -41096,11 +46480,11 @@ element10:
 	VSUBPS.BCST  (R10), Z12, Z17
 	VMULPS       Z17, Z17, Z17
 	VADDPS       Z12, Z16, Z12
-	VBROADCASTSS numbers<>+2288(SB), Z18             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z18             // 0
 	VCMPPS       $4, Z18, Z12, K1
 	VDIVPS       Z12, Z17, Z12
 	VMOVAPS.Z    Z12, K1, Z12
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VSUBPS.BCST  (R10), Z13, Z12
 	VMULPS       Z12, Z12, Z12
@@ -41151,8 +46535,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -41357,11 +46741,11 @@ element24:
 	VSUBPS.BCST  (R8), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R8), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -41562,11 +46946,11 @@ element26:
 	VSUBPS.BCST  (R8), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R8), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -41858,11 +47242,11 @@ element28:
 	VSUBPS.BCST  (R8), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R8), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -42127,8 +47511,8 @@ full32:
 	VMOVAPS      512(R13), Z25
 	VSUBPS       Z24, Z25, Z24
 	VSUBPS       Z24, Z24, Z25
-	VBROADCASTSS numbers<>+2280(SB), Z26             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z27             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z26             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0
 	VCMPPS       $17, Z26, Z25, K1
 	VBLENDMPS    Z24, Z27, K1, Z24
 	VMOVAPS      Z24, 512(R13)
@@ -42637,8 +48021,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -43165,8 +48549,8 @@ full32:
 	VMOVAPS      448(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+2280(SB), Z30             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 448(R13)
@@ -43597,7 +48981,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+2304(SB), Z4              // -2
+	VBROADCASTSS numbers<>+2320(SB), Z4              // -2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -43722,8 +49106,8 @@ full14:
 	VSUBPS       Z12, Z16, Z17
 	VSUBPS       Z17, Z4, Z17
 	VSUBPS       Z17, Z17, Z18
-	VBROADCASTSS numbers<>+2280(SB), Z19             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z20             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
 	VBLENDMPS    Z17, Z20, K1, Z4
 	VMOVAPS      Z16, Z12
@@ -43914,7 +49298,7 @@ element8:
 	VMOVUPS      128(R11), Z6
 	VMOVUPS      192(R11), Z7
 	VMAXPS.BCST  (R10), Z4, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VFMADD231PS  Z8, Z4, Z0
 	VMAXPS.BCST  (R10), Z5, Z5
 	VFMADD231PS  Z8, Z5, Z1
@@ -43948,7 +49332,7 @@ element10:
 	VMOVUPS      128(R11), Z14
 	VMOVUPS      192(R11), Z15
 	VMAXPS.BCST  (R10), Z12, Z12
-	VBROADCASTSS numbers<>+2280(SB), Z16             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z16             // 1
 	VFMADD231PS  Z16, Z12, Z0
 	VMAXPS.BCST  (R10), Z13, Z13
 	VFMADD231PS  Z16, Z13, Z1
@@ -43984,8 +49368,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z15             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -44186,7 +49570,7 @@ element24:
 	VMOVUPS      128(R9), Z26
 	VMOVUPS      192(R9), Z27
 	VMAXPS.BCST  (R8), Z24, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
 	VFMADD231PS  Z29, Z28, Z0
 	VMAXPS.BCST  (R8), Z25, Z28
 	VFMADD231PS  Z29, Z28, Z1
@@ -44263,7 +49647,7 @@ element26:
 	VMOVUPS      128(R9), Z26
 	VMOVUPS      192(R9), Z27
 	VMAXPS.BCST  (R8), Z24, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
 	VFMADD231PS  Z29, Z28, Z0
 	VMAXPS.BCST  (R8), Z25, Z28
 	VFMADD231PS  Z29, Z28, Z1
@@ -44429,7 +49813,7 @@ element28:
 	VMOVUPS      128(R9), Z28
 	VMOVUPS      192(R9), Z29
 	VMAXPS.BCST  (R8), Z26, Z30
-	VBROADCASTSS numbers<>+2280(SB), Z31             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z31             // 1
 	VFMADD231PS  Z31, Z30, Z0
 	VMAXPS.BCST  (R8), Z27, Z30
 	VFMADD231PS  Z31, Z30, Z1
@@ -44570,8 +49954,8 @@ full32:
 	VMOVAPS      448(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z29             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 448(R13)
@@ -45003,7 +50387,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+2312(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z4              // 2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -45057,9 +50441,9 @@ element8:
 	VMOVUPS      128(R12), Z10
 	VMOVUPS      192(R12), Z11
 	VSUBPS.BCST  (R11), Z4, Z4
-	VBROADCASTSS numbers<>+2296(SB), Z12             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z12             // all but the sign
 	VANDPS       Z12, Z4, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD231PS  Z13, Z4, Z0
 	VSUBPS.BCST  (R11), Z5, Z5
 	VANDPS       Z12, Z5, Z5
@@ -45097,9 +50481,9 @@ element10:
 	VMOVUPS      128(R12), Z18
 	VMOVUPS      192(R12), Z19
 	VSUBPS.BCST  (R11), Z16, Z16
-	VBROADCASTSS numbers<>+2296(SB), Z20             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z20             // all but the sign
 	VANDPS       Z20, Z16, Z16
-	VBROADCASTSS numbers<>+2280(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z21             // 1
 	VFMADD231PS  Z21, Z16, Z0
 	VSUBPS.BCST  (R11), Z17, Z17
 	VANDPS       Z20, Z17, Z17
@@ -45140,8 +50524,8 @@ full14:
 	VSUBPS       Z12, Z16, Z17
 	VSUBPS       Z17, Z4, Z17
 	VSUBPS       Z17, Z17, Z18
-	VBROADCASTSS numbers<>+2280(SB), Z19             // 1
-	VBROADCASTSS numbers<>+2288(SB), Z20             // 0
+	VBROADCASTSS numbers<>+2296(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2304(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
 	VBLENDMPS    Z17, Z20, K1, Z4
 	VMOVAPS      Z16, Z12
@@ -45644,7 +51028,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Z8
 	VSUBPS       Z8, Z4, Z9
-	VBROADCASTSS numbers<>+2296(SB), Z10             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z10             // all but the sign
 	VANDPS       Z10, Z9, Z9
 	VMOVUPS      (R12), Z11
 	VFMADD231PS  Z11, Z9, Z0
@@ -45814,8 +51198,8 @@ panel6:
 	VMULPS       Z1, Z7, Z7
 	VMULPS       Z1, Z8, Z8
 	VMULPS       Z1, Z9, Z1
-	VBROADCASTSS numbers<>+2320(SB), Z2              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z3              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z2              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z3              // 393216
 	VMOVAPS      Z6, Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VMOVAPS      Z7, Z5
@@ -45827,12 +51211,12 @@ panel6:
 	VSUBPS       Z3, Z5, Z15
 	VSUBPS       Z3, Z9, Z16
 	VSUBPS       Z3, Z2, Z3
-	VBROADCASTSS numbers<>+2336(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z10, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z3, Z1
-	VBROADCASTSS numbers<>+2344(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z10, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
@@ -45843,8 +51227,8 @@ panel6:
 	VPERMI2PS    Z18, Z17, Z5
 	VPERMI2PS    Z18, Z17, Z9
 	VPERMI2PS    Z18, Z17, Z2
-	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z18             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z17             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z18             // 1.000015
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z6, Z19
 	VMOVAPS      Z17, Z20
@@ -45852,7 +51236,7 @@ panel6:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z8, Z21
 	VFMADD231PS  Z1, Z17, Z18
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD213PS  Z17, Z19, Z6
 	VFMADD213PS  Z17, Z20, Z7
 	VFMADD213PS  Z17, Z21, Z8
@@ -45861,7 +51245,7 @@ panel6:
 	VMULPS       Z5, Z7, Z5
 	VMULPS       Z9, Z8, Z9
 	VMULPS       Z2, Z17, Z2
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z4, K1, Z10
 	VCMPPS       $21, Z1, Z15, K1
@@ -46059,8 +51443,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z10             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z10             // 393216
 	VMOVAPS      Z1, Z11
 	VFMADD213PS  Z10, Z4, Z11
 	VMOVAPS      Z2, Z12
@@ -46072,12 +51456,12 @@ panel6:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z4, Z10
-	VBROADCASTSS numbers<>+2336(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z1
 	VFNMADD231PS Z17, Z15, Z2
 	VFNMADD231PS Z17, Z16, Z3
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z1
 	VFNMADD231PS Z17, Z15, Z2
 	VFNMADD231PS Z17, Z16, Z3
@@ -46088,8 +51472,8 @@ panel6:
 	VPERMI2PS    Z18, Z17, Z12
 	VPERMI2PS    Z18, Z17, Z13
 	VPERMI2PS    Z18, Z17, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z18             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z17             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z18             // 1.000015
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z1, Z19
 	VMOVAPS      Z17, Z20
@@ -46097,7 +51481,7 @@ panel6:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z3, Z21
 	VFMADD231PS  Z5, Z17, Z18
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD213PS  Z17, Z19, Z1
 	VFMADD213PS  Z17, Z20, Z2
 	VFMADD213PS  Z17, Z21, Z3
@@ -46106,7 +51490,7 @@ panel6:
 	VMULPS       Z12, Z2, Z12
 	VMULPS       Z13, Z3, Z13
 	VMULPS       Z4, Z17, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z14, K1
 	VSCALEFPS.Z  Z14, Z11, K1, Z14
 	VCMPPS       $21, Z1, Z15, K1
@@ -46274,8 +51658,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -46287,12 +51671,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -46303,8 +51687,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -46312,7 +51696,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -46321,7 +51705,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -46498,8 +51882,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -46511,12 +51895,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -46527,8 +51911,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -46536,7 +51920,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -46545,7 +51929,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -46735,8 +52119,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -46748,12 +52132,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -46764,8 +52148,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -46773,7 +52157,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -46782,7 +52166,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -46844,6 +52228,475 @@ else9:
 	VMOVUPS      192(R9), Z1
 	VFMADD231PS  Z1, Z4, Z5
 	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+
+end14:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// sumDecay32AVX512 computes exp(mul(add(a, c), b)).
+//
+// func sumDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sumDecay32AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z8, Z4, Z8
+	VMOVUPS      (DI), Z1
+	VMULPS       Z1, Z5, Z5
+	VMULPS       Z1, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VMULPS       Z1, Z8, Z1
+	VBROADCASTSS numbers<>+2336(SB), Z2              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z3              // 393216
+	VMOVAPS      Z5, Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VMOVAPS      Z6, Z8
+	VFMADD213PS  Z3, Z2, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD213PS  Z3, Z2, Z9
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z4, Z10
+	VSUBPS       Z3, Z8, Z11
+	VSUBPS       Z3, Z9, Z12
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
+	VFNMADD231PS Z13, Z10, Z5
+	VFNMADD231PS Z13, Z11, Z6
+	VFNMADD231PS Z13, Z12, Z7
+	VFNMADD231PS Z13, Z3, Z1
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
+	VFNMADD231PS Z13, Z10, Z5
+	VFNMADD231PS Z13, Z11, Z6
+	VFNMADD231PS Z13, Z12, Z7
+	VFNMADD231PS Z13, Z3, Z1
+	VMOVUPS      vectors<>+640(SB), Z13              // roots of 2
+	VMOVUPS      vectors<>+704(SB), Z14              // more roots of 2
+	VPERMI2PS    Z14, Z13, Z4
+	VPERMI2PS    Z14, Z13, Z8
+	VPERMI2PS    Z14, Z13, Z9
+	VPERMI2PS    Z14, Z13, Z2
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
+	VMOVAPS      Z13, Z15
+	VFMADD213PS  Z14, Z5, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD213PS  Z14, Z6, Z16
+	VMOVAPS      Z13, Z17
+	VFMADD213PS  Z14, Z7, Z17
+	VFMADD231PS  Z1, Z13, Z14
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
+	VFMADD213PS  Z13, Z15, Z5
+	VFMADD213PS  Z13, Z16, Z6
+	VFMADD213PS  Z13, Z17, Z7
+	VFMADD231PS  Z1, Z14, Z13
+	VMULPS       Z4, Z5, Z4
+	VMULPS       Z8, Z6, Z8
+	VMULPS       Z9, Z7, Z9
+	VMULPS       Z2, Z13, Z2
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
+	VCMPPS       $21, Z1, Z10, K1
+	VSCALEFPS.Z  Z10, Z4, K1, Z10
+	VCMPPS       $21, Z1, Z11, K1
+	VSCALEFPS.Z  Z11, Z8, K1, Z11
+	VCMPPS       $21, Z1, Z12, K1
+	VSCALEFPS.Z  Z12, Z9, K1, Z12
+	VCMPPS       $21, Z1, Z3, K1
+	VSCALEFPS.Z  Z3, Z2, K1, Z3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z11, 64(R9)
+	VMOVNTPS     Z12, 128(R9)
+	VMOVNTPS     Z3, 192(R9)
+
+end11:
+	VADDPS       Z11, Z10, Z1
+	VADDPS       Z3, Z12, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z10, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z11, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z12, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z3, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         128(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+
+end14:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// affineDecay32AVX512 computes exp(neg(add(mul(a, b), c))).
+//
+// func affineDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineDecay32AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (DI), Z5
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VMOVUPS      192(R11), Z9
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Z5, Z1, Z6
+	VFMADD231PS  Z5, Z2, Z7
+	VFMADD231PS  Z5, Z3, Z8
+	VFMADD231PS  Z5, Z4, Z9
+	VBROADCASTSS numbers<>+2392(SB), Z1              // the sign bit
+	VXORPS       Z1, Z6, Z6
+	VXORPS       Z1, Z7, Z7
+	VXORPS       Z1, Z8, Z8
+	VXORPS       Z1, Z9, Z1
+	VBROADCASTSS numbers<>+2336(SB), Z2              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z3              // 393216
+	VMOVAPS      Z6, Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VMOVAPS      Z7, Z5
+	VFMADD213PS  Z3, Z2, Z5
+	VMOVAPS      Z8, Z9
+	VFMADD213PS  Z3, Z2, Z9
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z4, Z10
+	VSUBPS       Z3, Z5, Z11
+	VSUBPS       Z3, Z9, Z12
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
+	VFNMADD231PS Z13, Z10, Z6
+	VFNMADD231PS Z13, Z11, Z7
+	VFNMADD231PS Z13, Z12, Z8
+	VFNMADD231PS Z13, Z3, Z1
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
+	VFNMADD231PS Z13, Z10, Z6
+	VFNMADD231PS Z13, Z11, Z7
+	VFNMADD231PS Z13, Z12, Z8
+	VFNMADD231PS Z13, Z3, Z1
+	VMOVUPS      vectors<>+640(SB), Z13              // roots of 2
+	VMOVUPS      vectors<>+704(SB), Z14              // more roots of 2
+	VPERMI2PS    Z14, Z13, Z4
+	VPERMI2PS    Z14, Z13, Z5
+	VPERMI2PS    Z14, Z13, Z9
+	VPERMI2PS    Z14, Z13, Z2
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
+	VMOVAPS      Z13, Z15
+	VFMADD213PS  Z14, Z6, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD213PS  Z14, Z7, Z16
+	VMOVAPS      Z13, Z17
+	VFMADD213PS  Z14, Z8, Z17
+	VFMADD231PS  Z1, Z13, Z14
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
+	VFMADD213PS  Z13, Z15, Z6
+	VFMADD213PS  Z13, Z16, Z7
+	VFMADD213PS  Z13, Z17, Z8
+	VFMADD231PS  Z1, Z14, Z13
+	VMULPS       Z4, Z6, Z4
+	VMULPS       Z5, Z7, Z5
+	VMULPS       Z9, Z8, Z9
+	VMULPS       Z2, Z13, Z2
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
+	VCMPPS       $21, Z1, Z10, K1
+	VSCALEFPS.Z  Z10, Z4, K1, Z10
+	VCMPPS       $21, Z1, Z11, K1
+	VSCALEFPS.Z  Z11, Z5, K1, Z11
+	VCMPPS       $21, Z1, Z12, K1
+	VSCALEFPS.Z  Z12, Z9, K1, Z12
+	VCMPPS       $21, Z1, Z3, K1
+	VSCALEFPS.Z  Z3, Z2, K1, Z3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z11, 64(R9)
+	VMOVNTPS     Z12, 128(R9)
+	VMOVNTPS     Z3, 192(R9)
+
+end11:
+	VADDPS       Z11, Z10, Z1
+	VADDPS       Z3, Z12, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z10, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z11, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z12, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z3, Z1
+	VADDPS       Z1, Z0, Z0
 
 end12:
 
@@ -46956,8 +52809,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -46969,12 +52822,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -46985,8 +52838,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -46994,7 +52847,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -47003,7 +52856,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -47140,13 +52993,13 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2376(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -47158,12 +53011,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -47174,8 +53027,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -47183,7 +53036,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -47192,7 +53045,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -47275,6 +53128,257 @@ done1:
 	VZEROUPPER
 	RET
 
+// addExp32AVX512 computes add(mul(exp(mul(a, b)), c), d).
+//
+// func addExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addExp32AVX512(SB), 0, $384-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*4), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 192(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 256(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         192(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         64(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (SI), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+2400(SB), Z4              // 88.86147
+	VMINPS       Z1, Z4, Z1
+	VMINPS       Z2, Z4, Z2
+	VMINPS       Z3, Z4, Z3
+	VMINPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z10
+	VSUBPS       Z6, Z8, Z11
+	VSUBPS       Z6, Z9, Z12
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
+	VFNMADD231PS Z13, Z10, Z1
+	VFNMADD231PS Z13, Z11, Z2
+	VFNMADD231PS Z13, Z12, Z3
+	VFNMADD231PS Z13, Z6, Z5
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
+	VFNMADD231PS Z13, Z10, Z1
+	VFNMADD231PS Z13, Z11, Z2
+	VFNMADD231PS Z13, Z12, Z3
+	VFNMADD231PS Z13, Z6, Z5
+	VMOVUPS      vectors<>+640(SB), Z13              // roots of 2
+	VMOVUPS      vectors<>+704(SB), Z14              // more roots of 2
+	VPERMI2PS    Z14, Z13, Z7
+	VPERMI2PS    Z14, Z13, Z8
+	VPERMI2PS    Z14, Z13, Z9
+	VPERMI2PS    Z14, Z13, Z4
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
+	VMOVAPS      Z13, Z15
+	VFMADD213PS  Z14, Z1, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD213PS  Z14, Z2, Z16
+	VMOVAPS      Z13, Z17
+	VFMADD213PS  Z14, Z3, Z17
+	VFMADD231PS  Z5, Z13, Z14
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
+	VFMADD213PS  Z13, Z15, Z1
+	VFMADD213PS  Z13, Z16, Z2
+	VFMADD213PS  Z13, Z17, Z3
+	VFMADD231PS  Z5, Z14, Z13
+	VMULPS       Z7, Z1, Z7
+	VMULPS       Z8, Z2, Z8
+	VMULPS       Z9, Z3, Z9
+	VMULPS       Z4, Z13, Z4
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
+	VCMPPS       $21, Z1, Z10, K1
+	VSCALEFPS.Z  Z10, Z7, K1, Z10
+	VCMPPS       $21, Z1, Z11, K1
+	VSCALEFPS.Z  Z11, Z8, K1, Z11
+	VCMPPS       $21, Z1, Z12, K1
+	VSCALEFPS.Z  Z12, Z9, K1, Z12
+	VCMPPS       $21, Z1, Z6, K1
+	VSCALEFPS.Z  Z6, Z4, K1, Z6
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      128(R11), Z4
+	VMOVUPS      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Z1, Z10, Z2
+	VFMADD231PS  Z1, Z11, Z3
+	VFMADD231PS  Z1, Z12, Z4
+	VFMADD231PS  Z1, Z6, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z2, (R9)
+	VMOVNTPS     Z3, 64(R9)
+	VMOVNTPS     Z4, 128(R9)
+	VMOVNTPS     Z5, 192(R9)
+
+end11:
+	VADDPS       Z3, Z2, Z1
+	VADDPS       Z5, Z4, Z6
+	VADDPS       Z6, Z1, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z2, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z5, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         192(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         192(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 192(R13)
+
+end14:
+	MOVQ         256(R13), R9
+	DECQ         R9
+	MOVQ         R9, 256(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // scaledExp32AVX512 computes exp(mul(a, b)).
 //
 // func scaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -47346,13 +53450,13 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2384(SB), Z4              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z4              // 88.86147
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -47364,12 +53468,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -47380,8 +53484,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -47389,7 +53493,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -47398,7 +53502,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -47565,8 +53669,8 @@ panel6:
 	VSUBPS       Z11, Z2, Z11
 	VSUBPS       Z12, Z3, Z12
 	VSUBPS       Z13, Z4, Z13
-	VBROADCASTSS numbers<>+2392(SB), Z1              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z2              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z1              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z2              // 1.258291e+07
 	VMOVAPS      Z6, Z3
 	VFMADD213PS  Z2, Z1, Z3
 	VMOVAPS      Z7, Z4
@@ -47584,13 +53688,13 @@ panel6:
 	VPERMI2PS    Z15, Z1, Z17
 	VPERMI2PS    Z15, Z1, Z18
 	VPERMI2PS    Z15, Z1, Z19
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VFMSUB213PS  Z1, Z6, Z16
 	VFMSUB213PS  Z1, Z7, Z17
 	VFMSUB213PS  Z1, Z8, Z18
 	VFMSUB231PS  Z19, Z9, Z1
-	VBROADCASTSS numbers<>+2408(SB), Z6              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z7              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z6              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z7              // 0.333375
 	VMOVAPS      Z6, Z8
 	VFMADD213PS  Z7, Z16, Z8
 	VMOVAPS      Z6, Z9
@@ -47598,7 +53702,7 @@ panel6:
 	VMOVAPS      Z6, Z15
 	VFMADD213PS  Z7, Z18, Z15
 	VFMADD231PS  Z1, Z6, Z7
-	VBROADCASTSS numbers<>+2424(SB), Z6              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z6              // -0.5
 	VFMADD213PS  Z6, Z16, Z8
 	VFMADD213PS  Z6, Z17, Z9
 	VFMADD213PS  Z6, Z18, Z15
@@ -47621,12 +53725,12 @@ panel6:
 	VADDPS       Z4, Z17, Z4
 	VADDPS       Z14, Z18, Z14
 	VADDPS       Z2, Z1, Z2
-	VBROADCASTSS numbers<>+2344(SB), Z1              // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z1              // 1.428607e-06
 	VFMADD231PS  Z1, Z10, Z3
 	VFMADD231PS  Z1, Z11, Z4
 	VFMADD231PS  Z1, Z12, Z14
 	VFMADD231PS  Z1, Z13, Z2
-	VBROADCASTSS numbers<>+2336(SB), Z1              // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z1              // 0.6931458
 	VMULPS       Z1, Z10, Z10
 	VMULPS       Z1, Z11, Z11
 	VMULPS       Z1, Z12, Z12
@@ -47647,12 +53751,12 @@ panel6:
 	VFMADD231PS  Z4, Z5, Z11
 	VFMADD231PS  Z14, Z5, Z12
 	VFMADD231PS  Z2, Z5, Z1
-	VBROADCASTSS numbers<>+2296(SB), Z2              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z2              // all but the sign
 	VANDPS       Z2, Z6, Z3
 	VANDPS       Z2, Z7, Z4
 	VANDPS       Z2, Z8, Z5
 	VANDPS       Z2, Z9, Z2
-	VBROADCASTSS numbers<>+2432(SB), Z13             // 1000
+	VBROADCASTSS numbers<>+2448(SB), Z13             // 1000
 	VCMPPS       $17, Z13, Z3, K1
 	VCMPPS       $17, Z13, Z4, K2
 	VCMPPS       $17, Z13, Z5, K3
@@ -47661,13 +53765,13 @@ panel6:
 	VMOVAPS.Z    Z11, K2, Z11
 	VMOVAPS.Z    Z12, K3, Z12
 	VMOVAPS.Z    Z1, K4, Z1
-	VBROADCASTSS numbers<>+2384(SB), Z2              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z2              // 88.86147
 	VMINPS       Z6, Z2, Z6
 	VMINPS       Z7, Z2, Z7
 	VMINPS       Z8, Z2, Z8
 	VMINPS       Z9, Z2, Z9
-	VBROADCASTSS numbers<>+2320(SB), Z2              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z3              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z2              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z3              // 393216
 	VMOVAPS      Z6, Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VMOVAPS      Z7, Z5
@@ -47679,12 +53783,12 @@ panel6:
 	VSUBPS       Z3, Z5, Z15
 	VSUBPS       Z3, Z13, Z16
 	VSUBPS       Z3, Z2, Z3
-	VBROADCASTSS numbers<>+2336(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z3, Z9
-	VBROADCASTSS numbers<>+2344(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
@@ -47699,8 +53803,8 @@ panel6:
 	VPERMI2PS    Z7, Z6, Z5
 	VPERMI2PS    Z7, Z6, Z13
 	VPERMI2PS    Z7, Z6, Z2
-	VBROADCASTSS numbers<>+2352(SB), Z6              // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z7              // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z6              // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z7              // 1.000015
 	VMOVAPS      Z6, Z8
 	VFMADD213PS  Z7, Z10, Z8
 	VMOVAPS      Z6, Z9
@@ -47708,7 +53812,7 @@ panel6:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z7, Z12, Z17
 	VFMADD231PS  Z1, Z6, Z7
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VFMADD213PS  Z6, Z8, Z10
 	VFMADD213PS  Z6, Z9, Z11
 	VFMADD213PS  Z6, Z17, Z12
@@ -47717,7 +53821,7 @@ panel6:
 	VMULPS       Z5, Z11, Z5
 	VMULPS       Z13, Z12, Z13
 	VMULPS       Z2, Z6, Z2
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z14, K1
 	VSCALEFPS.Z  Z14, Z4, K1, Z14
 	VCMPPS       $21, Z1, Z15, K1
@@ -47795,6 +53899,243 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// affineLog32AVX512 computes log(add(mul(a, b), c)).
+//
+// func affineLog32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineLog32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPS      (R10), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VMOVUPS      (R9), Z6
+	VFMADD213PS  Z6, Z5, Z1
+	VFMADD213PS  Z6, Z5, Z2
+	VFMADD213PS  Z6, Z5, Z3
+	VFMADD231PS  Z5, Z4, Z6
+	VGETMANTPS   $15, Z1, Z4
+	VGETMANTPS   $15, Z2, Z5
+	VGETMANTPS   $15, Z3, Z7
+	VGETMANTPS   $15, Z6, Z8
+	VGETEXPPS    Z1, Z1
+	VGETEXPPS    Z2, Z2
+	VGETEXPPS    Z3, Z3
+	VGETEXPPS    Z6, Z6
+	VGETEXPPS    Z4, Z9
+	VGETEXPPS    Z5, Z10
+	VGETEXPPS    Z7, Z11
+	VGETEXPPS    Z8, Z12
+	VSUBPS       Z9, Z1, Z9
+	VSUBPS       Z10, Z2, Z10
+	VSUBPS       Z11, Z3, Z11
+	VSUBPS       Z12, Z6, Z12
+	VBROADCASTSS numbers<>+2408(SB), Z1              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z2              // 1.258291e+07
+	VMOVAPS      Z4, Z3
+	VFMADD213PS  Z2, Z1, Z3
+	VMOVAPS      Z5, Z6
+	VFMADD213PS  Z2, Z1, Z6
+	VMOVAPS      Z7, Z13
+	VFMADD213PS  Z2, Z1, Z13
+	VFMADD231PS  Z1, Z8, Z2
+	VMOVUPS      vectors<>+768(SB), Z1               // inverses
+	VMOVUPS      vectors<>+832(SB), Z14              // more inverses
+	VMOVAPS      Z3, Z15
+	VMOVAPS      Z6, Z16
+	VMOVAPS      Z13, Z17
+	VMOVAPS      Z2, Z18
+	VPERMI2PS    Z14, Z1, Z15
+	VPERMI2PS    Z14, Z1, Z16
+	VPERMI2PS    Z14, Z1, Z17
+	VPERMI2PS    Z14, Z1, Z18
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
+	VFMSUB213PS  Z1, Z4, Z15
+	VFMSUB213PS  Z1, Z5, Z16
+	VFMSUB213PS  Z1, Z7, Z17
+	VFMSUB231PS  Z18, Z8, Z1
+	VBROADCASTSS numbers<>+2424(SB), Z4              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z5              // 0.333375
+	VMOVAPS      Z4, Z7
+	VFMADD213PS  Z5, Z15, Z7
+	VMOVAPS      Z4, Z8
+	VFMADD213PS  Z5, Z16, Z8
+	VMOVAPS      Z4, Z14
+	VFMADD213PS  Z5, Z17, Z14
+	VFMADD231PS  Z1, Z4, Z5
+	VBROADCASTSS numbers<>+2440(SB), Z4              // -0.5
+	VFMADD213PS  Z4, Z15, Z7
+	VFMADD213PS  Z4, Z16, Z8
+	VFMADD213PS  Z4, Z17, Z14
+	VFMADD231PS  Z1, Z5, Z4
+	VMULPS       Z15, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z17, Z14, Z14
+	VMULPS       Z1, Z4, Z4
+	VFMADD213PS  Z15, Z7, Z15
+	VFMADD213PS  Z16, Z8, Z16
+	VFMADD213PS  Z17, Z14, Z17
+	VFMADD213PS  Z1, Z4, Z1
+	VMOVUPS      vectors<>+896(SB), Z4               // logarithms
+	VMOVUPS      vectors<>+960(SB), Z5               // more logarithms
+	VPERMI2PS    Z5, Z4, Z3
+	VPERMI2PS    Z5, Z4, Z6
+	VPERMI2PS    Z5, Z4, Z13
+	VPERMI2PS    Z5, Z4, Z2
+	VADDPS       Z3, Z15, Z3
+	VADDPS       Z6, Z16, Z6
+	VADDPS       Z13, Z17, Z13
+	VADDPS       Z2, Z1, Z2
+	VBROADCASTSS numbers<>+2456(SB), Z1              // 0.6931472
+	VFMADD231PS  Z1, Z9, Z3
+	VFMADD231PS  Z1, Z10, Z6
+	VFMADD231PS  Z1, Z11, Z13
+	VFMADD231PS  Z1, Z12, Z2
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z3, (R10)
+	VMOVUPS      Z6, 64(R10)
+	VMOVUPS      Z13, 128(R10)
+	VMOVUPS      Z2, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z3, (R10)
+	VMOVUPS      Z6, 64(R10)
+	VMOVUPS      Z13, 128(R10)
+	VMOVUPS      Z2, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z3, (R10)
+	VMOVNTPS     Z6, 64(R10)
+	VMOVNTPS     Z13, 128(R10)
+	VMOVNTPS     Z2, 192(R10)
+
+end11:
+	VADDPS       Z6, Z3, Z1
+	VADDPS       Z2, Z13, Z4
+	VADDPS       Z4, Z1, Z4
+	VADDPS       Z4, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z1
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      64(R10), Z3
+	VFMADD231PS  Z3, Z6, Z1
+	VMOVUPS      128(R10), Z3
+	VFMADD231PS  Z3, Z13, Z1
+	VMOVUPS      192(R10), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R10
+	VMOVUPS      Z0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 64(R13)
+
+end14:
+	DECQ         DI
 	JNZ          row2
 
 done1:
@@ -47963,6 +54304,156 @@ else13:
 
 end14:
 	DECQ         DI
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// shiftedRoot32AVX512 computes sqrt(add(a, b)).
+//
+// func shiftedRoot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·shiftedRoot32AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z5, Z2, Z2
+	VADDPS       Z5, Z3, Z3
+	VADDPS       Z5, Z4, Z5
+	VSQRTPS      Z1, Z1
+	VSQRTPS      Z2, Z2
+	VSQRTPS      Z3, Z3
+	VSQRTPS      Z5, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z5, 192(R10)
+
+end11:
+	VADDPS       Z2, Z1, Z4
+	VADDPS       Z5, Z3, Z6
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z4
+	VMULPS       Z4, Z1, Z4
+	VMOVUPS      64(R10), Z1
+	VFMADD231PS  Z1, Z2, Z4
+	VMOVUPS      128(R10), Z1
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      192(R10), Z1
+	VFMADD231PS  Z1, Z5, Z4
+	VADDPS       Z4, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
@@ -48768,10 +55259,10 @@ done1:
 	VZEROUPPER
 	RET
 
-// unit32AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitCosine32AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), mul(a, mul(e, f)), 1, mul(a, mul(e, f)))).
 //
-// func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·unit32AVX512(SB), 0, $704-16
+// func unitCosine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unitCosine32AVX512(SB), 0, $896-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -48835,45 +55326,39 @@ TEXT ·unit32AVX512(SB), 0, $704-16
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         104(AX), DX                         // d's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 512(R13)
 	MOVQ         120(AX), CX                         // e's area
 	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 576(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $12, DX, DX
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         0(CX), SI
-	MOVQ         24(CX), CX
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         128(AX), SI                         // e's offset
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         144(AX), CX                         // f's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(CX*4), CX
-	MOVQ         0(CX), DI
-	MOVQ         24(CX), CX
-	LEAQ         (DI)(CX*4), CX
-	MOVQ         152(AX), DI                         // f's offset
-	LEAQ         (CX)(DI*4), DI
-	MOVQ         168(AX), CX                         // g's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), R8
-	LEAQ         (R8)(CX*4), CX
-	MOVQ         0(CX), R8
-	MOVQ         24(CX), CX
-	LEAQ         (R8)(CX*4), CX
-	MOVQ         176(AX), R8                         // g's offset
-	LEAQ         (CX)(R8*4), R8
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 640(R13)
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         0(CX), CX                           // the totals
-	MOVQ         CX, 512(R13)
-	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 704(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         CX, 576(R13)
+	MOVQ         SI, 768(R13)
 
 row2:
 	TESTQ        $-1, AX
@@ -48881,45 +55366,48 @@ row2:
 	JMP          end4
 
 else3:
-	MOVQ         512(R13), CX
-	VMOVUPS      (CX), Z0
+	MOVQ         704(R13), SI
+	VMOVUPS      (SI), Z0
 
 end4:
-	MOVQ         128(R13), CX
-	MOVQ         256(R13), R9
-	MOVQ         384(R13), R10
-	MOVQ         448(R13), R11
+	MOVQ         128(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         384(R13), R8
+	MOVQ         448(R13), R9
+	MOVQ         576(R13), R10
+	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
 panel6:
-	VMOVUPS      (DX), Z1
-	VMOVUPS      (R10), Z2
-	VMOVUPS      64(R10), Z3
-	VMOVUPS      128(R10), Z4
-	VMOVUPS      192(R10), Z5
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
 	MOVQ         320(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Z6
-	VMOVUPS      64(R11), Z7
-	VMOVUPS      128(R11), Z8
-	VMOVUPS      192(R11), Z9
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VMOVUPS      128(R9), Z8
+	VMOVUPS      192(R9), Z9
 	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
+	LEAQ         (R9)(R14*4), R9
 	VSUBPS       Z6, Z2, Z6
 	VSUBPS       Z7, Z3, Z7
 	VSUBPS       Z8, Z4, Z8
 	VSUBPS       Z9, Z5, Z9
-	VBROADCASTSS numbers<>+2296(SB), Z2              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z2              // all but the sign
 	VANDPS       Z2, Z6, Z6
 	VANDPS       Z2, Z7, Z7
 	VANDPS       Z2, Z8, Z8
 	VANDPS       Z2, Z9, Z2
-	VMOVUPS      (SI), Z3
-	VMOVUPS      (DI), Z4
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
+	MOVQ         512(R13), R14
+	VMOVUPS      (R14), Z4
 	VCMPPS       $17, Z6, Z1, K1
 	VCMPPS       $17, Z7, Z1, K2
 	VCMPPS       $17, Z8, Z1, K3
@@ -48928,36 +55416,57 @@ panel6:
 	VBLENDMPS    Z3, Z4, K2, Z2
 	VBLENDMPS    Z3, Z4, K3, Z5
 	VBLENDMPS    Z3, Z4, K4, Z4
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VMOVUPS      128(R9), Z8
-	VMOVUPS      192(R9), Z9
+	VMOVUPS      (DI), Z3
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
 	MOVQ         192(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VCMPPS       $17, Z6, Z1, K1
-	VCMPPS       $17, Z7, Z2, K2
-	VCMPPS       $17, Z8, Z5, K3
-	VCMPPS       $17, Z9, Z4, K4
-	VBLENDMPS    Z3, Z6, K1, Z6
-	VBLENDMPS    Z3, Z7, K2, Z7
-	VBLENDMPS    Z3, Z8, K3, Z8
-	VBLENDMPS    Z3, Z9, K4, Z9
-	VMOVUPS      (R8), Z1
-	VCMPPS       $17, Z1, Z6, K1
-	VCMPPS       $17, Z1, Z7, K2
-	VCMPPS       $17, Z1, Z8, K3
-	VCMPPS       $17, Z1, Z9, K4
-	VBLENDMPS    Z1, Z6, K1, Z6
-	VBLENDMPS    Z1, Z7, K2, Z7
-	VBLENDMPS    Z1, Z8, K3, Z8
-	VBLENDMPS    Z1, Z9, K4, Z9
+	LEAQ         (DI)(R14*4), DI
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z13
+	VMOVUPS      64(R11), Z14
+	VMOVUPS      128(R11), Z15
+	VMOVUPS      192(R11), Z16
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z13, Z9, Z13
+	VMULPS       Z14, Z10, Z14
+	VMULPS       Z15, Z11, Z15
+	VMULPS       Z16, Z12, Z16
+	VMULPS       Z13, Z3, Z13
+	VMULPS       Z14, Z6, Z14
+	VMULPS       Z15, Z7, Z15
+	VMULPS       Z16, Z8, Z16
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
+	VCMPPS       $17, Z13, Z1, K1
+	VCMPPS       $17, Z14, Z2, K2
+	VCMPPS       $17, Z15, Z5, K3
+	VCMPPS       $17, Z16, Z4, K4
+	VBLENDMPS    Z3, Z13, K1, Z13
+	VBLENDMPS    Z3, Z14, K2, Z14
+	VBLENDMPS    Z3, Z15, K3, Z15
+	VBLENDMPS    Z3, Z16, K4, Z16
+	VBROADCASTSS numbers<>+2464(SB), Z1              // -1
+	VCMPPS       $17, Z1, Z13, K1
+	VCMPPS       $17, Z1, Z14, K2
+	VCMPPS       $17, Z1, Z15, K3
+	VCMPPS       $17, Z1, Z16, K4
+	VBLENDMPS    Z1, Z13, K1, Z13
+	VBLENDMPS    Z1, Z14, K2, Z14
+	VBLENDMPS    Z1, Z15, K3, Z15
+	VBLENDMPS    Z1, Z16, K4, Z16
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	VMOVUPS      Z9, 192(CX)
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	VMOVUPS      Z15, 128(SI)
+	VMOVUPS      Z16, 192(SI)
 	JMP          end8
 
 else7:
@@ -48967,81 +55476,4043 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	VMOVUPS      Z9, 192(CX)
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	VMOVUPS      Z15, 128(SI)
+	VMOVUPS      Z16, 192(SI)
 	JMP          end11
 
 else10:
-	VMOVNTPS     Z6, (CX)
-	VMOVNTPS     Z7, 64(CX)
-	VMOVNTPS     Z8, 128(CX)
-	VMOVNTPS     Z9, 192(CX)
+	VMOVNTPS     Z13, (SI)
+	VMOVNTPS     Z14, 64(SI)
+	VMOVNTPS     Z15, 128(SI)
+	VMOVNTPS     Z16, 192(SI)
 
 end11:
-	VADDPS       Z7, Z6, Z1
-	VADDPS       Z9, Z8, Z2
+	VADDPS       Z14, Z13, Z1
+	VADDPS       Z16, Z15, Z2
 	VADDPS       Z2, Z1, Z2
 	VADDPS       Z2, Z0, Z0
 	JMP          end12
 
 else9:
-	VMOVUPS      (CX), Z1
-	VMULPS       Z1, Z6, Z1
-	VMOVUPS      64(CX), Z2
-	VFMADD231PS  Z2, Z7, Z1
-	VMOVUPS      128(CX), Z2
-	VFMADD231PS  Z2, Z8, Z1
-	VMOVUPS      192(CX), Z2
-	VFMADD231PS  Z2, Z9, Z1
+	VMOVUPS      (SI), Z1
+	VMULPS       Z1, Z13, Z1
+	VMOVUPS      64(SI), Z2
+	VFMADD231PS  Z2, Z14, Z1
+	VMOVUPS      128(SI), Z2
+	VFMADD231PS  Z2, Z15, Z1
+	VMOVUPS      192(SI), Z2
+	VFMADD231PS  Z2, Z16, Z1
 	VADDPS       Z1, Z0, Z0
 
 end12:
 
 end8:
-	ADDQ         $256, CX
+	ADDQ         $256, SI
 	DECQ         R12
 	JNZ          panel6
 
 done5:
-	MOVQ         64(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 128(R13)
-	MOVQ         320(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         384(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 384(R13)
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         448(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         192(R13), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         256(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         320(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         448(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 448(R13)
+	MOVQ         192(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         256(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         576(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 576(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         640(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 640(R13)
 	TESTQ        $-1, AX
 	JZ           else13
 	JMP          end14
 
 else13:
-	MOVQ         512(R13), CX
-	VMOVUPS      Z0, (CX)
-	MOVQ         0(R13), CX
-	LEAQ         288(CX), CX
-	MOVQ         32(CX), CX                          // to the next row
-	MOVQ         512(R13), R9
-	LEAQ         (R9)(CX*4), CX
-	MOVQ         CX, 512(R13)
+	MOVQ         704(R13), SI
+	VMOVUPS      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         704(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 704(R13)
 
 end14:
-	MOVQ         576(R13), CX
-	DECQ         CX
-	MOVQ         CX, 576(R13)
+	MOVQ         768(R13), SI
+	DECQ         SI
+	MOVQ         SI, 768(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unitRatio32AVX512 computes select(select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f)))), -1, -1, select(select(0, abs(sub(b, c)), 1, d), add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))), 1, add(mul(mul(a, mul(e, f)), 0), mul(a, mul(e, f))))).
+//
+// func unitRatio32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unitRatio32AVX512(SB), 0, $896-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         320(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         320(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 384(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 448(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 512(R13)
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         128(AX), DX                         // e's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 576(R13)
+	MOVQ         144(AX), DX                         // f's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         152(AX), SI                         // f's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 640(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 704(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 768(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         704(R13), SI
+	VMOVUPS      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         384(R13), R8
+	MOVQ         448(R13), R9
+	MOVQ         576(R13), R10
+	MOVQ         640(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
+	MOVQ         320(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VMOVUPS      128(R9), Z8
+	VMOVUPS      192(R9), Z9
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VSUBPS       Z9, Z5, Z9
+	VBROADCASTSS numbers<>+2312(SB), Z2              // all but the sign
+	VANDPS       Z2, Z6, Z6
+	VANDPS       Z2, Z7, Z7
+	VANDPS       Z2, Z8, Z8
+	VANDPS       Z2, Z9, Z2
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
+	MOVQ         512(R13), R14
+	VMOVUPS      (R14), Z4
+	VCMPPS       $17, Z6, Z1, K1
+	VCMPPS       $17, Z7, Z1, K2
+	VCMPPS       $17, Z8, Z1, K3
+	VCMPPS       $17, Z2, Z1, K4
+	VBLENDMPS    Z3, Z4, K1, Z1
+	VBLENDMPS    Z3, Z4, K2, Z2
+	VBLENDMPS    Z3, Z4, K3, Z5
+	VBLENDMPS    Z3, Z4, K4, Z4
+	VMOVUPS      (DI), Z3
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	MOVQ         192(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (DI)(R14*4), DI
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z13
+	VMOVUPS      64(R11), Z14
+	VMOVUPS      128(R11), Z15
+	VMOVUPS      192(R11), Z16
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z13, Z9, Z13
+	VMULPS       Z14, Z10, Z14
+	VMULPS       Z15, Z11, Z15
+	VMULPS       Z16, Z12, Z16
+	VMULPS       Z13, Z3, Z13
+	VMULPS       Z14, Z6, Z14
+	VMULPS       Z15, Z7, Z15
+	VMULPS       Z16, Z8, Z16
+	VBROADCASTSS numbers<>+2304(SB), Z3              // 0
+	VFMADD213PS  Z13, Z3, Z13
+	VFMADD213PS  Z14, Z3, Z14
+	VFMADD213PS  Z15, Z3, Z15
+	VFMADD213PS  Z16, Z3, Z16
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
+	VCMPPS       $17, Z13, Z1, K1
+	VCMPPS       $17, Z14, Z2, K2
+	VCMPPS       $17, Z15, Z5, K3
+	VCMPPS       $17, Z16, Z4, K4
+	VBLENDMPS    Z3, Z13, K1, Z13
+	VBLENDMPS    Z3, Z14, K2, Z14
+	VBLENDMPS    Z3, Z15, K3, Z15
+	VBLENDMPS    Z3, Z16, K4, Z16
+	VBROADCASTSS numbers<>+2464(SB), Z1              // -1
+	VCMPPS       $17, Z1, Z13, K1
+	VCMPPS       $17, Z1, Z14, K2
+	VCMPPS       $17, Z1, Z15, K3
+	VCMPPS       $17, Z1, Z16, K4
+	VBLENDMPS    Z1, Z13, K1, Z13
+	VBLENDMPS    Z1, Z14, K2, Z14
+	VBLENDMPS    Z1, Z15, K3, Z15
+	VBLENDMPS    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	VMOVUPS      Z15, 128(SI)
+	VMOVUPS      Z16, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	VMOVUPS      Z15, 128(SI)
+	VMOVUPS      Z16, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z13, (SI)
+	VMOVNTPS     Z14, 64(SI)
+	VMOVNTPS     Z15, 128(SI)
+	VMOVNTPS     Z16, 192(SI)
+
+end11:
+	VADDPS       Z14, Z13, Z1
+	VADDPS       Z16, Z15, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Z1
+	VMULPS       Z1, Z13, Z1
+	VMOVUPS      64(SI), Z2
+	VFMADD231PS  Z2, Z14, Z1
+	VMOVUPS      128(SI), Z2
+	VFMADD231PS  Z2, Z15, Z1
+	VMOVUPS      192(SI), Z2
+	VFMADD231PS  Z2, Z16, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         320(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         448(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 448(R13)
+	MOVQ         192(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         256(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         576(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 576(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         640(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 640(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         704(R13), SI
+	VMOVUPS      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         704(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 704(R13)
+
+end14:
+	MOVQ         768(R13), SI
+	DECQ         SI
+	MOVQ         SI, 768(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// divByFinite32AVX512 computes div(a, add(mul(b, 0), b)).
+//
+// func divByFinite32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·divByFinite32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2304(SB), Z9              // 0
+	VFMADD213PS  Z5, Z9, Z5
+	VFMADD213PS  Z6, Z9, Z6
+	VFMADD213PS  Z7, Z9, Z7
+	VFMADD213PS  Z8, Z9, Z8
+	VDIVPS       Z5, Z1, Z5
+	VDIVPS       Z6, Z2, Z6
+	VDIVPS       Z7, Z3, Z7
+	VDIVPS       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z6, 64(R9)
+	VMOVNTPS     Z7, 128(R9)
+	VMOVNTPS     Z8, 192(R9)
+
+end11:
+	VADDPS       Z6, Z5, Z1
+	VADDPS       Z8, Z7, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z5, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteScale32AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
+//
+// func finiteScale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·finiteScale32AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+2304(SB), Z4              // 0
+	VFMADD213PS  Z1, Z4, Z1
+	VFMADD213PS  Z2, Z4, Z2
+	VFMADD213PS  Z3, Z4, Z3
+	VFMADD213PS  Z5, Z4, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z5, 192(R10)
+
+end11:
+	VADDPS       Z2, Z1, Z4
+	VADDPS       Z5, Z3, Z6
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z4
+	VMULPS       Z4, Z1, Z4
+	VMOVUPS      64(R10), Z1
+	VFMADD231PS  Z1, Z2, Z4
+	VMOVUPS      128(R10), Z1
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      192(R10), Z1
+	VFMADD231PS  Z1, Z5, Z4
+	VADDPS       Z4, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessFaded32AVX512 computes select(0, select(a, e, b, 0), d, c).
+//
+// func unlessFaded32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessFaded32AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 448(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPS      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         192(R13), R9
+	MOVQ         256(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VMOVUPS      128(R9), Z4
+	VMOVUPS      192(R9), Z5
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R8), Z6
+	VMOVUPS      (R10), Z7
+	VMOVUPS      64(R10), Z8
+	VMOVUPS      128(R10), Z9
+	VMOVUPS      192(R10), Z10
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VCMPPS       $17, Z6, Z2, K1
+	VCMPPS       $17, Z6, Z3, K2
+	VCMPPS       $17, Z6, Z4, K3
+	VCMPPS       $17, Z6, Z5, K4
+	VBLENDMPS    Z7, Z1, K1, Z7
+	VBLENDMPS    Z8, Z1, K2, Z8
+	VBLENDMPS    Z9, Z1, K3, Z9
+	VBLENDMPS    Z10, Z1, K4, Z10
+	VMOVUPS      (DI), Z2
+	VMOVUPS      (R11), Z3
+	VMOVUPS      64(R11), Z4
+	VMOVUPS      128(R11), Z5
+	VMOVUPS      192(R11), Z6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Z7, Z1, K1
+	VCMPPS       $17, Z8, Z1, K2
+	VCMPPS       $17, Z9, Z1, K3
+	VCMPPS       $17, Z10, Z1, K4
+	VBLENDMPS    Z2, Z3, K1, Z3
+	VBLENDMPS    Z2, Z4, K2, Z4
+	VBLENDMPS    Z2, Z5, K3, Z5
+	VBLENDMPS    Z2, Z6, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z4, 64(SI)
+	VMOVUPS      Z5, 128(SI)
+	VMOVUPS      Z6, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z4, 64(SI)
+	VMOVUPS      Z5, 128(SI)
+	VMOVUPS      Z6, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z3, (SI)
+	VMOVNTPS     Z4, 64(SI)
+	VMOVNTPS     Z5, 128(SI)
+	VMOVNTPS     Z6, 192(SI)
+
+end11:
+	VADDPS       Z4, Z3, Z1
+	VADDPS       Z6, Z5, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Z1
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      64(SI), Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VMOVUPS      128(SI), Z2
+	VFMADD231PS  Z2, Z5, Z1
+	VMOVUPS      192(SI), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         384(R13), SI
+	VMOVUPS      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         448(R13), SI
+	DECQ         SI
+	MOVQ         SI, 448(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessSizeBelow32AVX512 computes select(abs(a), mul(b, c), d, e).
+//
+// func unlessSizeBelow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessSizeBelow32AVX512(SB), 0, $704-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 256(R13)
+	MOVQ         256(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         256(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 384(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 448(R13)
+	MOVQ         0(R13), CX
+	MOVQ         96(CX), CX                          // d's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         104(DX), DX                         // d's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         120(CX), CX                         // e's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         128(SI), SI                         // e's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 512(R13)
+	MOVQ         0(R13), SI
+	MOVQ         0(SI), SI                           // the result's area
+	LEAQ         -2(SI), SI
+	VXORPS       Z0, Z0, Z0
+	MOVQ         64(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 0(R13)
+	MOVQ         64(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 576(R13)
+
+row2:
+	TESTQ        $-1, SI
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         0(R13), DI
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         192(R13), DI
+	MOVQ         320(R13), R8
+	MOVQ         384(R13), R9
+	MOVQ         448(R13), R10
+	MOVQ         512(R13), R11
+	MOVQ         64(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         256(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
+	VANDPS       Z5, Z1, Z1
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VANDPS       Z5, Z4, Z5
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Z9, Z4, Z9
+	VMULPS       Z10, Z6, Z10
+	VMULPS       Z11, Z7, Z11
+	VMULPS       Z12, Z8, Z12
+	VMOVUPS      (DX), Z4
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VMOVUPS      192(R11), Z13
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Z9, Z1, K1
+	VCMPPS       $17, Z10, Z2, K2
+	VCMPPS       $17, Z11, Z3, K3
+	VCMPPS       $17, Z12, Z5, K4
+	VBLENDMPS    Z4, Z6, K1, Z6
+	VBLENDMPS    Z4, Z7, K2, Z7
+	VBLENDMPS    Z4, Z8, K3, Z8
+	VBLENDMPS    Z4, Z13, K4, Z13
+	TESTQ        $-1, SI
+	JZ           else7
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      Z7, 64(DI)
+	VMOVUPS      Z8, 128(DI)
+	VMOVUPS      Z13, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         64(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z6, (DI)
+	VMOVUPS      Z7, 64(DI)
+	VMOVUPS      Z8, 128(DI)
+	VMOVUPS      Z13, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z6, (DI)
+	VMOVNTPS     Z7, 64(DI)
+	VMOVNTPS     Z8, 128(DI)
+	VMOVNTPS     Z13, 192(DI)
+
+end11:
+	VADDPS       Z7, Z6, Z1
+	VADDPS       Z13, Z8, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Z1
+	VMULPS       Z1, Z6, Z1
+	VMOVUPS      64(DI), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      128(DI), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VMOVUPS      192(DI), Z2
+	VFMADD231PS  Z2, Z13, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         128(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(AX), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 448(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         512(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 512(R13)
+	TESTQ        $-1, SI
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         0(R13), DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         64(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 0(R13)
+
+end14:
+	MOVQ         576(R13), DI
+	DECQ         DI
+	MOVQ         DI, 576(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// unlessProductBelow32AVX512 computes select(mul(a, b), e, d, c).
+//
+// func unlessProductBelow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unlessProductBelow32AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         128(AX), R8                         // e's offset
+	LEAQ         (SI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 384(R13)
+	MOVQ         0(R13), SI
+	MOVQ         624(SI), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 448(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         384(R13), SI
+	VMOVUPS      (SI), Z0
+
+end4:
+	MOVQ         128(R13), SI
+	MOVQ         192(R13), R9
+	MOVQ         256(R13), R10
+	MOVQ         320(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Z5, Z1, Z5
+	VMULPS       Z6, Z2, Z6
+	VMULPS       Z7, Z3, Z7
+	VMULPS       Z8, Z4, Z8
+	VMOVUPS      (R8), Z1
+	VMOVUPS      (DI), Z2
+	VMOVUPS      (R11), Z3
+	VMOVUPS      64(R11), Z4
+	VMOVUPS      128(R11), Z9
+	VMOVUPS      192(R11), Z10
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Z1, Z5, K1
+	VCMPPS       $17, Z1, Z6, K2
+	VCMPPS       $17, Z1, Z7, K3
+	VCMPPS       $17, Z1, Z8, K4
+	VBLENDMPS    Z2, Z3, K1, Z3
+	VBLENDMPS    Z2, Z4, K2, Z4
+	VBLENDMPS    Z2, Z9, K3, Z9
+	VBLENDMPS    Z2, Z10, K4, Z10
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z4, 64(SI)
+	VMOVUPS      Z9, 128(SI)
+	VMOVUPS      Z10, 192(SI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z4, 64(SI)
+	VMOVUPS      Z9, 128(SI)
+	VMOVUPS      Z10, 192(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z3, (SI)
+	VMOVNTPS     Z4, 64(SI)
+	VMOVNTPS     Z9, 128(SI)
+	VMOVNTPS     Z10, 192(SI)
+
+end11:
+	VADDPS       Z4, Z3, Z1
+	VADDPS       Z10, Z9, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Z1
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      64(SI), Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VMOVUPS      128(SI), Z2
+	VFMADD231PS  Z2, Z9, Z1
+	VMOVUPS      192(SI), Z2
+	VFMADD231PS  Z2, Z10, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 128(R13)
+	MOVQ         32(BX), SI                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 256(R13)
+	MOVQ         32(DX), SI                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         384(R13), SI
+	VMOVUPS      Z0, (SI)
+	MOVQ         0(R13), SI
+	LEAQ         288(SI), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         384(R13), R9
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         SI, 384(R13)
+
+end14:
+	MOVQ         448(R13), SI
+	DECQ         SI
+	MOVQ         SI, 448(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// bySize32AVX512 computes select(abs(a), b, c, d).
+//
+// func bySize32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·bySize32AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
+	VANDPS       Z5, Z1, Z1
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VANDPS       Z5, Z4, Z5
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z13
+	VMOVUPS      64(R11), Z14
+	VMOVUPS      128(R11), Z15
+	VMOVUPS      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Z4, Z1, K1
+	VCMPPS       $17, Z6, Z2, K2
+	VCMPPS       $17, Z7, Z3, K3
+	VCMPPS       $17, Z8, Z5, K4
+	VBLENDMPS    Z9, Z13, K1, Z13
+	VBLENDMPS    Z10, Z14, K2, Z14
+	VBLENDMPS    Z11, Z15, K3, Z15
+	VBLENDMPS    Z12, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVNTPS     Z15, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
+
+end11:
+	VADDPS       Z14, Z13, Z1
+	VADDPS       Z16, Z15, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Z1
+	VMULPS       Z1, Z13, Z1
+	VMOVUPS      64(DI), Z2
+	VFMADD231PS  Z2, Z14, Z1
+	VMOVUPS      128(DI), Z2
+	VFMADD231PS  Z2, Z15, Z1
+	VMOVUPS      192(DI), Z2
+	VFMADD231PS  Z2, Z16, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul432AVX512 computes mul(mul(mul(a, b), c), d).
+//
+// func mul432AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mul432AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z5
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMULPS       Z5, Z1, Z5
+	VMULPS       Z6, Z2, Z6
+	VMULPS       Z7, Z3, Z7
+	VMULPS       Z8, Z4, Z8
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Z1, Z5, Z1
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z4, Z8, Z4
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z5, Z1, Z5
+	VMULPS       Z6, Z2, Z6
+	VMULPS       Z7, Z3, Z7
+	VMULPS       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z5, (DI)
+	VMOVUPS      Z6, 64(DI)
+	VMOVUPS      Z7, 128(DI)
+	VMOVUPS      Z8, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z5, (DI)
+	VMOVUPS      Z6, 64(DI)
+	VMOVUPS      Z7, 128(DI)
+	VMOVUPS      Z8, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z5, (DI)
+	VMOVNTPS     Z6, 64(DI)
+	VMOVNTPS     Z7, 128(DI)
+	VMOVNTPS     Z8, 192(DI)
+
+end11:
+	VADDPS       Z6, Z5, Z1
+	VADDPS       Z8, Z7, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Z1
+	VMULPS       Z1, Z5, Z1
+	VMOVUPS      64(DI), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      128(DI), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      192(DI), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mul332AVX512 computes mul(mul(a, b), c).
+//
+// func mul332AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mul332AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMULPS       Z5, Z1, Z5
+	VMULPS       Z6, Z2, Z6
+	VMULPS       Z7, Z3, Z7
+	VMULPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z1, Z5, Z1
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// add332AVX512 computes add(add(a, b), c).
+//
+// func add332AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·add332AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VADDPS       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMul32AVX512 computes mul(add(a, b), c).
+//
+// func addMul32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addMul32AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z1, Z5, Z1
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mulAddMul32AVX512 computes mul(add(mul(a, b), c), d).
+//
+// func mulAddMul32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mulAddMul32AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z5
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VFMADD231PS  Z5, Z1, Z9
+	VFMADD231PS  Z6, Z2, Z10
+	VFMADD231PS  Z7, Z3, Z11
+	VFMADD231PS  Z8, Z4, Z12
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z1, Z9, Z1
+	VMULPS       Z2, Z10, Z2
+	VMULPS       Z3, Z11, Z3
+	VMULPS       Z4, Z12, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z4, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (DI)
+	VMOVNTPS     Z2, 64(DI)
+	VMOVNTPS     Z3, 128(DI)
+	VMOVNTPS     Z4, 192(DI)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(DI), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(DI), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(DI), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subMulAdd32AVX512 computes add(mul(sub(a, b), c), d).
+//
+// func subMulAdd32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·subMulAdd32AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 448(R13)
+	MOVQ         0(R13), DI
+	MOVQ         624(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 512(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         448(R13), DI
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         632(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z5
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VSUBPS       Z5, Z1, Z5
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VMOVUPS      192(R11), Z12
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Z1, Z5, Z9
+	VFMADD231PS  Z2, Z6, Z10
+	VFMADD231PS  Z3, Z7, Z11
+	VFMADD231PS  Z4, Z8, Z12
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z9, (DI)
+	VMOVUPS      Z10, 64(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z12, 192(DI)
+	JMP          end8
+
+else7:
+	MOVQ         0(R13), R14
+	MOVQ         664(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z9, (DI)
+	VMOVUPS      Z10, 64(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z12, 192(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z9, (DI)
+	VMOVNTPS     Z10, 64(DI)
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z12, 192(DI)
+
+end11:
+	VADDPS       Z10, Z9, Z1
+	VADDPS       Z12, Z11, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Z1
+	VMULPS       Z1, Z9, Z1
+	VMOVUPS      64(DI), Z2
+	VFMADD231PS  Z2, Z10, Z1
+	VMOVUPS      128(DI), Z2
+	VFMADD231PS  Z2, Z11, Z1
+	VMOVUPS      192(DI), Z2
+	VFMADD231PS  Z2, Z12, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         448(R13), DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         448(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 448(R13)
+
+end14:
+	MOVQ         512(R13), DI
+	DECQ         DI
+	MOVQ         DI, 512(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addMax32AVX512 computes add(max(a, b), c).
+//
+// func addMax32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addMax32AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMAXPS       Z5, Z1, Z9
+	VMAXPS       Z6, Z2, Z10
+	VMAXPS       Z7, Z3, Z11
+	VMAXPS       Z8, Z4, Z12
+	VMAXPS       Z1, Z5, Z1
+	VMAXPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z7, Z3
+	VMAXPS       Z4, Z8, Z4
+	VORPS        Z1, Z9, Z1
+	VORPS        Z2, Z10, Z2
+	VORPS        Z3, Z11, Z3
+	VORPS        Z4, Z12, Z4
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z8, Z4, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z5, (R8)
+	VMOVNTPS     Z6, 64(R8)
+	VMOVNTPS     Z7, 128(R8)
+	VMOVNTPS     Z8, 192(R8)
+
+end11:
+	VADDPS       Z6, Z5, Z1
+	VADDPS       Z8, Z7, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z1
+	VMULPS       Z1, Z5, Z1
+	VMOVUPS      64(R8), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      128(R8), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      192(R8), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// subSub32AVX512 computes sub(sub(a, b), c).
+//
+// func subSub32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·subSub32AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VSUBPS       Z5, Z1, Z5
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Z1, Z5, Z1
+	VSUBPS       Z2, Z6, Z2
+	VSUBPS       Z3, Z7, Z3
+	VSUBPS       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSub32AVX512 computes sub(add(a, b), c).
+//
+// func addSub32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addSub32AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Z1, Z5, Z1
+	VSUBPS       Z2, Z6, Z2
+	VSUBPS       Z3, Z7, Z3
+	VSUBPS       Z4, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// addSquaredGap32AVX512 computes add(mul(sub(a, b), sub(a, b)), c).
+//
+// func addSquaredGap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addSquaredGap32AVX512(SB), 0, $448-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 192(R13)
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 256(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 320(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VSUBPS       Z5, Z1, Z5
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Z5, Z5, Z1
+	VFMADD231PS  Z6, Z6, Z2
+	VFMADD231PS  Z7, Z7, Z3
+	VFMADD231PS  Z8, Z8, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R8)
+	VMOVNTPS     Z2, 64(R8)
+	VMOVNTPS     Z3, 128(R8)
+	VMOVNTPS     Z4, 192(R8)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R8), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R8), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R8), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+	MOVQ         32(DX), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+
+end14:
+	MOVQ         320(R13), R8
+	DECQ         R8
+	MOVQ         R8, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// squaredGap32AVX512 computes mul(sub(a, b), sub(a, b)).
+//
+// func squaredGap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·squaredGap32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Z5, Z1, Z5
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z7, Z7, Z7
+	VMULPS       Z8, Z8, Z8
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z6, 64(R9)
+	VMOVNTPS     Z7, 128(R9)
+	VMOVNTPS     Z8, 192(R9)
+
+end11:
+	VADDPS       Z6, Z5, Z1
+	VADDPS       Z8, Z7, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z5, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gap32AVX512 computes abs(sub(a, b)).
+//
+// func gap32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·gap32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Z5, Z1, Z5
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VBROADCASTSS numbers<>+2312(SB), Z1              // all but the sign
+	VANDPS       Z1, Z5, Z5
+	VANDPS       Z1, Z6, Z6
+	VANDPS       Z1, Z7, Z7
+	VANDPS       Z1, Z8, Z1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z1, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z1, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z6, 64(R9)
+	VMOVNTPS     Z7, 128(R9)
+	VMOVNTPS     Z1, 192(R9)
+
+end11:
+	VADDPS       Z6, Z5, Z2
+	VADDPS       Z1, Z7, Z3
+	VADDPS       Z3, Z2, Z3
+	VADDPS       Z3, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z2
+	VMULPS       Z2, Z5, Z2
+	VMOVUPS      64(R9), Z3
+	VFMADD231PS  Z3, Z6, Z2
+	VMOVUPS      128(R9), Z3
+	VFMADD231PS  Z3, Z7, Z2
+	VMOVUPS      192(R9), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -49772,7 +60243,7 @@ panel6:
 	VMOVUPS      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2288(SB), Z9              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z9              // 0
 	VCMPPS       $4, Z9, Z5, K1
 	VCMPPS       $4, Z9, Z6, K2
 	VCMPPS       $4, Z9, Z7, K3
@@ -50293,7 +60764,7 @@ panel6:
 	VMOVAPS      Z0, 704(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z0              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z0              // all but the sign
 	VANDPS       256(R13), Z0, Z1
 	VANDPS       320(R13), Z0, Z2
 	VANDPS       384(R13), Z0, Z3
@@ -50314,8 +60785,8 @@ panel6:
 	VSUBPS       Z9, Z2, Z9
 	VSUBPS       Z10, Z3, Z10
 	VSUBPS       Z11, Z0, Z11
-	VBROADCASTSS numbers<>+2392(SB), Z0              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z1              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z0              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z1              // 1.258291e+07
 	VMOVAPS      Z4, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVAPS      Z5, Z3
@@ -50337,7 +60808,7 @@ panel6:
 	VMULPS       Z15, Z5, Z13
 	VMULPS       Z16, Z6, Z18
 	VMULPS       Z17, Z7, Z19
-	VBROADCASTSS numbers<>+2280(SB), Z20             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z20             // 1
 	VSUBPS       Z20, Z0, Z21
 	VSUBPS       Z20, Z13, Z22
 	VSUBPS       Z20, Z18, Z23
@@ -50346,7 +60817,7 @@ panel6:
 	VFMSUB231PS  Z15, Z5, Z13
 	VFMSUB231PS  Z16, Z6, Z18
 	VFMSUB231PS  Z17, Z7, Z19
-	VBROADCASTSS numbers<>+2424(SB), Z4              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z4              // -0.5
 	VMULPS       Z4, Z21, Z5
 	VMULPS       Z4, Z22, Z6
 	VMULPS       Z4, Z23, Z7
@@ -50383,7 +60854,7 @@ panel6:
 	VADDPS       Z13, Z25, Z13
 	VADDPS       Z18, Z26, Z18
 	VADDPS       Z19, Z27, Z19
-	VBROADCASTSS numbers<>+2336(SB), Z24             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z24             // 0.6931458
 	VMOVUPS      vectors<>+1024(SB), Z25             // short logarithms
 	VMOVUPS      vectors<>+1088(SB), Z26             // more short logarithms
 	VMOVAPS      Z2, Z27
@@ -50398,7 +60869,7 @@ panel6:
 	VFMADD231PS  Z24, Z9, Z28
 	VFMADD231PS  Z24, Z10, Z29
 	VFMADD231PS  Z24, Z11, Z30
-	VBROADCASTSS numbers<>+2344(SB), Z24             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z24             // 1.428607e-06
 	VMOVUPS      vectors<>+1152(SB), Z25             // their errors
 	VMOVUPS      vectors<>+1216(SB), Z26             // more their errors
 	VPERMI2PS    Z26, Z25, Z2
@@ -50429,8 +60900,8 @@ panel6:
 	VADDPS       Z15, Z3, Z15
 	VADDPS       Z16, Z12, Z16
 	VADDPS       Z17, Z1, Z17
-	VBROADCASTSS numbers<>+2440(SB), Z1              // -0.1667101
-	VBROADCASTSS numbers<>+2448(SB), Z2              // 0.2000397
+	VBROADCASTSS numbers<>+2472(SB), Z1              // -0.1667101
+	VBROADCASTSS numbers<>+2480(SB), Z2              // 0.2000397
 	VMOVAPS      Z1, Z3
 	VFMADD213PS  Z2, Z21, Z3
 	VMOVAPS      Z1, Z11
@@ -50438,12 +60909,12 @@ panel6:
 	VMOVAPS      Z1, Z12
 	VFMADD213PS  Z2, Z23, Z12
 	VFMADD231PS  Z20, Z1, Z2
-	VBROADCASTSS numbers<>+2456(SB), Z1              // -0.25
+	VBROADCASTSS numbers<>+2488(SB), Z1              // -0.25
 	VFMADD213PS  Z1, Z21, Z3
 	VFMADD213PS  Z1, Z22, Z11
 	VFMADD213PS  Z1, Z23, Z12
 	VFMADD231PS  Z20, Z2, Z1
-	VBROADCASTSS numbers<>+2464(SB), Z2              // 0.3333333
+	VBROADCASTSS numbers<>+2496(SB), Z2              // 0.3333333
 	VFMADD213PS  Z2, Z21, Z3
 	VFMADD213PS  Z2, Z22, Z11
 	VFMADD213PS  Z2, Z23, Z12
@@ -50480,23 +60951,23 @@ panel6:
 	VADDPS       Z15, Z6, Z15
 	VADDPS       Z16, Z7, Z16
 	VADDPS       Z17, Z11, Z17
-	VBROADCASTSS numbers<>+2280(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z5              // 1
 	VMOVAPS      Z5, Z6
 	VMOVAPS      Z5, Z7
 	VMOVAPS      Z5, Z11
-	VBROADCASTSS numbers<>+2296(SB), Z12             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z12             // all but the sign
 	VANDPS       Z12, Z1, Z13
 	VANDPS       Z12, Z2, Z18
 	VANDPS       Z12, Z3, Z19
 	VANDPS       Z12, Z4, Z12
-	VBROADCASTSS numbers<>+2432(SB), Z20             // 1000
+	VBROADCASTSS numbers<>+2448(SB), Z20             // 1000
 	VCMPPS       $21, Z20, Z13, K1
 	KMOVW        K1, 768(R13)
 	VCMPPS       $21, Z20, Z18, K1
 	KMOVW        K1, 832(R13)
 	VCMPPS       $21, Z20, Z19, K1
 	VCMPPS       $21, Z20, Z12, K2
-	VBROADCASTSS numbers<>+2288(SB), Z12             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z12             // 0
 	VMOVAPS      256(R13), Z13
 	VCMPPS       $17, Z12, Z13, K3
 	VMOVAPS      320(R13), Z13
@@ -50518,14 +60989,14 @@ panel6:
 	JZ           usual7
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSS numbers<>+2288(SB), Z12             // 0
-	VBROADCASTSS numbers<>+2472(SB), Z13             // NaN
-	VBROADCASTSS numbers<>+2296(SB), Z18             // all but the sign
+	VBROADCASTSS numbers<>+2304(SB), Z12             // 0
+	VBROADCASTSS numbers<>+2504(SB), Z13             // NaN
+	VBROADCASTSS numbers<>+2312(SB), Z18             // all but the sign
 	VANDPS       Z18, Z1, Z19
 	VANDPS       Z18, Z2, Z20
 	VANDPS       Z18, Z3, Z21
 	VANDPS       Z18, Z4, Z18
-	VBROADCASTSS numbers<>+2432(SB), Z22             // 1000
+	VBROADCASTSS numbers<>+2448(SB), Z22             // 1000
 	VCMPPS       $17, Z22, Z19, K1
 	VCMPPS       $17, Z22, Z20, K2
 	VCMPPS       $17, Z22, Z21, K3
@@ -50550,12 +61021,12 @@ panel6:
 	VMOVAPS.Z    Z2, K2, Z2
 	VMOVAPS.Z    Z3, K3, Z3
 	VMOVAPS.Z    Z4, K4, Z4
-	VBROADCASTSS numbers<>+2480(SB), Z0              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z0              // 0.5
 	VMULPS       512(R13), Z0, Z8
 	VMULPS       576(R13), Z0, Z9
 	VMULPS       640(R13), Z0, Z10
 	VMULPS       704(R13), Z0, Z0
-	VBROADCASTSS numbers<>+2280(SB), Z18             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z18             // 1
 	VRNDSCALEPS  $8, Z8, Z19
 	VRNDSCALEPS  $8, Z9, Z20
 	VRNDSCALEPS  $8, Z10, Z21
@@ -50572,7 +61043,7 @@ panel6:
 	VMOVAPS.Z    Z9, K3, Z9
 	VMOVAPS      448(R13), Z10
 	VMOVAPS.Z    Z10, K4, Z10
-	VBROADCASTSS numbers<>+2376(SB), Z19             // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z19             // the sign bit
 	VANDPS       Z19, Z0, Z0
 	VANDPS       Z19, Z8, Z8
 	VANDPS       Z19, Z9, Z9
@@ -50589,7 +61060,7 @@ panel6:
 	VCMPPS       $17, Z12, Z10, K3
 	VMOVAPS      448(R13), Z10
 	VCMPPS       $17, Z12, Z10, K4
-	VBROADCASTSS numbers<>+2280(SB), Z10             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z10             // 1
 	VBLENDMPS    Z13, Z10, K1, Z12
 	VBLENDMPS    Z13, Z10, K2, Z18
 	VBLENDMPS    Z13, Z10, K3, Z20
@@ -50622,13 +61093,13 @@ panel6:
 	VBLENDMPS    Z13, Z10, K3, Z5
 
 usual7:
-	VBROADCASTSS numbers<>+2384(SB), Z0              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z0              // 88.86147
 	VMINPS       Z1, Z0, Z1
 	VMINPS       Z2, Z0, Z2
 	VMINPS       Z3, Z0, Z3
 	VMINPS       Z4, Z0, Z4
-	VBROADCASTSS numbers<>+2320(SB), Z0              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z8              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z8              // 393216
 	VMOVAPS      Z1, Z9
 	VFMADD213PS  Z8, Z0, Z9
 	VMOVAPS      Z2, Z10
@@ -50640,12 +61111,12 @@ usual7:
 	VSUBPS       Z8, Z10, Z18
 	VSUBPS       Z8, Z12, Z19
 	VSUBPS       Z8, Z0, Z8
-	VBROADCASTSS numbers<>+2336(SB), Z20             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z20             // 0.6931458
 	VFNMADD231PS Z20, Z13, Z1
 	VFNMADD231PS Z20, Z18, Z2
 	VFNMADD231PS Z20, Z19, Z3
 	VFNMADD231PS Z20, Z8, Z4
-	VBROADCASTSS numbers<>+2344(SB), Z20             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z20             // 1.428607e-06
 	VFNMADD231PS Z20, Z13, Z1
 	VFNMADD231PS Z20, Z18, Z2
 	VFNMADD231PS Z20, Z19, Z3
@@ -50660,8 +61131,8 @@ usual7:
 	VPERMI2PS    Z2, Z1, Z10
 	VPERMI2PS    Z2, Z1, Z12
 	VPERMI2PS    Z2, Z1, Z0
-	VBROADCASTSS numbers<>+2352(SB), Z1              // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z2              // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z1              // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z2              // 1.000015
 	VMOVAPS      Z1, Z3
 	VFMADD213PS  Z2, Z14, Z3
 	VMOVAPS      Z1, Z4
@@ -50669,7 +61140,7 @@ usual7:
 	VMOVAPS      Z1, Z20
 	VFMADD213PS  Z2, Z16, Z20
 	VFMADD231PS  Z17, Z1, Z2
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VFMADD213PS  Z1, Z3, Z14
 	VFMADD213PS  Z1, Z4, Z15
 	VFMADD213PS  Z1, Z20, Z16
@@ -50678,7 +61149,7 @@ usual7:
 	VMULPS       Z10, Z15, Z10
 	VMULPS       Z12, Z16, Z12
 	VMULPS       Z0, Z1, Z0
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z13, K1
 	VSCALEFPS.Z  Z13, Z9, K1, Z13
 	VCMPPS       $21, Z1, Z18, K1
@@ -51134,7 +61605,7 @@ panel6:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+2472(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -51369,7 +61840,7 @@ panel6:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+2472(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -51525,7 +61996,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2376(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
@@ -51657,7 +62128,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -51920,13 +62391,13 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2384(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z5              // 88.86147
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+2320(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -51938,12 +62409,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -51954,8 +62425,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z5
-	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -51963,7 +62434,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z4, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -51972,7 +62443,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -52108,18 +62579,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2488(SB), Z5              // -50
+	VBROADCASTSS numbers<>+2520(SB), Z5              // -50
 	VMAXPS       Z1, Z5, Z1
 	VMAXPS       Z2, Z5, Z2
 	VMAXPS       Z3, Z5, Z3
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+2496(SB), Z5              // 89.55462
+	VBROADCASTSS numbers<>+2528(SB), Z5              // 89.55462
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+2320(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+2504(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+2336(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2536(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -52131,18 +62602,18 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+2520(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+2552(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -52150,17 +62621,17 @@ panel6:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2528(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+2560(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+2536(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+2568(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -52177,7 +62648,7 @@ panel6:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z5, Z5
-	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -52337,8 +62808,8 @@ panel6:
 	VSUBPS       Z10, Z2, Z10
 	VSUBPS       Z11, Z3, Z11
 	VSUBPS       Z12, Z4, Z12
-	VBROADCASTSS numbers<>+2392(SB), Z1              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z2              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z1              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z2              // 1.258291e+07
 	VMOVAPS      Z5, Z3
 	VFMADD213PS  Z2, Z1, Z3
 	VMOVAPS      Z6, Z4
@@ -52356,13 +62827,13 @@ panel6:
 	VPERMI2PS    Z14, Z1, Z16
 	VPERMI2PS    Z14, Z1, Z17
 	VPERMI2PS    Z14, Z1, Z18
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VFMSUB213PS  Z1, Z5, Z15
 	VFMSUB213PS  Z1, Z6, Z16
 	VFMSUB213PS  Z1, Z7, Z17
 	VFMSUB231PS  Z18, Z8, Z1
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z6              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z6              // 0.333375
 	VMOVAPS      Z5, Z7
 	VFMADD213PS  Z6, Z15, Z7
 	VMOVAPS      Z5, Z8
@@ -52370,7 +62841,7 @@ panel6:
 	VMOVAPS      Z5, Z14
 	VFMADD213PS  Z6, Z17, Z14
 	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z5              // -0.5
 	VFMADD213PS  Z5, Z15, Z7
 	VFMADD213PS  Z5, Z16, Z8
 	VFMADD213PS  Z5, Z17, Z14
@@ -52393,7 +62864,7 @@ panel6:
 	VADDPS       Z4, Z16, Z4
 	VADDPS       Z13, Z17, Z13
 	VADDPS       Z2, Z1, Z2
-	VBROADCASTSS numbers<>+2552(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z1              // 0.6931472
 	VFMADD231PS  Z1, Z9, Z3
 	VFMADD231PS  Z1, Z10, Z4
 	VFMADD231PS  Z1, Z11, Z13
@@ -52525,7 +62996,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2280(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z5              // 1
 	VADDPS       Z5, Z1, Z6
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
@@ -52546,8 +63017,8 @@ panel6:
 	VSUBPS       Z14, Z7, Z14
 	VSUBPS       Z15, Z8, Z15
 	VSUBPS       Z16, Z5, Z16
-	VBROADCASTSS numbers<>+2392(SB), Z5              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z5              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z6              // 1.258291e+07
 	VFMADD213PS  Z6, Z5, Z9
 	VFMADD213PS  Z6, Z5, Z10
 	VFMADD213PS  Z6, Z5, Z11
@@ -52566,7 +63037,7 @@ panel6:
 	VCMPPS       $0, Z2, Z2, K2
 	VCMPPS       $0, Z3, Z3, K3
 	VCMPPS       $0, Z4, Z4, K4
-	VBROADCASTSS numbers<>+2376(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z5              // the sign bit
 	VXORPS       Z5, Z13, Z7
 	VXORPS       Z5, Z14, Z19
 	VXORPS       Z5, Z15, Z20
@@ -52575,7 +63046,7 @@ panel6:
 	VSCALEFPS.Z  Z19, Z12, K2, Z19
 	VSCALEFPS.Z  Z20, Z17, K3, Z20
 	VSCALEFPS.Z  Z5, Z18, K4, Z5
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VSUBPS       Z8, Z7, Z12
 	VSUBPS       Z8, Z19, Z17
 	VSUBPS       Z8, Z20, Z18
@@ -52584,13 +63055,13 @@ panel6:
 	VFMADD231PS  Z19, Z2, Z17
 	VFMADD231PS  Z20, Z3, Z18
 	VFMADD231PS  Z5, Z4, Z21
-	VBROADCASTSS numbers<>+2552(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z1              // 0.6931472
 	VMINPS       Z8, Z12, Z12
 	VMINPS       Z8, Z17, Z17
 	VMINPS       Z8, Z18, Z18
 	VMINPS       Z8, Z21, Z8
-	VBROADCASTSS numbers<>+2408(SB), Z2              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z3              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z2              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z3              // 0.333375
 	VMOVAPS      Z2, Z4
 	VFMADD213PS  Z3, Z12, Z4
 	VMOVAPS      Z2, Z5
@@ -52598,7 +63069,7 @@ panel6:
 	VMOVAPS      Z2, Z7
 	VFMADD213PS  Z3, Z18, Z7
 	VFMADD231PS  Z8, Z2, Z3
-	VBROADCASTSS numbers<>+2424(SB), Z2              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z2              // -0.5
 	VFMADD213PS  Z2, Z12, Z4
 	VFMADD213PS  Z2, Z17, Z5
 	VFMADD213PS  Z2, Z18, Z7
@@ -52757,8 +63228,8 @@ panel6:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+2600(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+2400(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2624(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+2416(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -52770,7 +63241,7 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+2608(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+2632(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -52778,22 +63249,22 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+2616(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+2640(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+2624(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+2648(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+2296(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2632(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+2656(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -52805,22 +63276,22 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+2296(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+2640(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z6              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z10             // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z6              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z10             // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+2544(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -52829,9 +63300,9 @@ piece8:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -52844,28 +63315,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+2400(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2416(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+2608(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+2296(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+2640(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z6              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z6              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -52874,9 +63345,9 @@ piece9:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -52889,28 +63360,28 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+2400(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2416(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+2608(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+2296(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+2640(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z2              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z2              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -52919,9 +63390,9 @@ piece10:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -52934,28 +63405,28 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+2400(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2416(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+2608(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+2296(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+2640(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z2              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z2              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -52964,9 +63435,9 @@ piece11:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -52979,11 +63450,11 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+2400(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2416(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+2608(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual7:
@@ -52991,8 +63462,8 @@ usual7:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+2664(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+2680(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+2688(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -53000,7 +63471,7 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2672(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+2696(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -53013,8 +63484,8 @@ usual7:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+2680(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+2688(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+2704(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+2712(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -53022,17 +63493,17 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2696(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+2720(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+2424(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -53053,7 +63524,7 @@ usual7:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -53195,8 +63666,8 @@ panel6:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+2600(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+2704(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2624(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+2728(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -53208,7 +63679,7 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+2608(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+2632(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -53216,22 +63687,22 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+2616(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+2640(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+2624(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+2648(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+2296(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2632(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+2656(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -53243,22 +63714,22 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+2296(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+2640(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z6              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z10             // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z6              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z10             // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+2544(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -53267,9 +63738,9 @@ piece8:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -53282,28 +63753,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+2704(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2728(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+2608(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+2296(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+2640(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z6              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z6              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -53312,9 +63783,9 @@ piece9:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -53327,28 +63798,28 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+2704(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2728(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+2608(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+2296(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+2640(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z2              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z2              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -53357,9 +63828,9 @@ piece10:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -53372,28 +63843,28 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+2704(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2728(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+2608(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+2296(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+2632(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2312(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2656(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+2640(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+2288(SB), Z1              // 0
-	VBROADCASTSS numbers<>+2288(SB), Z2              // 0
-	LEAQ         numbers<>+2560(SB), R12
+	VMULPS.BCST  numbers<>+2664(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+2304(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z2              // 0
+	LEAQ         numbers<>+2584(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -53402,9 +63873,9 @@ piece11:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+2544(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+2576(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+2648(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+2672(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -53417,11 +63888,11 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+2704(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2728(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+2608(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2632(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual7:
@@ -53429,8 +63900,8 @@ usual7:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+2664(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+2680(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+2688(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -53438,7 +63909,7 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2672(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+2696(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -53451,8 +63922,8 @@ usual7:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+2680(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+2688(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+2704(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+2712(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -53460,17 +63931,17 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2696(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+2720(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+2424(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -53491,7 +63962,7 @@ usual7:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -53628,7 +64099,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -53637,7 +64108,7 @@ panel6:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+2312(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -53650,17 +64121,17 @@ panel6:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+2400(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2416(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+2712(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -53669,8 +64140,8 @@ panel6:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+2656(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+2664(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+2680(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+2688(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -53678,7 +64149,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2672(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+2696(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -53691,8 +64162,8 @@ panel6:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+2688(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+2704(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+2712(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -53700,17 +64171,17 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2696(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+2720(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+2424(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -53731,7 +64202,7 @@ panel6:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+2376(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -53867,7 +64338,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -53876,7 +64347,7 @@ panel6:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+2312(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -53889,17 +64360,17 @@ panel6:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+2704(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2728(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+2712(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -53908,8 +64379,8 @@ panel6:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+2656(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+2664(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+2680(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+2688(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -53917,7 +64388,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2672(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+2696(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -53930,8 +64401,8 @@ panel6:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+2688(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+2704(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+2712(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -53939,17 +64410,17 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2696(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+2720(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+2424(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+2280(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -53970,7 +64441,7 @@ panel6:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+2376(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -54106,12 +64577,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2720(SB), Z9              // 25
+	VBROADCASTSS numbers<>+2744(SB), Z9              // 25
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
@@ -54120,13 +64591,13 @@ panel6:
 	VADDPS       Z7, Z7, Z7
 	VADDPS       Z8, Z8, Z8
 	VADDPS       Z5, Z5, Z5
-	VBROADCASTSS numbers<>+2496(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+2528(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+2504(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+2336(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+2536(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -54138,18 +64609,18 @@ panel6:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2336(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+2520(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+2552(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -54157,17 +64628,17 @@ panel6:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+2528(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+2536(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+2568(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -54184,7 +64655,7 @@ panel6:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -54197,7 +64668,7 @@ panel6:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+2280(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z5              // 1
 	VADDPS       Z5, Z14, Z6
 	VADDPS       Z5, Z15, Z7
 	VADDPS       Z5, Z16, Z8
@@ -54206,7 +64677,7 @@ panel6:
 	VDIVPS       Z7, Z15, Z7
 	VDIVPS       Z8, Z16, Z8
 	VDIVPS       Z5, Z10, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -54342,18 +64813,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2496(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+2528(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+2504(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+2336(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+2536(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -54365,18 +64836,18 @@ panel6:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2336(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+2520(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+2552(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -54384,17 +64855,17 @@ panel6:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+2528(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+2536(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+2568(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -54411,7 +64882,7 @@ panel6:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -54424,13 +64895,13 @@ panel6:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+2728(SB), Z5              // 1e+20
+	VBROADCASTSS numbers<>+2752(SB), Z5              // 1e+20
 	VMINPS       Z14, Z5, Z6
 	VMINPS       Z15, Z5, Z7
 	VMINPS       Z16, Z5, Z8
 	VMINPS       Z10, Z5, Z5
-	VBROADCASTSS numbers<>+2312(SB), Z9              // 2
-	VBROADCASTSS numbers<>+2280(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2328(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2296(SB), Z11             // 1
 	VMOVAPS      Z6, Z12
 	VFMADD213PS  Z11, Z9, Z12
 	VMOVAPS      Z7, Z13
@@ -54446,7 +64917,7 @@ panel6:
 	VADDPS       Z13, Z15, Z13
 	VADDPS       Z17, Z16, Z17
 	VADDPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+2376(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -54582,18 +65053,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2496(SB), Z4              // 89.55462
+	VBROADCASTSS numbers<>+2528(SB), Z4              // 89.55462
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2320(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+2504(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2536(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -54605,18 +65076,18 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2344(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+2520(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+2552(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -54624,17 +65095,17 @@ panel6:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+2528(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+2560(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z6
-	VBROADCASTSS numbers<>+2536(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+2568(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -54651,7 +65122,7 @@ panel6:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z4, Z4
-	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -54664,7 +65135,7 @@ panel6:
 	VADDPS       Z11, Z11, Z11
 	VADDPS       Z12, Z12, Z12
 	VADDPS       Z13, Z13, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z1              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z1              // 0.5
 	VADDPS       Z1, Z10, Z10
 	VADDPS       Z1, Z11, Z11
 	VADDPS       Z1, Z12, Z12
@@ -54804,12 +65275,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2312(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z9              // 2
 	VMOVAPS      Z6, Z10
 	VFNMADD213PS Z9, Z9, Z10
 	VMOVAPS      Z7, Z11
@@ -54825,7 +65296,7 @@ panel6:
 	VMULPS       Z7, Z7, Z18
 	VMULPS       Z8, Z8, Z19
 	VMULPS       Z5, Z5, Z20
-	VBROADCASTSS numbers<>+2544(SB), Z21             // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z21             // 0.25
 	VMULPS       Z21, Z10, Z10
 	VMULPS       Z21, Z11, Z11
 	VMULPS       Z21, Z12, Z12
@@ -54834,8 +65305,8 @@ panel6:
 	VMINPS       Z11, Z18, Z11
 	VMINPS       Z12, Z19, Z12
 	VMINPS       Z21, Z20, Z21
-	VBROADCASTSS numbers<>+2736(SB), Z9              // 0.03820645
-	VBROADCASTSS numbers<>+2744(SB), Z17             // 0.02649428
+	VBROADCASTSS numbers<>+2760(SB), Z9              // 0.03820645
+	VBROADCASTSS numbers<>+2768(SB), Z17             // 0.02649428
 	VMOVAPS      Z9, Z18
 	VFMADD213PS  Z17, Z10, Z18
 	VMOVAPS      Z9, Z19
@@ -54843,17 +65314,17 @@ panel6:
 	VMOVAPS      Z9, Z20
 	VFMADD213PS  Z17, Z12, Z20
 	VFMADD231PS  Z21, Z9, Z17
-	VBROADCASTSS numbers<>+2752(SB), Z9              // 0.0450107
+	VBROADCASTSS numbers<>+2776(SB), Z9              // 0.0450107
 	VFMADD213PS  Z9, Z10, Z18
 	VFMADD213PS  Z9, Z11, Z19
 	VFMADD213PS  Z9, Z12, Z20
 	VFMADD231PS  Z21, Z17, Z9
-	VBROADCASTSS numbers<>+2760(SB), Z17             // 0.07498809
+	VBROADCASTSS numbers<>+2784(SB), Z17             // 0.07498809
 	VFMADD213PS  Z17, Z10, Z18
 	VFMADD213PS  Z17, Z11, Z19
 	VFMADD213PS  Z17, Z12, Z20
 	VFMADD231PS  Z21, Z9, Z17
-	VBROADCASTSS numbers<>+2768(SB), Z9              // 0.1666667
+	VBROADCASTSS numbers<>+2792(SB), Z9              // 0.1666667
 	VFMADD213PS  Z9, Z10, Z18
 	VFMADD213PS  Z9, Z11, Z19
 	VFMADD213PS  Z9, Z12, Z20
@@ -54862,7 +65333,7 @@ panel6:
 	VMULPS       Z19, Z11, Z19
 	VMULPS       Z20, Z12, Z20
 	VMULPS       Z9, Z21, Z9
-	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.5
 	VCMPPS       $17, Z6, Z10, K1
 	VCMPPS       $17, Z7, Z10, K2
 	VCMPPS       $17, Z8, Z10, K3
@@ -54879,7 +65350,7 @@ panel6:
 	VCMPPS       $17, Z7, Z10, K2
 	VCMPPS       $17, Z8, Z10, K3
 	VCMPPS       $17, Z5, Z10, K4
-	VBROADCASTSS numbers<>+2608(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+2632(SB), Z5              // 1.570796
 	VSUBPS       Z13, Z5, Z6
 	VSUBPS       Z14, Z5, Z7
 	VSUBPS       Z15, Z5, Z8
@@ -54888,7 +65359,7 @@ panel6:
 	VBLENDMPS    Z7, Z14, K2, Z14
 	VBLENDMPS    Z8, Z15, K3, Z15
 	VBLENDMPS    Z5, Z16, K4, Z16
-	VBROADCASTSS numbers<>+2376(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -55024,12 +65495,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2312(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z9              // 2
 	VMOVAPS      Z6, Z10
 	VFNMADD213PS Z9, Z9, Z10
 	VMOVAPS      Z7, Z11
@@ -55045,7 +65516,7 @@ panel6:
 	VMULPS       Z7, Z7, Z18
 	VMULPS       Z8, Z8, Z19
 	VMULPS       Z5, Z5, Z20
-	VBROADCASTSS numbers<>+2544(SB), Z21             // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z21             // 0.25
 	VMULPS       Z21, Z10, Z10
 	VMULPS       Z21, Z11, Z11
 	VMULPS       Z21, Z12, Z12
@@ -55054,8 +65525,8 @@ panel6:
 	VMINPS       Z11, Z18, Z11
 	VMINPS       Z12, Z19, Z12
 	VMINPS       Z21, Z20, Z21
-	VBROADCASTSS numbers<>+2736(SB), Z9              // 0.03820645
-	VBROADCASTSS numbers<>+2744(SB), Z17             // 0.02649428
+	VBROADCASTSS numbers<>+2760(SB), Z9              // 0.03820645
+	VBROADCASTSS numbers<>+2768(SB), Z17             // 0.02649428
 	VMOVAPS      Z9, Z18
 	VFMADD213PS  Z17, Z10, Z18
 	VMOVAPS      Z9, Z19
@@ -55063,17 +65534,17 @@ panel6:
 	VMOVAPS      Z9, Z20
 	VFMADD213PS  Z17, Z12, Z20
 	VFMADD231PS  Z21, Z9, Z17
-	VBROADCASTSS numbers<>+2752(SB), Z9              // 0.0450107
+	VBROADCASTSS numbers<>+2776(SB), Z9              // 0.0450107
 	VFMADD213PS  Z9, Z10, Z18
 	VFMADD213PS  Z9, Z11, Z19
 	VFMADD213PS  Z9, Z12, Z20
 	VFMADD231PS  Z21, Z17, Z9
-	VBROADCASTSS numbers<>+2760(SB), Z17             // 0.07498809
+	VBROADCASTSS numbers<>+2784(SB), Z17             // 0.07498809
 	VFMADD213PS  Z17, Z10, Z18
 	VFMADD213PS  Z17, Z11, Z19
 	VFMADD213PS  Z17, Z12, Z20
 	VFMADD231PS  Z21, Z9, Z17
-	VBROADCASTSS numbers<>+2768(SB), Z9              // 0.1666667
+	VBROADCASTSS numbers<>+2792(SB), Z9              // 0.1666667
 	VFMADD213PS  Z9, Z10, Z18
 	VFMADD213PS  Z9, Z11, Z19
 	VFMADD213PS  Z9, Z12, Z20
@@ -55082,7 +65553,7 @@ panel6:
 	VMULPS       Z19, Z11, Z19
 	VMULPS       Z20, Z12, Z20
 	VMULPS       Z9, Z21, Z9
-	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.5
 	VCMPPS       $17, Z6, Z10, K1
 	VCMPPS       $17, Z7, Z10, K2
 	VCMPPS       $17, Z8, Z10, K3
@@ -55095,7 +65566,7 @@ panel6:
 	VFMADD213PS  Z14, Z19, Z14
 	VFMADD213PS  Z15, Z20, Z15
 	VFMADD213PS  Z16, Z9, Z16
-	VBROADCASTSS numbers<>+2376(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z10
 	VANDPS       Z9, Z2, Z11
 	VANDPS       Z9, Z3, Z12
@@ -55104,17 +65575,17 @@ panel6:
 	VXORPS       Z11, Z14, Z11
 	VXORPS       Z12, Z15, Z12
 	VXORPS       Z9, Z16, Z9
-	VBROADCASTSS numbers<>+2288(SB), Z13             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0
 	VCMPPS       $17, Z13, Z1, K1
 	VCMPPS       $17, Z13, Z2, K2
 	VCMPPS       $17, Z13, Z3, K3
 	VCMPPS       $17, Z13, Z4, K4
-	VBROADCASTSS numbers<>+2712(SB), Z1              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z1              // 3.141593
 	VMOVAPS.Z    Z1, K1, Z2
 	VMOVAPS.Z    Z1, K2, Z3
 	VMOVAPS.Z    Z1, K3, Z4
 	VMOVAPS.Z    Z1, K4, Z1
-	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z13             // 0.5
 	VCMPPS       $17, Z6, Z13, K1
 	VCMPPS       $17, Z7, Z13, K2
 	VCMPPS       $17, Z8, Z13, K3
@@ -55123,7 +65594,7 @@ panel6:
 	VADDPS       Z11, Z3, Z3
 	VADDPS       Z12, Z4, Z4
 	VADDPS       Z9, Z1, Z1
-	VBROADCASTSS numbers<>+2608(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+2632(SB), Z5              // 1.570796
 	VSUBPS       Z10, Z5, Z10
 	VSUBPS       Z11, Z5, Z11
 	VSUBPS       Z12, Z5, Z12
@@ -55259,22 +65730,22 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+2480(SB), Z9              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z9              // 0.5
 	VCMPPS       $17, Z6, Z9, K1
 	VCMPPS       $17, Z7, Z9, K2
 	VCMPPS       $17, Z8, Z9, K3
 	VCMPPS       $17, Z5, Z9, K4
-	VBROADCASTSS numbers<>+2280(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z9              // 1
 	VMOVAPS.Z    Z9, K1, Z10
 	VMOVAPS.Z    Z9, K2, Z11
 	VMOVAPS.Z    Z9, K3, Z12
 	VMOVAPS.Z    Z9, K4, Z13
-	VBROADCASTSS numbers<>+2312(SB), Z14             // 2
+	VBROADCASTSS numbers<>+2328(SB), Z14             // 2
 	VCMPPS       $17, Z14, Z6, K1
 	VCMPPS       $17, Z14, Z7, K2
 	VCMPPS       $17, Z14, Z8, K3
@@ -55283,7 +65754,7 @@ panel6:
 	VMOVAPS.Z    Z9, K2, Z15
 	VMOVAPS.Z    Z9, K3, Z16
 	VMOVAPS.Z    Z9, K4, Z9
-	VBROADCASTSS numbers<>+2776(SB), Z17             // 1e+30
+	VBROADCASTSS numbers<>+2800(SB), Z17             // 1e+30
 	VMINPS       Z6, Z17, Z6
 	VMINPS       Z7, Z17, Z7
 	VMINPS       Z8, Z17, Z8
@@ -55308,8 +65779,8 @@ panel6:
 	VMULPS       Z7, Z7, Z18
 	VMULPS       Z8, Z8, Z19
 	VMULPS       Z5, Z5, Z20
-	VBROADCASTSS numbers<>+2784(SB), Z21             // -0.05594484
-	VBROADCASTSS numbers<>+2792(SB), Z22             // 0.1042917
+	VBROADCASTSS numbers<>+2808(SB), Z21             // -0.05594484
+	VBROADCASTSS numbers<>+2816(SB), Z22             // 0.1042917
 	VMOVAPS      Z21, Z23
 	VFMADD213PS  Z22, Z17, Z23
 	VMOVAPS      Z21, Z24
@@ -55317,23 +65788,23 @@ panel6:
 	VMOVAPS      Z21, Z25
 	VFMADD213PS  Z22, Z19, Z25
 	VFMADD231PS  Z20, Z21, Z22
-	VBROADCASTSS numbers<>+2800(SB), Z21             // -0.1422822
+	VBROADCASTSS numbers<>+2824(SB), Z21             // -0.1422822
 	VFMADD213PS  Z21, Z17, Z23
 	VFMADD213PS  Z21, Z18, Z24
 	VFMADD213PS  Z21, Z19, Z25
 	VFMADD231PS  Z20, Z22, Z21
-	VBROADCASTSS numbers<>+2808(SB), Z22             // 0.1999826
+	VBROADCASTSS numbers<>+2832(SB), Z22             // 0.1999826
 	VFMADD213PS  Z22, Z17, Z23
 	VFMADD213PS  Z22, Z18, Z24
 	VFMADD213PS  Z22, Z19, Z25
 	VFMADD231PS  Z20, Z21, Z22
-	VBROADCASTSS numbers<>+2816(SB), Z21             // -0.3333332
+	VBROADCASTSS numbers<>+2840(SB), Z21             // -0.3333332
 	VFMADD213PS  Z21, Z17, Z23
 	VFMADD213PS  Z21, Z18, Z24
 	VFMADD213PS  Z21, Z19, Z25
 	VFMADD231PS  Z20, Z22, Z21
-	VBROADCASTSS numbers<>+2608(SB), Z22             // 1.570796
-	VBROADCASTSS numbers<>+2824(SB), Z26             // 0.7853982
+	VBROADCASTSS numbers<>+2632(SB), Z22             // 1.570796
+	VBROADCASTSS numbers<>+2848(SB), Z26             // 0.7853982
 	VFNMADD213PS Z22, Z26, Z14
 	VFNMADD213PS Z22, Z26, Z15
 	VFNMADD213PS Z22, Z26, Z16
@@ -55350,7 +65821,7 @@ panel6:
 	VFMADD231PS  Z15, Z11, Z7
 	VFMADD231PS  Z16, Z12, Z8
 	VFMADD231PS  Z22, Z13, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -55490,12 +65961,12 @@ panel6:
 	VMOVUPS      192(R11), Z3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z4              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z4              // all but the sign
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS numbers<>+2832(SB), Z8              // 6
+	VBROADCASTSS numbers<>+2856(SB), Z8              // 6
 	VMINPS       Z5, Z8, Z5
 	VMINPS       Z6, Z8, Z6
 	VMINPS       Z7, Z8, Z7
@@ -55504,8 +65975,8 @@ panel6:
 	VMULPS       Z6, Z6, Z9
 	VMULPS       Z7, Z7, Z10
 	VMULPS       Z4, Z4, Z11
-	VBROADCASTSS numbers<>+2840(SB), Z12             // 7.882497e-05
-	VBROADCASTSS numbers<>+2848(SB), Z13             // -0.0008018855
+	VBROADCASTSS numbers<>+2864(SB), Z12             // 7.882497e-05
+	VBROADCASTSS numbers<>+2872(SB), Z13             // -0.0008018855
 	VMOVAPS      Z12, Z14
 	VFMADD213PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -55513,27 +65984,27 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+2856(SB), Z12             // 0.005189312
+	VBROADCASTSS numbers<>+2880(SB), Z12             // 0.005189312
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
 	VFMADD231PS  Z11, Z13, Z12
-	VBROADCASTSS numbers<>+2864(SB), Z13             // -0.02685433
+	VBROADCASTSS numbers<>+2888(SB), Z13             // -0.02685433
 	VFMADD213PS  Z13, Z8, Z14
 	VFMADD213PS  Z13, Z9, Z15
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+2872(SB), Z12             // 0.112836
+	VBROADCASTSS numbers<>+2896(SB), Z12             // 0.112836
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
 	VFMADD231PS  Z11, Z13, Z12
-	VBROADCASTSS numbers<>+2880(SB), Z13             // -0.3761263
+	VBROADCASTSS numbers<>+2904(SB), Z13             // -0.3761263
 	VFMADD213PS  Z13, Z8, Z14
 	VFMADD213PS  Z13, Z9, Z15
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+2888(SB), Z12             // 1.128379
+	VBROADCASTSS numbers<>+2912(SB), Z12             // 1.128379
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
@@ -55543,7 +66014,7 @@ panel6:
 	VMULPS       Z16, Z7, Z16
 	VMULPS       Z12, Z4, Z12
 	VMOVAPS      Z12, 64(R13)
-	VBROADCASTSS numbers<>+2896(SB), Z12             // 2.5
+	VBROADCASTSS numbers<>+2920(SB), Z12             // 2.5
 	VSUBPS       Z12, Z5, Z13
 	VSUBPS       Z12, Z6, Z17
 	VSUBPS       Z12, Z7, Z18
@@ -55556,8 +66027,8 @@ panel6:
 	VDIVPS       Z21, Z17, Z21
 	VDIVPS       Z22, Z18, Z22
 	VDIVPS       Z12, Z19, Z12
-	VBROADCASTSS numbers<>+2904(SB), Z13             // 0.0008173316
-	VBROADCASTSS numbers<>+2912(SB), Z17             // -0.002564251
+	VBROADCASTSS numbers<>+2928(SB), Z13             // 0.0008173316
+	VBROADCASTSS numbers<>+2936(SB), Z17             // -0.002564251
 	VMOVAPS      Z13, Z18
 	VFMADD213PS  Z17, Z20, Z18
 	VMOVAPS      Z13, Z19
@@ -55565,43 +66036,43 @@ panel6:
 	VMOVAPS      Z13, Z23
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+2920(SB), Z13             // -0.003985004
+	VBROADCASTSS numbers<>+2944(SB), Z13             // -0.003985004
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+2928(SB), Z17             // 0.03991397
+	VBROADCASTSS numbers<>+2952(SB), Z17             // 0.03991397
 	VFMADD213PS  Z17, Z20, Z18
 	VFMADD213PS  Z17, Z21, Z19
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+2936(SB), Z13             // -0.1250335
+	VBROADCASTSS numbers<>+2960(SB), Z13             // -0.1250335
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+2944(SB), Z17             // 0.2517135
+	VBROADCASTSS numbers<>+2968(SB), Z17             // 0.2517135
 	VFMADD213PS  Z17, Z20, Z18
 	VFMADD213PS  Z17, Z21, Z19
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+2952(SB), Z13             // -0.3717367
+	VBROADCASTSS numbers<>+2976(SB), Z13             // -0.3717367
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+2960(SB), Z17             // 0.2108064
+	VBROADCASTSS numbers<>+2984(SB), Z17             // 0.2108064
 	VFMADD213PS  Z17, Z18, Z20
 	VFMADD213PS  Z17, Z19, Z21
 	VFMADD213PS  Z17, Z23, Z22
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+2376(SB), Z12             // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z12             // the sign bit
 	VXORPS       Z12, Z8, Z8
 	VXORPS       Z12, Z9, Z9
 	VXORPS       Z12, Z10, Z10
 	VXORPS       Z12, Z11, Z12
-	VBROADCASTSS numbers<>+2320(SB), Z11             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z13             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z11             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z13             // 393216
 	VMOVAPS      Z8, Z18
 	VFMADD213PS  Z13, Z11, Z18
 	VMOVAPS      Z9, Z19
@@ -55613,12 +66084,12 @@ panel6:
 	VSUBPS       Z13, Z19, Z25
 	VSUBPS       Z13, Z23, Z26
 	VSUBPS       Z13, Z11, Z13
-	VBROADCASTSS numbers<>+2336(SB), Z27             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.6931458
 	VFNMADD231PS Z27, Z24, Z8
 	VFNMADD231PS Z27, Z25, Z9
 	VFNMADD231PS Z27, Z26, Z10
 	VFNMADD231PS Z27, Z13, Z12
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z24, Z8
 	VFNMADD231PS Z27, Z25, Z9
 	VFNMADD231PS Z27, Z26, Z10
@@ -55629,8 +66100,8 @@ panel6:
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z23
 	VPERMI2PS    Z28, Z27, Z11
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z8, Z29
 	VMOVAPS      Z27, Z30
@@ -55638,7 +66109,7 @@ panel6:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z10, Z31
 	VFMADD231PS  Z12, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z8
 	VFMADD213PS  Z27, Z30, Z9
 	VFMADD213PS  Z27, Z31, Z10
@@ -55647,7 +66118,7 @@ panel6:
 	VMULPS       Z19, Z9, Z19
 	VMULPS       Z23, Z10, Z23
 	VMULPS       Z11, Z12, Z11
-	VBROADCASTSS numbers<>+2368(SB), Z8              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z8              // -126
 	VCMPPS       $21, Z8, Z24, K1
 	VSCALEFPS.Z  Z24, Z18, K1, Z24
 	VCMPPS       $21, Z8, Z25, K1
@@ -55668,7 +66139,7 @@ panel6:
 	VBLENDMPS    Z15, Z21, K2, Z21
 	VBLENDMPS    Z16, Z22, K3, Z22
 	VBLENDMPS    64(R13), Z17, K4, Z17
-	VBROADCASTSS numbers<>+2376(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z4              // the sign bit
 	VANDPS       Z4, Z0, Z0
 	VANDPS       Z4, Z1, Z1
 	VANDPS       Z4, Z2, Z2
@@ -55815,7 +66286,7 @@ panel6:
 	VCMPPS       $17, Z6, Z2, K2
 	VCMPPS       $17, Z7, Z3, K3
 	VCMPPS       $17, Z8, Z4, K4
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VMOVAPS.Z    Z1, K1, Z2
 	VMOVAPS.Z    Z1, K2, Z3
 	VMOVAPS.Z    Z1, K3, Z4
@@ -55951,12 +66422,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2968(SB), Z5              // 200
+	VBROADCASTSS numbers<>+2992(SB), Z5              // 200
 	VMINPS       Z1, Z5, Z6
 	VMINPS       Z2, Z5, Z7
 	VMINPS       Z3, Z5, Z8
 	VMINPS       Z4, Z5, Z5
-	VBROADCASTSS numbers<>+2480(SB), Z9              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z9              // 0.5
 	VADDPS       Z9, Z6, Z10
 	VADDPS       Z9, Z7, Z11
 	VADDPS       Z9, Z8, Z12
@@ -55969,7 +66440,7 @@ panel6:
 	VCMPPS       $17, Z14, Z11, K2
 	VCMPPS       $17, Z15, Z12, K3
 	VCMPPS       $17, Z16, Z9, K4
-	VBROADCASTSS numbers<>+2280(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z9              // 1
 	VMOVAPS.Z    Z9, K1, Z10
 	VMOVAPS.Z    Z9, K2, Z11
 	VMOVAPS.Z    Z9, K3, Z12
@@ -55982,12 +66453,12 @@ panel6:
 	VSUBPS       Z11, Z7, Z11
 	VSUBPS       Z12, Z8, Z12
 	VSUBPS       Z9, Z5, Z9
-	VBROADCASTSS numbers<>+2296(SB), Z13             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z13             // all but the sign
 	VANDPS       Z13, Z6, Z14
 	VANDPS       Z13, Z7, Z15
 	VANDPS       Z13, Z8, Z16
 	VANDPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z17             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z17             // 0.5
 	VCMPPS       $17, Z17, Z14, K1
 	VCMPPS       $17, Z17, Z15, K2
 	VCMPPS       $17, Z17, Z16, K3
@@ -55996,8 +66467,8 @@ panel6:
 	VBLENDMPS    Z7, Z11, K2, Z11
 	VBLENDMPS    Z8, Z12, K3, Z12
 	VBLENDMPS    Z5, Z9, K4, Z9
-	VBROADCASTSS numbers<>+2976(SB), Z13             // -0.0002275333
-	VBROADCASTSS numbers<>+2984(SB), Z14             // -0.001093422
+	VBROADCASTSS numbers<>+3000(SB), Z13             // -0.0002275333
+	VBROADCASTSS numbers<>+3008(SB), Z14             // -0.001093422
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z10, Z15
 	VMOVAPS      Z13, Z16
@@ -56005,37 +66476,37 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD231PS  Z9, Z13, Z14
-	VBROADCASTSS numbers<>+2992(SB), Z13             // 0.007221611
+	VBROADCASTSS numbers<>+3016(SB), Z13             // 0.007221611
 	VFMADD213PS  Z13, Z10, Z15
 	VFMADD213PS  Z13, Z11, Z16
 	VFMADD213PS  Z13, Z12, Z17
 	VFMADD231PS  Z9, Z14, Z13
-	VBROADCASTSS numbers<>+3000(SB), Z14             // -0.009635406
+	VBROADCASTSS numbers<>+3024(SB), Z14             // -0.009635406
 	VFMADD213PS  Z14, Z10, Z15
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD231PS  Z9, Z13, Z14
-	VBROADCASTSS numbers<>+3008(SB), Z13             // -0.04219797
+	VBROADCASTSS numbers<>+3032(SB), Z13             // -0.04219797
 	VFMADD213PS  Z13, Z10, Z15
 	VFMADD213PS  Z13, Z11, Z16
 	VFMADD213PS  Z13, Z12, Z17
 	VFMADD231PS  Z9, Z14, Z13
-	VBROADCASTSS numbers<>+3016(SB), Z14             // 0.1665395
+	VBROADCASTSS numbers<>+3040(SB), Z14             // 0.1665395
 	VFMADD213PS  Z14, Z10, Z15
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD231PS  Z9, Z13, Z14
-	VBROADCASTSS numbers<>+3024(SB), Z13             // -0.04200263
+	VBROADCASTSS numbers<>+3048(SB), Z13             // -0.04200263
 	VFMADD213PS  Z13, Z10, Z15
 	VFMADD213PS  Z13, Z11, Z16
 	VFMADD213PS  Z13, Z12, Z17
 	VFMADD231PS  Z9, Z14, Z13
-	VBROADCASTSS numbers<>+3032(SB), Z14             // -0.6558781
+	VBROADCASTSS numbers<>+3056(SB), Z14             // -0.6558781
 	VFMADD213PS  Z14, Z10, Z15
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD231PS  Z9, Z13, Z14
-	VBROADCASTSS numbers<>+3040(SB), Z13             // 0.5772157
+	VBROADCASTSS numbers<>+3064(SB), Z13             // 0.5772157
 	VFMADD213PS  Z13, Z10, Z15
 	VFMADD213PS  Z13, Z11, Z16
 	VFMADD213PS  Z13, Z12, Z17
@@ -56044,13 +66515,13 @@ panel6:
 	VMULPS       Z16, Z11, Z16
 	VMULPS       Z17, Z12, Z17
 	VMULPS       Z13, Z9, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z14             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z14             // 0.5
 	VCMPPS       $17, Z14, Z6, K1
 	VCMPPS       $17, Z14, Z7, K2
 	VCMPPS       $17, Z14, Z8, K3
 	VCMPPS       $17, Z14, Z5, K4
-	VBROADCASTSS numbers<>+3048(SB), Z18             // -1
-	VBROADCASTSS numbers<>+2280(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2464(SB), Z18             // -1
+	VBROADCASTSS numbers<>+2296(SB), Z19             // 1
 	VBLENDMPS    Z18, Z19, K1, Z20
 	VBLENDMPS    Z18, Z19, K2, Z21
 	VBLENDMPS    Z18, Z19, K3, Z22
@@ -56099,12 +66570,12 @@ step8:
 	JNZ          step8
 
 converged7:
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VADDPS       Z6, Z15, Z15
 	VADDPS       Z6, Z16, Z16
 	VADDPS       Z6, Z17, Z17
 	VADDPS       Z6, Z13, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z7              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z7              // 0.5
 	VCMPPS       $17, Z7, Z1, K1
 	VCMPPS       $17, Z7, Z2, K2
 	VCMPPS       $17, Z7, Z3, K3
@@ -56129,7 +66600,7 @@ converged7:
 	VRNDSCALEPS  $8, Z2, Z6
 	VRNDSCALEPS  $8, Z3, Z7
 	VRNDSCALEPS  $8, Z4, Z8
-	VBROADCASTSS numbers<>+2288(SB), Z9              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z9              // 0
 	VMINPS       Z5, Z9, Z5
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
@@ -56138,7 +66609,7 @@ converged7:
 	VCMPPS       $0, Z6, Z2, K2
 	VCMPPS       $0, Z7, Z3, K3
 	VCMPPS       $0, Z8, Z4, K4
-	VBROADCASTSS numbers<>+2472(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z15, K1, Z15
 	VBLENDMPS    Z1, Z16, K2, Z16
 	VBLENDMPS    Z1, Z17, K3, Z17
@@ -56272,13 +66743,13 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2280(SB), Z5              // 1
-	VBROADCASTSS numbers<>+2296(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+2296(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2312(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z7
 	VANDPS       Z6, Z2, Z8
 	VANDPS       Z6, Z3, Z9
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+3056(SB), Z10             // 16
+	VBROADCASTSS numbers<>+3072(SB), Z10             // 16
 	VCMPPS       $17, Z10, Z7, K1
 	VCMPPS       $17, Z10, Z8, K2
 	VCMPPS       $17, Z10, Z9, K3
@@ -56287,7 +66758,7 @@ panel6:
 	VMOVAPS.Z    Z2, K2, Z7
 	VMOVAPS.Z    Z3, K3, Z8
 	VMOVAPS.Z    Z4, K4, Z9
-	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.5
 	VADDPS       Z10, Z6, Z11
 	VADDPS       Z10, Z7, Z12
 	VADDPS       Z10, Z8, Z13
@@ -56300,7 +66771,7 @@ panel6:
 	VCMPPS       $17, Z15, Z12, K2
 	VCMPPS       $17, Z16, Z13, K3
 	VCMPPS       $17, Z17, Z10, K4
-	VBROADCASTSS numbers<>+2280(SB), Z10             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z10             // 1
 	VMOVAPS.Z    Z10, K1, Z11
 	VMOVAPS.Z    Z10, K2, Z12
 	VMOVAPS.Z    Z10, K3, Z13
@@ -56313,12 +66784,12 @@ panel6:
 	VSUBPS       Z12, Z7, Z12
 	VSUBPS       Z13, Z8, Z13
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2296(SB), Z14             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z14             // all but the sign
 	VANDPS       Z14, Z6, Z15
 	VANDPS       Z14, Z7, Z16
 	VANDPS       Z14, Z8, Z17
 	VANDPS       Z14, Z9, Z14
-	VBROADCASTSS numbers<>+2480(SB), Z18             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z18             // 0.5
 	VCMPPS       $17, Z18, Z15, K1
 	VCMPPS       $17, Z18, Z16, K2
 	VCMPPS       $17, Z18, Z17, K3
@@ -56327,8 +66798,8 @@ panel6:
 	VBLENDMPS    Z7, Z12, K2, Z12
 	VBLENDMPS    Z8, Z13, K3, Z13
 	VBLENDMPS    Z9, Z10, K4, Z10
-	VBROADCASTSS numbers<>+2976(SB), Z14             // -0.0002275333
-	VBROADCASTSS numbers<>+2984(SB), Z15             // -0.001093422
+	VBROADCASTSS numbers<>+3000(SB), Z14             // -0.0002275333
+	VBROADCASTSS numbers<>+3008(SB), Z15             // -0.001093422
 	VMOVAPS      Z14, Z16
 	VFMADD213PS  Z15, Z11, Z16
 	VMOVAPS      Z14, Z17
@@ -56336,37 +66807,37 @@ panel6:
 	VMOVAPS      Z14, Z18
 	VFMADD213PS  Z15, Z13, Z18
 	VFMADD231PS  Z10, Z14, Z15
-	VBROADCASTSS numbers<>+2992(SB), Z14             // 0.007221611
+	VBROADCASTSS numbers<>+3016(SB), Z14             // 0.007221611
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD213PS  Z14, Z13, Z18
 	VFMADD231PS  Z10, Z15, Z14
-	VBROADCASTSS numbers<>+3000(SB), Z15             // -0.009635406
+	VBROADCASTSS numbers<>+3024(SB), Z15             // -0.009635406
 	VFMADD213PS  Z15, Z11, Z16
 	VFMADD213PS  Z15, Z12, Z17
 	VFMADD213PS  Z15, Z13, Z18
 	VFMADD231PS  Z10, Z14, Z15
-	VBROADCASTSS numbers<>+3008(SB), Z14             // -0.04219797
+	VBROADCASTSS numbers<>+3032(SB), Z14             // -0.04219797
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD213PS  Z14, Z13, Z18
 	VFMADD231PS  Z10, Z15, Z14
-	VBROADCASTSS numbers<>+3016(SB), Z15             // 0.1665395
+	VBROADCASTSS numbers<>+3040(SB), Z15             // 0.1665395
 	VFMADD213PS  Z15, Z11, Z16
 	VFMADD213PS  Z15, Z12, Z17
 	VFMADD213PS  Z15, Z13, Z18
 	VFMADD231PS  Z10, Z14, Z15
-	VBROADCASTSS numbers<>+3024(SB), Z14             // -0.04200263
+	VBROADCASTSS numbers<>+3048(SB), Z14             // -0.04200263
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD213PS  Z14, Z13, Z18
 	VFMADD231PS  Z10, Z15, Z14
-	VBROADCASTSS numbers<>+3032(SB), Z15             // -0.6558781
+	VBROADCASTSS numbers<>+3056(SB), Z15             // -0.6558781
 	VFMADD213PS  Z15, Z11, Z16
 	VFMADD213PS  Z15, Z12, Z17
 	VFMADD213PS  Z15, Z13, Z18
 	VFMADD231PS  Z10, Z14, Z15
-	VBROADCASTSS numbers<>+3040(SB), Z14             // 0.5772157
+	VBROADCASTSS numbers<>+3064(SB), Z14             // 0.5772157
 	VFMADD213PS  Z14, Z11, Z16
 	VFMADD213PS  Z14, Z12, Z17
 	VFMADD213PS  Z14, Z13, Z18
@@ -56375,13 +66846,13 @@ panel6:
 	VMULPS       Z17, Z12, Z17
 	VMULPS       Z18, Z13, Z18
 	VMULPS       Z14, Z10, Z14
-	VBROADCASTSS numbers<>+2480(SB), Z15             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z15             // 0.5
 	VCMPPS       $17, Z15, Z6, K1
 	VCMPPS       $17, Z15, Z7, K2
 	VCMPPS       $17, Z15, Z8, K3
 	VCMPPS       $17, Z15, Z9, K4
-	VBROADCASTSS numbers<>+3048(SB), Z19             // -1
-	VBROADCASTSS numbers<>+2280(SB), Z20             // 1
+	VBROADCASTSS numbers<>+2464(SB), Z19             // -1
+	VBROADCASTSS numbers<>+2296(SB), Z20             // 1
 	VBLENDMPS    Z19, Z20, K1, Z21
 	VBLENDMPS    Z19, Z20, K2, Z22
 	VBLENDMPS    Z19, Z20, K3, Z23
@@ -56430,7 +66901,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.5
 	VCMPPS       $17, Z6, Z1, K1
 	VCMPPS       $17, Z6, Z2, K2
 	VCMPPS       $17, Z6, Z3, K3
@@ -56455,7 +66926,7 @@ converged7:
 	VBLENDMPS    Z17, Z12, K2, Z12
 	VBLENDMPS    Z18, Z13, K3, Z13
 	VBLENDMPS    Z14, Z5, K4, Z5
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VADDPS       Z6, Z11, Z7
 	VADDPS       Z6, Z12, Z8
 	VADDPS       Z6, Z13, Z10
@@ -56476,8 +66947,8 @@ converged7:
 	VSUBPS       Z19, Z8, Z19
 	VSUBPS       Z21, Z10, Z21
 	VSUBPS       Z22, Z6, Z22
-	VBROADCASTSS numbers<>+2392(SB), Z6              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z7              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z6              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z7              // 1.258291e+07
 	VFMADD213PS  Z7, Z6, Z14
 	VFMADD213PS  Z7, Z6, Z15
 	VFMADD213PS  Z7, Z6, Z16
@@ -56496,7 +66967,7 @@ converged7:
 	VCMPPS       $0, Z12, Z12, K2
 	VCMPPS       $0, Z13, Z13, K3
 	VCMPPS       $0, Z5, Z5, K4
-	VBROADCASTSS numbers<>+2376(SB), Z6              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z6              // the sign bit
 	VXORPS       Z6, Z18, Z8
 	VXORPS       Z6, Z19, Z27
 	VXORPS       Z6, Z21, Z28
@@ -56505,7 +66976,7 @@ converged7:
 	VSCALEFPS.Z  Z27, Z17, K2, Z27
 	VSCALEFPS.Z  Z28, Z23, K3, Z28
 	VSCALEFPS.Z  Z6, Z26, K4, Z6
-	VBROADCASTSS numbers<>+2280(SB), Z10             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z10             // 1
 	VSUBPS       Z10, Z8, Z17
 	VSUBPS       Z10, Z27, Z23
 	VSUBPS       Z10, Z28, Z26
@@ -56514,13 +66985,13 @@ converged7:
 	VFMADD231PS  Z27, Z12, Z23
 	VFMADD231PS  Z28, Z13, Z26
 	VFMADD231PS  Z6, Z5, Z29
-	VBROADCASTSS numbers<>+2552(SB), Z5              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z5              // 0.6931472
 	VMINPS       Z10, Z17, Z17
 	VMINPS       Z10, Z23, Z23
 	VMINPS       Z10, Z26, Z26
 	VMINPS       Z10, Z29, Z10
-	VBROADCASTSS numbers<>+2408(SB), Z6              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z8              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z6              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z8              // 0.333375
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z8, Z17, Z11
 	VMOVAPS      Z6, Z12
@@ -56528,7 +66999,7 @@ converged7:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z8, Z26, Z13
 	VFMADD231PS  Z10, Z6, Z8
-	VBROADCASTSS numbers<>+2424(SB), Z6              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z6              // -0.5
 	VFMADD213PS  Z6, Z17, Z11
 	VFMADD213PS  Z6, Z23, Z12
 	VFMADD213PS  Z6, Z26, Z13
@@ -56555,19 +67026,19 @@ converged7:
 	VFMADD231PS  Z5, Z19, Z15
 	VFMADD231PS  Z5, Z21, Z16
 	VFMADD231PS  Z5, Z22, Z7
-	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z5              // 0.5
 	VCMPPS       $17, Z5, Z1, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $17, Z5, Z2, K1
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z5, Z3, K1
 	VCMPPS       $17, Z5, Z4, K2
-	VBROADCASTSS numbers<>+2296(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z8
 	VANDPS       Z5, Z3, Z10
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+3056(SB), Z11             // 16
+	VBROADCASTSS numbers<>+3072(SB), Z11             // 16
 	VCMPPS       $21, Z11, Z6, K3
 	VCMPPS       $21, Z11, Z8, K4
 	VCMPPS       $21, Z11, Z10, K5
@@ -56585,353 +67056,353 @@ converged7:
 	JZ           usual9
 
 	// The logarithm of Γ below ½, or by Stirling's series.
-	VANDPS.BCST  numbers<>+2296(SB), Z1, Z5          // all but the sign
-	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z1, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2512(SB), Z5, Z6          // 0.5
 	VGETMANTPS   $15, Z5, Z8
 	VGETEXPPS    Z5, Z10
 	VGETEXPPS    Z8, Z11
 	VSUBPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+2392(SB), Z10             // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z8, Z10     // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z10             // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z8, Z10     // 1.258291e+07
 	VMOVAPS      Z10, Z12
 	VMOVUPS      vectors<>+768(SB), Z13              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z13, Z12         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z8, Z12     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z8              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z12, Z8     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z12, Z8     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z8, Z12     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z8              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z12, Z8     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z12, Z8     // -0.5
 	VMULPS       Z12, Z8, Z8
 	VFMADD213PS  Z12, Z8, Z12
 	VMOVUPS      vectors<>+896(SB), Z8               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z8, Z10          // more logarithms
 	VADDPS       Z10, Z12, Z10
-	VFMADD231PS.BCST numbers<>+2552(SB), Z11, Z10    // 0.6931472
-	VSUBPS.BCST  numbers<>+2280(SB), Z10, Z10        // 1
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VFMADD231PS.BCST numbers<>+2456(SB), Z11, Z10    // 0.6931472
+	VSUBPS.BCST  numbers<>+2296(SB), Z10, Z10        // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VDIVPS       Z5, Z8, Z5
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+3064(SB), Z11             // -0.0005952381
-	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z11     // 0.0007936508
-	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z11     // -0.002777778
-	VFMADD213PS.BCST numbers<>+3088(SB), Z11, Z8     // 0.08333333
+	VBROADCASTSS numbers<>+3080(SB), Z11             // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3088(SB), Z8, Z11     // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3096(SB), Z8, Z11     // -0.002777778
+	VFMADD213PS.BCST numbers<>+3104(SB), Z11, Z8     // 0.08333333
 	VMULPS       Z8, Z5, Z8
-	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VADDPS.BCST  numbers<>+3112(SB), Z8, Z8          // 0.4189385
 	VFMADD231PS  Z10, Z6, Z8
-	VANDPS.BCST  numbers<>+2296(SB), Z1, Z5          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VANDPS.BCST  numbers<>+2312(SB), Z1, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3072(SB), Z5, K1     // 16
 	VBLENDMPS    Z8, Z14, K1, Z8
-	VMULPS.BCST  numbers<>+2480(SB), Z1, Z5          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z1, Z5          // 0.5
 	VRNDSCALEPS  $8, Z5, Z5
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z1, Z5     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z1, Z5     // 2
 	VADDPS       Z5, Z5, Z6
 	VRNDSCALEPS  $8, Z6, Z6
-	VADDPS.BCST  numbers<>+2400(SB), Z6, Z10         // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z5, Z5          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z6, Z10         // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z5, Z5          // 3.141593
 	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS numbers<>+2656(SB), Z11             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z6, Z11     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z6, Z11     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z11             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z11     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z11     // -0.1666666
 	VMULPS       Z6, Z11, Z11
 	VFMADD213PS  Z5, Z11, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z11             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z11     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z11     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z6, Z11     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z11, Z6     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z11             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z11     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z6, Z11     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z6, Z11     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z11, Z6     // 1
 	VPSLLD       $31, Z10, Z11
 	VPMOVD2M     Z11, K2
 	VBLENDMPS    Z6, Z5, K2, Z5
 	VPSLLD       $30, Z10, Z10
-	VANDPS.BCST  numbers<>+2376(SB), Z10, Z10        // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z10, Z10        // the sign bit
 	VXORPS       Z10, Z5, Z10
-	VMULPS.BCST  numbers<>+3104(SB), Z1, Z5          // 0.3183099
+	VMULPS.BCST  numbers<>+3120(SB), Z1, Z5          // 0.3183099
 	VMULPS       Z5, Z10, Z5
 	VBLENDMPS    Z5, Z9, K1, Z9
-	VCMPPS.BCST  $17, numbers<>+2480(SB), Z1, K1     // 0.5
-	VANDPS.BCST  numbers<>+2296(SB), Z9, Z9          // all but the sign
+	VCMPPS.BCST  $17, numbers<>+2512(SB), Z1, K1     // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z9, Z9          // all but the sign
 	VGETMANTPS   $15, Z9, Z5
 	VGETEXPPS    Z9, Z9
 	VGETEXPPS    Z5, Z6
 	VSUBPS       Z6, Z9, Z6
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z5, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z5, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z10
 	VMOVUPS      vectors<>+768(SB), Z11              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z11, Z10         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z5, Z10     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z10, Z5     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z10, Z5     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z5, Z10     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z10, Z5     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z10, Z5     // -0.5
 	VMULPS       Z10, Z5, Z5
 	VFMADD213PS  Z10, Z5, Z10
 	VMOVUPS      vectors<>+896(SB), Z5               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z5, Z9           // more logarithms
 	VADDPS       Z9, Z10, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z9      // 0.6931472
+	VFMADD231PS.BCST numbers<>+2456(SB), Z6, Z9      // 0.6931472
 	VADDPS       Z9, Z8, Z9
-	VXORPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VXORPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VBLENDMPS    Z9, Z8, K1, Z14
-	VANDPS.BCST  numbers<>+2296(SB), Z2, Z5          // all but the sign
-	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z2, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2512(SB), Z5, Z6          // 0.5
 	VGETMANTPS   $15, Z5, Z8
 	VGETEXPPS    Z5, Z9
 	VGETEXPPS    Z8, Z10
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z8, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z8, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z11
 	VMOVUPS      vectors<>+768(SB), Z12              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z12, Z11         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z8, Z11     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z8              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z11, Z8     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z11, Z8     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z8, Z11     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z8              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z11, Z8     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z11, Z8     // -0.5
 	VMULPS       Z11, Z8, Z8
 	VFMADD213PS  Z11, Z8, Z11
 	VMOVUPS      vectors<>+896(SB), Z8               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z8, Z9           // more logarithms
 	VADDPS       Z9, Z11, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z10, Z9     // 0.6931472
-	VSUBPS.BCST  numbers<>+2280(SB), Z9, Z9          // 1
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VFMADD231PS.BCST numbers<>+2456(SB), Z10, Z9     // 0.6931472
+	VSUBPS.BCST  numbers<>+2296(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VDIVPS       Z5, Z8, Z5
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+3064(SB), Z10             // -0.0005952381
-	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z10     // 0.0007936508
-	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z10     // -0.002777778
-	VFMADD213PS.BCST numbers<>+3088(SB), Z10, Z8     // 0.08333333
+	VBROADCASTSS numbers<>+3080(SB), Z10             // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3088(SB), Z8, Z10     // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3096(SB), Z8, Z10     // -0.002777778
+	VFMADD213PS.BCST numbers<>+3104(SB), Z10, Z8     // 0.08333333
 	VMULPS       Z8, Z5, Z8
-	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VADDPS.BCST  numbers<>+3112(SB), Z8, Z8          // 0.4189385
 	VFMADD231PS  Z9, Z6, Z8
-	VANDPS.BCST  numbers<>+2296(SB), Z2, Z5          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VANDPS.BCST  numbers<>+2312(SB), Z2, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3072(SB), Z5, K1     // 16
 	VBLENDMPS    Z8, Z15, K1, Z8
-	VMULPS.BCST  numbers<>+2480(SB), Z2, Z5          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z2, Z5          // 0.5
 	VRNDSCALEPS  $8, Z5, Z5
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z2, Z5     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z2, Z5     // 2
 	VADDPS       Z5, Z5, Z6
 	VRNDSCALEPS  $8, Z6, Z6
-	VADDPS.BCST  numbers<>+2400(SB), Z6, Z9          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z5, Z5          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z6, Z9          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z5, Z5          // 3.141593
 	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z6, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z6, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // -0.1666666
 	VMULPS       Z6, Z10, Z10
 	VFMADD213PS  Z5, Z10, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z6, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z6     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z6, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z6, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z6     // 1
 	VPSLLD       $31, Z9, Z10
 	VPMOVD2M     Z10, K2
 	VBLENDMPS    Z6, Z5, K2, Z5
 	VPSLLD       $30, Z9, Z9
-	VANDPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VXORPS       Z9, Z5, Z9
-	VMULPS.BCST  numbers<>+3104(SB), Z2, Z5          // 0.3183099
+	VMULPS.BCST  numbers<>+3120(SB), Z2, Z5          // 0.3183099
 	VMULPS       Z5, Z9, Z5
 	VBLENDMPS    Z5, Z24, K1, Z24
-	VCMPPS.BCST  $17, numbers<>+2480(SB), Z2, K1     // 0.5
-	VANDPS.BCST  numbers<>+2296(SB), Z24, Z24        // all but the sign
+	VCMPPS.BCST  $17, numbers<>+2512(SB), Z2, K1     // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z24, Z24        // all but the sign
 	VGETMANTPS   $15, Z24, Z5
 	VGETEXPPS    Z24, Z24
 	VGETEXPPS    Z5, Z6
 	VSUBPS       Z6, Z24, Z6
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z5, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z5, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z10
 	VMOVUPS      vectors<>+768(SB), Z11              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z11, Z10         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z5, Z10     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z10, Z5     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z10, Z5     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z5, Z10     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z10, Z5     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z10, Z5     // -0.5
 	VMULPS       Z10, Z5, Z5
 	VFMADD213PS  Z10, Z5, Z10
 	VMOVUPS      vectors<>+896(SB), Z5               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z5, Z9           // more logarithms
 	VADDPS       Z9, Z10, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z9      // 0.6931472
+	VFMADD231PS.BCST numbers<>+2456(SB), Z6, Z9      // 0.6931472
 	VADDPS       Z9, Z8, Z9
-	VXORPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VXORPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VBLENDMPS    Z9, Z8, K1, Z15
-	VANDPS.BCST  numbers<>+2296(SB), Z3, Z5          // all but the sign
-	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z3, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2512(SB), Z5, Z6          // 0.5
 	VGETMANTPS   $15, Z5, Z8
 	VGETEXPPS    Z5, Z9
 	VGETEXPPS    Z8, Z10
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z8, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z8, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z11
 	VMOVUPS      vectors<>+768(SB), Z12              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z12, Z11         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z8, Z11     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z8              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z11, Z8     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z11, Z8     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z8, Z11     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z8              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z11, Z8     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z11, Z8     // -0.5
 	VMULPS       Z11, Z8, Z8
 	VFMADD213PS  Z11, Z8, Z11
 	VMOVUPS      vectors<>+896(SB), Z8               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z8, Z9           // more logarithms
 	VADDPS       Z9, Z11, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z10, Z9     // 0.6931472
-	VSUBPS.BCST  numbers<>+2280(SB), Z9, Z9          // 1
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VFMADD231PS.BCST numbers<>+2456(SB), Z10, Z9     // 0.6931472
+	VSUBPS.BCST  numbers<>+2296(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VDIVPS       Z5, Z8, Z5
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+3064(SB), Z10             // -0.0005952381
-	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z10     // 0.0007936508
-	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z10     // -0.002777778
-	VFMADD213PS.BCST numbers<>+3088(SB), Z10, Z8     // 0.08333333
+	VBROADCASTSS numbers<>+3080(SB), Z10             // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3088(SB), Z8, Z10     // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3096(SB), Z8, Z10     // -0.002777778
+	VFMADD213PS.BCST numbers<>+3104(SB), Z10, Z8     // 0.08333333
 	VMULPS       Z8, Z5, Z8
-	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VADDPS.BCST  numbers<>+3112(SB), Z8, Z8          // 0.4189385
 	VFMADD231PS  Z9, Z6, Z8
-	VANDPS.BCST  numbers<>+2296(SB), Z3, Z5          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VANDPS.BCST  numbers<>+2312(SB), Z3, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3072(SB), Z5, K1     // 16
 	VBLENDMPS    Z8, Z16, K1, Z8
-	VMULPS.BCST  numbers<>+2480(SB), Z3, Z5          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z3, Z5          // 0.5
 	VRNDSCALEPS  $8, Z5, Z5
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z3, Z5     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z3, Z5     // 2
 	VADDPS       Z5, Z5, Z6
 	VRNDSCALEPS  $8, Z6, Z6
-	VADDPS.BCST  numbers<>+2400(SB), Z6, Z9          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z5, Z5          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z6, Z9          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z5, Z5          // 3.141593
 	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z6, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z6, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // -0.1666666
 	VMULPS       Z6, Z10, Z10
 	VFMADD213PS  Z5, Z10, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z6, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z6     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z6, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z6, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z6     // 1
 	VPSLLD       $31, Z9, Z10
 	VPMOVD2M     Z10, K2
 	VBLENDMPS    Z6, Z5, K2, Z5
 	VPSLLD       $30, Z9, Z9
-	VANDPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VXORPS       Z9, Z5, Z9
-	VMULPS.BCST  numbers<>+3104(SB), Z3, Z5          // 0.3183099
+	VMULPS.BCST  numbers<>+3120(SB), Z3, Z5          // 0.3183099
 	VMULPS       Z5, Z9, Z5
 	VBLENDMPS    Z5, Z25, K1, Z25
-	VCMPPS.BCST  $17, numbers<>+2480(SB), Z3, K1     // 0.5
-	VANDPS.BCST  numbers<>+2296(SB), Z25, Z25        // all but the sign
+	VCMPPS.BCST  $17, numbers<>+2512(SB), Z3, K1     // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z25, Z25        // all but the sign
 	VGETMANTPS   $15, Z25, Z5
 	VGETEXPPS    Z25, Z25
 	VGETEXPPS    Z5, Z6
 	VSUBPS       Z6, Z25, Z6
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z5, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z5, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z10
 	VMOVUPS      vectors<>+768(SB), Z11              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z11, Z10         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z5, Z10     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z10, Z5     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z10, Z5     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z5, Z10     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z10, Z5     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z10, Z5     // -0.5
 	VMULPS       Z10, Z5, Z5
 	VFMADD213PS  Z10, Z5, Z10
 	VMOVUPS      vectors<>+896(SB), Z5               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z5, Z9           // more logarithms
 	VADDPS       Z9, Z10, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z9      // 0.6931472
+	VFMADD231PS.BCST numbers<>+2456(SB), Z6, Z9      // 0.6931472
 	VADDPS       Z9, Z8, Z9
-	VXORPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VXORPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VBLENDMPS    Z9, Z8, K1, Z16
-	VANDPS.BCST  numbers<>+2296(SB), Z4, Z5          // all but the sign
-	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z4, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2512(SB), Z5, Z6          // 0.5
 	VGETMANTPS   $15, Z5, Z8
 	VGETEXPPS    Z5, Z9
 	VGETEXPPS    Z8, Z10
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z8, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z8, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z11
 	VMOVUPS      vectors<>+768(SB), Z12              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z12, Z11         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z8, Z11     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z8              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z11, Z8     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z11, Z8     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z8, Z11     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z8              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z11, Z8     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z11, Z8     // -0.5
 	VMULPS       Z11, Z8, Z8
 	VFMADD213PS  Z11, Z8, Z11
 	VMOVUPS      vectors<>+896(SB), Z8               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z8, Z9           // more logarithms
 	VADDPS       Z9, Z11, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z10, Z9     // 0.6931472
-	VSUBPS.BCST  numbers<>+2280(SB), Z9, Z9          // 1
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VFMADD231PS.BCST numbers<>+2456(SB), Z10, Z9     // 0.6931472
+	VSUBPS.BCST  numbers<>+2296(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VDIVPS       Z5, Z8, Z5
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+3064(SB), Z10             // -0.0005952381
-	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z10     // 0.0007936508
-	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z10     // -0.002777778
-	VFMADD213PS.BCST numbers<>+3088(SB), Z10, Z8     // 0.08333333
+	VBROADCASTSS numbers<>+3080(SB), Z10             // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3088(SB), Z8, Z10     // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3096(SB), Z8, Z10     // -0.002777778
+	VFMADD213PS.BCST numbers<>+3104(SB), Z10, Z8     // 0.08333333
 	VMULPS       Z8, Z5, Z8
-	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VADDPS.BCST  numbers<>+3112(SB), Z8, Z8          // 0.4189385
 	VFMADD231PS  Z9, Z6, Z8
-	VANDPS.BCST  numbers<>+2296(SB), Z4, Z5          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VANDPS.BCST  numbers<>+2312(SB), Z4, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3072(SB), Z5, K1     // 16
 	VBLENDMPS    Z8, Z7, K1, Z8
-	VMULPS.BCST  numbers<>+2480(SB), Z4, Z5          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z4, Z5          // 0.5
 	VRNDSCALEPS  $8, Z5, Z5
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z4, Z5     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z4, Z5     // 2
 	VADDPS       Z5, Z5, Z6
 	VRNDSCALEPS  $8, Z6, Z6
-	VADDPS.BCST  numbers<>+2400(SB), Z6, Z9          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z5, Z5          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z6, Z9          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z5, Z5          // 3.141593
 	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z6, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z6, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // -0.1666666
 	VMULPS       Z6, Z10, Z10
 	VFMADD213PS  Z5, Z10, Z5
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z6, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z6, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z6, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z6     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z6, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z6, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z6     // 1
 	VPSLLD       $31, Z9, Z10
 	VPMOVD2M     Z10, K2
 	VBLENDMPS    Z6, Z5, K2, Z5
 	VPSLLD       $30, Z9, Z9
-	VANDPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VXORPS       Z9, Z5, Z9
-	VMULPS.BCST  numbers<>+3104(SB), Z4, Z5          // 0.3183099
+	VMULPS.BCST  numbers<>+3120(SB), Z4, Z5          // 0.3183099
 	VMULPS       Z5, Z9, Z5
 	VBLENDMPS    Z5, Z20, K1, Z20
-	VCMPPS.BCST  $17, numbers<>+2480(SB), Z4, K1     // 0.5
-	VANDPS.BCST  numbers<>+2296(SB), Z20, Z20        // all but the sign
+	VCMPPS.BCST  $17, numbers<>+2512(SB), Z4, K1     // 0.5
+	VANDPS.BCST  numbers<>+2312(SB), Z20, Z20        // all but the sign
 	VGETMANTPS   $15, Z20, Z5
 	VGETEXPPS    Z20, Z20
 	VGETEXPPS    Z5, Z6
 	VSUBPS       Z6, Z20, Z6
-	VBROADCASTSS numbers<>+2392(SB), Z9              // 40
-	VFMADD213PS.BCST numbers<>+2400(SB), Z5, Z9      // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z9              // 40
+	VFMADD213PS.BCST numbers<>+2416(SB), Z5, Z9      // 1.258291e+07
 	VMOVAPS      Z9, Z10
 	VMOVUPS      vectors<>+768(SB), Z11              // inverses
 	VPERMI2PS    vectors<>+832(SB), Z11, Z10         // more inverses
-	VFMSUB213PS.BCST numbers<>+2280(SB), Z5, Z10     // 1
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VFMADD213PS.BCST numbers<>+2416(SB), Z10, Z5     // 0.333375
-	VFMADD213PS.BCST numbers<>+2424(SB), Z10, Z5     // -0.5
+	VFMSUB213PS.BCST numbers<>+2296(SB), Z5, Z10     // 1
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VFMADD213PS.BCST numbers<>+2432(SB), Z10, Z5     // 0.333375
+	VFMADD213PS.BCST numbers<>+2440(SB), Z10, Z5     // -0.5
 	VMULPS       Z10, Z5, Z5
 	VFMADD213PS  Z10, Z5, Z10
 	VMOVUPS      vectors<>+896(SB), Z5               // logarithms
 	VPERMI2PS    vectors<>+960(SB), Z5, Z9           // more logarithms
 	VADDPS       Z9, Z10, Z9
-	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z9      // 0.6931472
+	VFMADD231PS.BCST numbers<>+2456(SB), Z6, Z9      // 0.6931472
 	VADDPS       Z9, Z8, Z9
-	VXORPS.BCST  numbers<>+2376(SB), Z9, Z9          // the sign bit
+	VXORPS.BCST  numbers<>+2392(SB), Z9, Z9          // the sign bit
 	VBLENDMPS    Z9, Z8, K1, Z7
 
 usual9:
@@ -56939,7 +67410,7 @@ usual9:
 	VRNDSCALEPS  $8, Z2, Z6
 	VRNDSCALEPS  $8, Z3, Z8
 	VRNDSCALEPS  $8, Z4, Z9
-	VBROADCASTSS numbers<>+2288(SB), Z10             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z10             // 0
 	VMINPS       Z5, Z10, Z5
 	VMINPS       Z6, Z10, Z6
 	VMINPS       Z8, Z10, Z8
@@ -56948,7 +67419,7 @@ usual9:
 	VCMPPS       $0, Z6, Z2, K2
 	VCMPPS       $0, Z8, Z3, K3
 	VCMPPS       $0, Z9, Z4, K4
-	VBROADCASTSS numbers<>+2472(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z14, K1, Z14
 	VBLENDMPS    Z1, Z15, K2, Z15
 	VBLENDMPS    Z1, Z16, K3, Z16
@@ -57089,14 +67560,14 @@ panel6:
 	VMOVUPS      192(R10), Z1
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+2288(SB), Z2              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z2              // 0
 	VMOVAPS      128(R13), Z3
 	VCMPPS       $17, Z2, Z3, K1
 	VMOVAPS      192(R13), Z3
 	VCMPPS       $17, Z2, Z3, K2
 	VCMPPS       $17, Z2, Z0, K3
 	VCMPPS       $17, Z2, Z1, K4
-	VBROADCASTSS numbers<>+2280(SB), Z3              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
 	VSUBPS       128(R13), Z3, Z4
 	VSUBPS       192(R13), Z3, Z5
 	VSUBPS       Z0, Z3, Z6
@@ -57110,12 +67581,12 @@ panel6:
 	VMOVAPS      Z2, Z5
 	VMOVAPS      Z2, Z8
 	VMOVAPS      Z2, Z9
-	LEAQ         numbers<>+3112(SB), R12
+	LEAQ         numbers<>+3128(SB), R12
 	MOVQ         $5, R14
 
 piece7:
 	VBROADCASTSS (R12), Z10
-	VBROADCASTSS numbers<>+2280(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z11             // 1
 	VADDPS       Z10, Z7, Z12
 	VADDPS       Z10, Z4, Z13
 	VADDPS       Z10, Z6, Z14
@@ -57131,12 +67602,12 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VBROADCASTSS numbers<>+3136(SB), Z10             // 5
+	VBROADCASTSS numbers<>+3152(SB), Z10             // 5
 	VADDPS       Z10, Z7, Z7
 	VADDPS       Z10, Z4, Z4
 	VADDPS       Z10, Z6, Z6
 	VADDPS       Z10, Z3, Z10
-	VBROADCASTSS numbers<>+2280(SB), Z3              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z3              // 1
 	VDIVPS       Z7, Z3, Z11
 	VDIVPS       Z4, Z3, Z12
 	VDIVPS       Z6, Z3, Z13
@@ -57145,8 +67616,8 @@ piece7:
 	VMULPS       Z12, Z12, Z15
 	VMULPS       Z13, Z13, Z16
 	VMULPS       Z3, Z3, Z17
-	VBROADCASTSS numbers<>+3144(SB), Z18             // -0.004166667
-	VBROADCASTSS numbers<>+3152(SB), Z19             // 0.003968254
+	VBROADCASTSS numbers<>+3160(SB), Z18             // -0.004166667
+	VBROADCASTSS numbers<>+3168(SB), Z19             // 0.003968254
 	VMOVAPS      Z18, Z20
 	VFMADD213PS  Z19, Z14, Z20
 	VMOVAPS      Z18, Z21
@@ -57154,17 +67625,17 @@ piece7:
 	VMOVAPS      Z18, Z22
 	VFMADD213PS  Z19, Z16, Z22
 	VFMADD231PS  Z17, Z18, Z19
-	VBROADCASTSS numbers<>+3160(SB), Z18             // -0.008333333
+	VBROADCASTSS numbers<>+3176(SB), Z18             // -0.008333333
 	VFMADD213PS  Z18, Z14, Z20
 	VFMADD213PS  Z18, Z15, Z21
 	VFMADD213PS  Z18, Z16, Z22
 	VFMADD231PS  Z17, Z19, Z18
-	VBROADCASTSS numbers<>+3088(SB), Z19             // 0.08333333
+	VBROADCASTSS numbers<>+3104(SB), Z19             // 0.08333333
 	VFMADD213PS  Z19, Z20, Z14
 	VFMADD213PS  Z19, Z21, Z15
 	VFMADD213PS  Z19, Z22, Z16
 	VFMADD231PS  Z17, Z18, Z19
-	VBROADCASTSS numbers<>+2480(SB), Z17             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z17             // 0.5
 	VFMADD213PS  Z17, Z11, Z14
 	VFMADD213PS  Z17, Z12, Z15
 	VFMADD213PS  Z17, Z13, Z16
@@ -57185,8 +67656,8 @@ piece7:
 	VSUBPS       Z23, Z4, Z23
 	VSUBPS       Z24, Z6, Z24
 	VSUBPS       Z25, Z10, Z25
-	VBROADCASTSS numbers<>+2392(SB), Z4              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z4              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z18, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z19, Z10
@@ -57204,13 +67675,13 @@ piece7:
 	VPERMI2PS    Z27, Z4, Z29
 	VPERMI2PS    Z27, Z4, Z30
 	VPERMI2PS    Z27, Z4, Z31
-	VBROADCASTSS numbers<>+2280(SB), Z4              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z4              // 1
 	VFMSUB213PS  Z4, Z18, Z28
 	VFMSUB213PS  Z4, Z19, Z29
 	VFMSUB213PS  Z4, Z20, Z30
 	VFMSUB231PS  Z31, Z21, Z4
-	VBROADCASTSS numbers<>+2408(SB), Z18             // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z19             // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z18             // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z19             // 0.333375
 	VMOVAPS      Z18, Z20
 	VFMADD213PS  Z19, Z28, Z20
 	VMOVAPS      Z18, Z21
@@ -57218,7 +67689,7 @@ piece7:
 	VMOVAPS      Z18, Z27
 	VFMADD213PS  Z19, Z30, Z27
 	VFMADD231PS  Z4, Z18, Z19
-	VBROADCASTSS numbers<>+2424(SB), Z18             // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z18             // -0.5
 	VFMADD213PS  Z18, Z28, Z20
 	VFMADD213PS  Z18, Z29, Z21
 	VFMADD213PS  Z18, Z30, Z27
@@ -57241,7 +67712,7 @@ piece7:
 	VADDPS       Z10, Z29, Z10
 	VADDPS       Z26, Z30, Z26
 	VADDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z4              // 0.6931472
 	VFMADD231PS  Z4, Z22, Z7
 	VFMADD231PS  Z4, Z23, Z10
 	VFMADD231PS  Z4, Z24, Z26
@@ -57254,7 +67725,7 @@ piece7:
 	VSUBPS       Z8, Z10, Z8
 	VSUBPS       Z9, Z26, Z9
 	VSUBPS       Z2, Z6, Z2
-	VBROADCASTSS numbers<>+2288(SB), Z3              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z3              // 0
 	VMOVAPS      128(R13), Z4
 	VCMPPS       $17, Z3, Z4, K1
 	VMOVAPS      192(R13), Z4
@@ -57268,235 +67739,235 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z3              // 0.5
 	VMULPS       128(R13), Z3, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VBROADCASTSS numbers<>+2312(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z4              // 2
 	VFNMADD213PS 128(R13), Z3, Z4
 	VADDPS       Z4, Z4, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VADDPS.BCST  numbers<>+2400(SB), Z3, Z6          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z4, Z4          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z3, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z4, Z4          // 3.141593
 	VMULPS       Z4, Z4, Z3
-	VBROADCASTSS numbers<>+2656(SB), Z7              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z3, Z7      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z3, Z7      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z7      // -0.1666666
 	VMULPS       Z3, Z7, Z7
 	VFMADD213PS  Z4, Z7, Z4
-	VBROADCASTSS numbers<>+2680(SB), Z7              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z7      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z7      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z3, Z7      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z7, Z3      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z3, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z3, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z7, Z3      // 1
 	VPSLLD       $31, Z6, Z7
 	VPMOVD2M     Z7, K1
 	VBLENDMPS    Z3, Z4, K1, Z4
 	VPSLLD       $30, Z6, Z6
-	VANDPS.BCST  numbers<>+2376(SB), Z6, Z6          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z6, Z6          // the sign bit
 	VXORPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2712(SB), Z3              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z3              // 3.141593
 	VDIVPS       Z6, Z3, Z6
-	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z3              // 0.5
 	VMULPS       128(R13), Z3, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VBROADCASTSS numbers<>+2312(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z4              // 2
 	VFNMADD213PS 128(R13), Z3, Z4
 	VADDPS       Z4, Z4, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VADDPS.BCST  numbers<>+2704(SB), Z3, Z7          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z4, Z4          // 3.141593
+	VADDPS.BCST  numbers<>+2728(SB), Z3, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z4, Z4          // 3.141593
 	VMULPS       Z4, Z4, Z3
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z3, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z3, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z10     // -0.1666666
 	VMULPS       Z3, Z10, Z10
 	VFMADD213PS  Z4, Z10, Z4
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z3, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z3     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z3, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z3, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z3     // 1
 	VPSLLD       $31, Z7, Z10
 	VPMOVD2M     Z10, K1
 	VBLENDMPS    Z3, Z4, K1, Z4
 	VPSLLD       $30, Z7, Z7
-	VANDPS.BCST  numbers<>+2376(SB), Z7, Z7          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z7, Z7          // the sign bit
 	VXORPS       Z7, Z4, Z7
 	VFNMADD213PS Z5, Z6, Z7
 	VMOVAPS      128(R13), Z3
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z3, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z3, K1     // 0
 	VBLENDMPS    Z7, Z5, K1, Z5
-	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z3              // 0.5
 	VMULPS       192(R13), Z3, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VBROADCASTSS numbers<>+2312(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z4              // 2
 	VFNMADD213PS 192(R13), Z3, Z4
 	VADDPS       Z4, Z4, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VADDPS.BCST  numbers<>+2400(SB), Z3, Z6          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z4, Z4          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z3, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z4, Z4          // 3.141593
 	VMULPS       Z4, Z4, Z3
-	VBROADCASTSS numbers<>+2656(SB), Z7              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z3, Z7      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z3, Z7      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z7      // -0.1666666
 	VMULPS       Z3, Z7, Z7
 	VFMADD213PS  Z4, Z7, Z4
-	VBROADCASTSS numbers<>+2680(SB), Z7              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z7      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z7      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z3, Z7      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z7, Z3      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z3, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z3, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z7, Z3      // 1
 	VPSLLD       $31, Z6, Z7
 	VPMOVD2M     Z7, K1
 	VBLENDMPS    Z3, Z4, K1, Z4
 	VPSLLD       $30, Z6, Z6
-	VANDPS.BCST  numbers<>+2376(SB), Z6, Z6          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z6, Z6          // the sign bit
 	VXORPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+2712(SB), Z3              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z3              // 3.141593
 	VDIVPS       Z6, Z3, Z6
-	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z3              // 0.5
 	VMULPS       192(R13), Z3, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VBROADCASTSS numbers<>+2312(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z4              // 2
 	VFNMADD213PS 192(R13), Z3, Z4
 	VADDPS       Z4, Z4, Z3
 	VRNDSCALEPS  $8, Z3, Z3
-	VADDPS.BCST  numbers<>+2704(SB), Z3, Z7          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z4, Z4          // 3.141593
+	VADDPS.BCST  numbers<>+2728(SB), Z3, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z4, Z4          // 3.141593
 	VMULPS       Z4, Z4, Z3
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z3, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z3, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z10     // -0.1666666
 	VMULPS       Z3, Z10, Z10
 	VFMADD213PS  Z4, Z10, Z4
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z3, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z3, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z3, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z3     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z3, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z3, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z3     // 1
 	VPSLLD       $31, Z7, Z10
 	VPMOVD2M     Z10, K1
 	VBLENDMPS    Z3, Z4, K1, Z4
 	VPSLLD       $30, Z7, Z7
-	VANDPS.BCST  numbers<>+2376(SB), Z7, Z7          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z7, Z7          // the sign bit
 	VXORPS       Z7, Z4, Z7
 	VFNMADD213PS Z8, Z6, Z7
 	VMOVAPS      192(R13), Z3
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z3, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z3, K1     // 0
 	VBLENDMPS    Z7, Z8, K1, Z8
-	VMULPS.BCST  numbers<>+2480(SB), Z0, Z3          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z0, Z3          // 0.5
 	VRNDSCALEPS  $8, Z3, Z3
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z0, Z3     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z0, Z3     // 2
 	VADDPS       Z3, Z3, Z4
 	VRNDSCALEPS  $8, Z4, Z4
-	VADDPS.BCST  numbers<>+2400(SB), Z4, Z6          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z3, Z3          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z4, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z3, Z3          // 3.141593
 	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z7              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z4, Z7      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z4, Z7      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z7      // -0.1666666
 	VMULPS       Z4, Z7, Z7
 	VFMADD213PS  Z3, Z7, Z3
-	VBROADCASTSS numbers<>+2680(SB), Z7              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z7      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z7      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z4, Z7      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z7, Z4      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z4, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z4, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z7, Z4      // 1
 	VPSLLD       $31, Z6, Z7
 	VPMOVD2M     Z7, K1
 	VBLENDMPS    Z4, Z3, K1, Z3
 	VPSLLD       $30, Z6, Z6
-	VANDPS.BCST  numbers<>+2376(SB), Z6, Z6          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z6, Z6          // the sign bit
 	VXORPS       Z6, Z3, Z6
-	VBROADCASTSS numbers<>+2712(SB), Z3              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z3              // 3.141593
 	VDIVPS       Z6, Z3, Z6
-	VMULPS.BCST  numbers<>+2480(SB), Z0, Z3          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z0, Z3          // 0.5
 	VRNDSCALEPS  $8, Z3, Z3
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z0, Z3     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z0, Z3     // 2
 	VADDPS       Z3, Z3, Z4
 	VRNDSCALEPS  $8, Z4, Z4
-	VADDPS.BCST  numbers<>+2704(SB), Z4, Z7          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z3, Z3          // 3.141593
+	VADDPS.BCST  numbers<>+2728(SB), Z4, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z3, Z3          // 3.141593
 	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z4, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z4, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z10     // -0.1666666
 	VMULPS       Z4, Z10, Z10
 	VFMADD213PS  Z3, Z10, Z3
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z4, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z4     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z4, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z4, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z4     // 1
 	VPSLLD       $31, Z7, Z10
 	VPMOVD2M     Z10, K1
 	VBLENDMPS    Z4, Z3, K1, Z3
 	VPSLLD       $30, Z7, Z7
-	VANDPS.BCST  numbers<>+2376(SB), Z7, Z7          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z7, Z7          // the sign bit
 	VXORPS       Z7, Z3, Z7
 	VFNMADD213PS Z9, Z6, Z7
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z0, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z0, K1     // 0
 	VBLENDMPS    Z7, Z9, K1, Z9
-	VMULPS.BCST  numbers<>+2480(SB), Z1, Z3          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z1, Z3          // 0.5
 	VRNDSCALEPS  $8, Z3, Z3
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z1, Z3     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z1, Z3     // 2
 	VADDPS       Z3, Z3, Z4
 	VRNDSCALEPS  $8, Z4, Z4
-	VADDPS.BCST  numbers<>+2400(SB), Z4, Z6          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z3, Z3          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z4, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z3, Z3          // 3.141593
 	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z7              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z4, Z7      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z4, Z7      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z7      // -0.1666666
 	VMULPS       Z4, Z7, Z7
 	VFMADD213PS  Z3, Z7, Z3
-	VBROADCASTSS numbers<>+2680(SB), Z7              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z7      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z7      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z4, Z7      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z7, Z4      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z4, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z4, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z7, Z4      // 1
 	VPSLLD       $31, Z6, Z7
 	VPMOVD2M     Z7, K1
 	VBLENDMPS    Z4, Z3, K1, Z3
 	VPSLLD       $30, Z6, Z6
-	VANDPS.BCST  numbers<>+2376(SB), Z6, Z6          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z6, Z6          // the sign bit
 	VXORPS       Z6, Z3, Z6
-	VBROADCASTSS numbers<>+2712(SB), Z3              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z3              // 3.141593
 	VDIVPS       Z6, Z3, Z6
-	VMULPS.BCST  numbers<>+2480(SB), Z1, Z3          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z1, Z3          // 0.5
 	VRNDSCALEPS  $8, Z3, Z3
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z1, Z3     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z1, Z3     // 2
 	VADDPS       Z3, Z3, Z4
 	VRNDSCALEPS  $8, Z4, Z4
-	VADDPS.BCST  numbers<>+2704(SB), Z4, Z7          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z3, Z3          // 3.141593
+	VADDPS.BCST  numbers<>+2728(SB), Z4, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z3, Z3          // 3.141593
 	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS numbers<>+2656(SB), Z10             // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z4, Z10     // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z4, Z10     // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z10     // -0.1666666
 	VMULPS       Z4, Z10, Z10
 	VFMADD213PS  Z3, Z10, Z3
-	VBROADCASTSS numbers<>+2680(SB), Z10             // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z4, Z10     // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z4, Z10     // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z4, Z10     // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z10, Z4     // 1
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z4, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z4, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z10, Z4     // 1
 	VPSLLD       $31, Z7, Z10
 	VPMOVD2M     Z10, K1
 	VBLENDMPS    Z4, Z3, K1, Z3
 	VPSLLD       $30, Z7, Z7
-	VANDPS.BCST  numbers<>+2376(SB), Z7, Z7          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z7, Z7          // the sign bit
 	VXORPS       Z7, Z3, Z7
 	VFNMADD213PS Z2, Z6, Z7
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z1, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z1, K1     // 0
 	VBLENDMPS    Z7, Z2, K1, Z2
 
 usual8:
@@ -57504,7 +67975,7 @@ usual8:
 	VRNDSCALEPS  $8, 192(R13), Z4
 	VRNDSCALEPS  $8, Z0, Z6
 	VRNDSCALEPS  $8, Z1, Z7
-	VBROADCASTSS numbers<>+2288(SB), Z10             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z10             // 0
 	VMINPS       Z3, Z10, Z3
 	VMINPS       Z4, Z10, Z4
 	VMINPS       Z6, Z10, Z6
@@ -57515,7 +67986,7 @@ usual8:
 	VCMPPS       $0, Z4, Z3, K2
 	VCMPPS       $0, Z6, Z0, K3
 	VCMPPS       $0, Z7, Z1, K4
-	VBROADCASTSS numbers<>+2472(SB), Z0              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z0              // NaN
 	VBLENDMPS    Z0, Z5, K1, Z5
 	VBLENDMPS    Z0, Z8, K2, Z8
 	VBLENDMPS    Z0, Z9, K3, Z9
@@ -57656,12 +68127,12 @@ panel6:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+2288(SB), Z5              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z5              // 0
 	VCMPPS       $17, Z5, Z1, K1
 	VCMPPS       $17, Z5, Z2, K2
 	VCMPPS       $17, Z5, Z3, K3
 	VCMPPS       $17, Z5, Z4, K4
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VSUBPS       Z1, Z6, Z7
 	VSUBPS       Z2, Z6, Z8
 	VSUBPS       Z3, Z6, Z9
@@ -57673,12 +68144,12 @@ panel6:
 	VMOVAPS      Z5, Z10
 	VMOVAPS      Z5, Z11
 	VMOVAPS      Z5, Z12
-	LEAQ         numbers<>+3112(SB), R12
+	LEAQ         numbers<>+3128(SB), R12
 	MOVQ         $5, R14
 
 piece7:
 	VBROADCASTSS (R12), Z13
-	VBROADCASTSS numbers<>+2280(SB), Z14             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z14             // 1
 	VADDPS       Z13, Z7, Z15
 	VADDPS       Z13, Z8, Z16
 	VADDPS       Z13, Z9, Z17
@@ -57698,12 +68169,12 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VBROADCASTSS numbers<>+3136(SB), Z13             // 5
+	VBROADCASTSS numbers<>+3152(SB), Z13             // 5
 	VADDPS       Z13, Z7, Z7
 	VADDPS       Z13, Z8, Z8
 	VADDPS       Z13, Z9, Z9
 	VADDPS       Z13, Z6, Z13
-	VBROADCASTSS numbers<>+2280(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z6              // 1
 	VDIVPS       Z7, Z6, Z7
 	VDIVPS       Z8, Z6, Z8
 	VDIVPS       Z9, Z6, Z9
@@ -57712,8 +68183,8 @@ piece7:
 	VMULPS       Z8, Z8, Z14
 	VMULPS       Z9, Z9, Z15
 	VMULPS       Z13, Z13, Z16
-	VBROADCASTSS numbers<>+3168(SB), Z17             // -0.03333333
-	VBROADCASTSS numbers<>+3176(SB), Z18             // 0.02380952
+	VBROADCASTSS numbers<>+3184(SB), Z17             // -0.03333333
+	VBROADCASTSS numbers<>+3192(SB), Z18             // 0.02380952
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z6, Z19
 	VMOVAPS      Z17, Z20
@@ -57725,17 +68196,17 @@ piece7:
 	VFMADD213PS  Z17, Z14, Z20
 	VFMADD213PS  Z17, Z15, Z21
 	VFMADD231PS  Z16, Z18, Z17
-	VBROADCASTSS numbers<>+3184(SB), Z18             // 0.1666667
+	VBROADCASTSS numbers<>+3200(SB), Z18             // 0.1666667
 	VFMADD213PS  Z18, Z19, Z6
 	VFMADD213PS  Z18, Z20, Z14
 	VFMADD213PS  Z18, Z21, Z15
 	VFMADD231PS  Z16, Z17, Z18
-	VBROADCASTSS numbers<>+2480(SB), Z16             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z16             // 0.5
 	VFMADD213PS  Z16, Z7, Z6
 	VFMADD213PS  Z16, Z8, Z14
 	VFMADD213PS  Z16, Z9, Z15
 	VFMADD231PS  Z13, Z18, Z16
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VFMADD213PS  Z17, Z7, Z6
 	VFMADD213PS  Z17, Z8, Z14
 	VFMADD213PS  Z17, Z9, Z15
@@ -57744,7 +68215,7 @@ piece7:
 	VFMADD231PS  Z8, Z14, Z11
 	VFMADD231PS  Z9, Z15, Z12
 	VFMADD231PS  Z13, Z17, Z5
-	VBROADCASTSS numbers<>+2288(SB), Z6              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z6              // 0
 	VCMPPS       $17, Z6, Z1, K1
 	VCMPPS       $17, Z6, Z2, K2
 	VCMPPS       $17, Z6, Z3, K3
@@ -57756,125 +68227,125 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMULPS.BCST  numbers<>+2480(SB), Z1, Z6          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z1, Z6          // 0.5
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z1, Z6     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z1, Z6     // 2
 	VADDPS       Z6, Z6, Z7
 	VRNDSCALEPS  $8, Z7, Z7
-	VADDPS.BCST  numbers<>+2400(SB), Z7, Z8          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z6, Z6          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z6, Z6          // 3.141593
 	VMULPS       Z6, Z6, Z7
-	VBROADCASTSS numbers<>+2656(SB), Z9              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z7, Z9      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z7, Z9      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // -0.1666666
 	VMULPS       Z7, Z9, Z9
 	VFMADD213PS  Z6, Z9, Z6
-	VBROADCASTSS numbers<>+2680(SB), Z9              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z7, Z9      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z9, Z7      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z9, Z7      // 1
 	VPSLLD       $31, Z8, Z9
 	VPMOVD2M     Z9, K1
 	VBLENDMPS    Z7, Z6, K1, Z6
 	VPSLLD       $30, Z8, Z8
-	VANDPS.BCST  numbers<>+2376(SB), Z8, Z8          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z8, Z8          // the sign bit
 	VXORPS       Z8, Z6, Z8
-	VBROADCASTSS numbers<>+2712(SB), Z6              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 3.141593
 	VDIVPS       Z8, Z6, Z8
 	VFMSUB213PS  Z10, Z8, Z8
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z1, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z1, K1     // 0
 	VBLENDMPS    Z8, Z10, K1, Z10
-	VMULPS.BCST  numbers<>+2480(SB), Z2, Z6          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z2, Z6          // 0.5
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z2, Z6     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z2, Z6     // 2
 	VADDPS       Z6, Z6, Z7
 	VRNDSCALEPS  $8, Z7, Z7
-	VADDPS.BCST  numbers<>+2400(SB), Z7, Z8          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z6, Z6          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z6, Z6          // 3.141593
 	VMULPS       Z6, Z6, Z7
-	VBROADCASTSS numbers<>+2656(SB), Z9              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z7, Z9      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z7, Z9      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // -0.1666666
 	VMULPS       Z7, Z9, Z9
 	VFMADD213PS  Z6, Z9, Z6
-	VBROADCASTSS numbers<>+2680(SB), Z9              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z7, Z9      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z9, Z7      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z9, Z7      // 1
 	VPSLLD       $31, Z8, Z9
 	VPMOVD2M     Z9, K1
 	VBLENDMPS    Z7, Z6, K1, Z6
 	VPSLLD       $30, Z8, Z8
-	VANDPS.BCST  numbers<>+2376(SB), Z8, Z8          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z8, Z8          // the sign bit
 	VXORPS       Z8, Z6, Z8
-	VBROADCASTSS numbers<>+2712(SB), Z6              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 3.141593
 	VDIVPS       Z8, Z6, Z8
 	VFMSUB213PS  Z11, Z8, Z8
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z2, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z2, K1     // 0
 	VBLENDMPS    Z8, Z11, K1, Z11
-	VMULPS.BCST  numbers<>+2480(SB), Z3, Z6          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z3, Z6          // 0.5
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z3, Z6     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z3, Z6     // 2
 	VADDPS       Z6, Z6, Z7
 	VRNDSCALEPS  $8, Z7, Z7
-	VADDPS.BCST  numbers<>+2400(SB), Z7, Z8          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z6, Z6          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z6, Z6          // 3.141593
 	VMULPS       Z6, Z6, Z7
-	VBROADCASTSS numbers<>+2656(SB), Z9              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z7, Z9      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z7, Z9      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // -0.1666666
 	VMULPS       Z7, Z9, Z9
 	VFMADD213PS  Z6, Z9, Z6
-	VBROADCASTSS numbers<>+2680(SB), Z9              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z7, Z9      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z9, Z7      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z9, Z7      // 1
 	VPSLLD       $31, Z8, Z9
 	VPMOVD2M     Z9, K1
 	VBLENDMPS    Z7, Z6, K1, Z6
 	VPSLLD       $30, Z8, Z8
-	VANDPS.BCST  numbers<>+2376(SB), Z8, Z8          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z8, Z8          // the sign bit
 	VXORPS       Z8, Z6, Z8
-	VBROADCASTSS numbers<>+2712(SB), Z6              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 3.141593
 	VDIVPS       Z8, Z6, Z8
 	VFMSUB213PS  Z12, Z8, Z8
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z3, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z3, K1     // 0
 	VBLENDMPS    Z8, Z12, K1, Z12
-	VMULPS.BCST  numbers<>+2480(SB), Z4, Z6          // 0.5
+	VMULPS.BCST  numbers<>+2512(SB), Z4, Z6          // 0.5
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD132PS.BCST numbers<>+2312(SB), Z4, Z6     // 2
+	VFNMADD132PS.BCST numbers<>+2328(SB), Z4, Z6     // 2
 	VADDPS       Z6, Z6, Z7
 	VRNDSCALEPS  $8, Z7, Z7
-	VADDPS.BCST  numbers<>+2400(SB), Z7, Z8          // 1.258291e+07
-	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
-	VMULPS.BCST  numbers<>+2712(SB), Z6, Z6          // 3.141593
+	VADDPS.BCST  numbers<>+2416(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2512(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2736(SB), Z6, Z6          // 3.141593
 	VMULPS       Z6, Z6, Z7
-	VBROADCASTSS numbers<>+2656(SB), Z9              // -0.0001958666
-	VFMADD213PS.BCST numbers<>+2664(SB), Z7, Z9      // 0.008332743
-	VFMADD213PS.BCST numbers<>+2672(SB), Z7, Z9      // -0.1666666
+	VBROADCASTSS numbers<>+2680(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // -0.1666666
 	VMULPS       Z7, Z9, Z9
 	VFMADD213PS  Z6, Z9, Z6
-	VBROADCASTSS numbers<>+2680(SB), Z9              // 2.446212e-05
-	VFMADD213PS.BCST numbers<>+2688(SB), Z7, Z9      // -0.001388758
-	VFMADD213PS.BCST numbers<>+2696(SB), Z7, Z9      // 0.04166665
-	VFMADD213PS.BCST numbers<>+2424(SB), Z7, Z9      // -0.5
-	VFMADD213PS.BCST numbers<>+2280(SB), Z9, Z7      // 1
+	VBROADCASTSS numbers<>+2704(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2720(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2440(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2296(SB), Z9, Z7      // 1
 	VPSLLD       $31, Z8, Z9
 	VPMOVD2M     Z9, K1
 	VBLENDMPS    Z7, Z6, K1, Z6
 	VPSLLD       $30, Z8, Z8
-	VANDPS.BCST  numbers<>+2376(SB), Z8, Z8          // the sign bit
+	VANDPS.BCST  numbers<>+2392(SB), Z8, Z8          // the sign bit
 	VXORPS       Z8, Z6, Z8
-	VBROADCASTSS numbers<>+2712(SB), Z6              // 3.141593
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 3.141593
 	VDIVPS       Z8, Z6, Z8
 	VFMSUB213PS  Z5, Z8, Z8
-	VCMPPS.BCST  $17, numbers<>+2288(SB), Z4, K1     // 0
+	VCMPPS.BCST  $17, numbers<>+2304(SB), Z4, K1     // 0
 	VBLENDMPS    Z8, Z5, K1, Z5
 
 usual8:
@@ -57882,7 +68353,7 @@ usual8:
 	VRNDSCALEPS  $8, Z2, Z7
 	VRNDSCALEPS  $8, Z3, Z8
 	VRNDSCALEPS  $8, Z4, Z9
-	VBROADCASTSS numbers<>+2288(SB), Z13             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0
 	VMINPS       Z6, Z13, Z6
 	VMINPS       Z7, Z13, Z7
 	VMINPS       Z8, Z13, Z8
@@ -57891,7 +68362,7 @@ usual8:
 	VCMPPS       $0, Z7, Z2, K2
 	VCMPPS       $0, Z8, Z3, K3
 	VCMPPS       $0, Z9, Z4, K4
-	VBROADCASTSS numbers<>+2472(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z10, K1, Z10
 	VBLENDMPS    Z1, Z11, K2, Z11
 	VBLENDMPS    Z1, Z12, K3, Z12
@@ -58060,12 +68531,12 @@ panel6:
 	VFNMADD213PS Z2, Z6, Z14
 	VFNMADD213PS Z3, Z7, Z15
 	VFNMADD213PS Z4, Z8, Z16
-	VBROADCASTSS numbers<>+2296(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z17             // all but the sign
 	VANDPS       Z17, Z9, Z9
 	VANDPS       Z17, Z10, Z10
 	VANDPS       Z17, Z11, Z11
 	VANDPS       Z17, Z12, Z17
-	VBROADCASTSS numbers<>+3248(SB), Z12             // 2097152
+	VBROADCASTSS numbers<>+3264(SB), Z12             // 2097152
 	VCMPPS       $21, Z12, Z9, K1
 	VCMPPS       $21, Z12, Z10, K2
 	VCMPPS       $21, Z12, Z11, K3
@@ -58077,7 +68548,7 @@ panel6:
 	JZ           usual7
 
 	// A huge quotient takes long division.
-	LEAQ         numbers<>+3192(SB), R12
+	LEAQ         numbers<>+3208(SB), R12
 	MOVQ         $13, R14
 	MOVQ         R14, 256(R13)
 
@@ -58095,12 +68566,12 @@ piece8:
 	VMULPS       Z9, Z11, Z11
 	VMULPS       Z9, Z12, Z12
 	VMULPS       Z9, Z17, Z9
-	VBROADCASTSS numbers<>+2296(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z17             // all but the sign
 	VANDPS       Z17, Z10, Z18
 	VANDPS       Z17, Z11, Z19
 	VANDPS       Z17, Z12, Z20
 	VANDPS       Z17, Z9, Z17
-	VBROADCASTSS numbers<>+3256(SB), Z21             // +Inf
+	VBROADCASTSS numbers<>+3272(SB), Z21             // +Inf
 	VCMPPS       $21, Z21, Z18, K1
 	VCMPPS       $21, Z21, Z19, K2
 	VCMPPS       $21, Z21, Z20, K3
@@ -58144,7 +68615,7 @@ piece8:
 	VFNMADD213PS Z4, Z8, Z16
 
 usual7:
-	VBROADCASTSS numbers<>+2376(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z1              // the sign bit
 	VANDPS       Z1, Z5, Z2
 	VANDPS       Z1, Z6, Z3
 	VANDPS       Z1, Z7, Z4
@@ -58153,7 +68624,7 @@ usual7:
 	VXORPS       Z3, Z14, Z3
 	VXORPS       Z4, Z15, Z4
 	VXORPS       Z1, Z16, Z1
-	VBROADCASTSS numbers<>+2288(SB), Z9              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z9              // 0
 	VCMPPS       $17, Z9, Z2, K1
 	VCMPPS       $17, Z9, Z3, K2
 	VCMPPS       $17, Z9, Z4, K3
@@ -58498,7 +68969,7 @@ panel6:
 	VMOVUPS      192(R11), Z7
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z8              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z8              // all but the sign
 	VANDPS       Z8, Z0, Z9
 	VMOVAPS      Z9, 256(R13)
 	VANDPS       Z8, Z1, Z9
@@ -58511,14 +68982,14 @@ panel6:
 	VANDPS       Z8, Z1, Z1
 	VANDPS       Z8, Z2, Z2
 	VANDPS       Z8, Z3, Z8
-	VBROADCASTSS numbers<>+3264(SB), Z3              // 1e+15
+	VBROADCASTSS numbers<>+3280(SB), Z3              // 1e+15
 	VCMPPS       $21, Z3, Z0, K1
 	KMOVW        K1, 512(R13)
 	VCMPPS       $21, Z3, Z1, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z3, Z2, K1
 	VCMPPS       $21, Z3, Z8, K2
-	VBROADCASTSS numbers<>+2640(SB), Z0              // 7.70372e-34
+	VBROADCASTSS numbers<>+2664(SB), Z0              // 7.70372e-34
 	VCMPPS       $21, Z4, Z0, K3
 	VCMPPS       $21, Z5, Z0, K4
 	VCMPPS       $21, Z6, Z0, K5
@@ -58529,12 +69000,12 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSS numbers<>+3272(SB), Z0              // 1e+18
+	VBROADCASTSS numbers<>+3288(SB), Z0              // 1e+18
 	VMINPS       Z4, Z0, Z4
 	VMINPS       Z5, Z0, Z5
 	VMINPS       Z6, Z0, Z6
 	VMINPS       Z7, Z0, Z7
-	VBROADCASTSS numbers<>+2472(SB), Z0              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z0              // NaN
 	VBLENDMPS    Z0, Z4, K3, Z4
 	VMOVAPS      Z4, 512(R13)
 	VBLENDMPS    Z0, Z5, K4, Z5
@@ -58551,13 +69022,13 @@ panel6:
 	VADDPS       384(R13), Z2, Z2
 	VMOVAPS      704(R13), Z3
 	VADDPS       448(R13), Z3, Z3
-	VBROADCASTSS numbers<>+3280(SB), Z4              // 8.881784e-16
+	VBROADCASTSS numbers<>+3296(SB), Z4              // 8.881784e-16
 	VCMPPS       $17, Z4, Z0, K1
 	VCMPPS       $17, Z4, Z1, K2
 	VCMPPS       $17, Z4, Z2, K3
 	VCMPPS       $17, Z4, Z3, K4
-	VBROADCASTSS numbers<>+3288(SB), Z0              // 1.267651e+30
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+3304(SB), Z0              // 1.267651e+30
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VBLENDMPS    Z0, Z1, K1, Z2
 	VBLENDMPS    Z0, Z1, K2, Z3
 	VBLENDMPS    Z0, Z1, K3, Z4
@@ -58590,7 +69061,7 @@ panel6:
 	VADDPS       320(R13), Z3, Z5
 	VADDPS       384(R13), Z4, Z6
 	VADDPS       448(R13), Z1, Z7
-	VBROADCASTSS numbers<>+2480(SB), Z8              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z8              // 0.5
 	VMULPS       Z8, Z0, Z0
 	VMOVAPS      Z0, 768(R13)
 	VMULPS       Z8, Z5, Z5
@@ -58599,7 +69070,7 @@ panel6:
 	VMOVAPS      Z6, 896(R13)
 	VMULPS       Z8, Z7, Z8
 	VMOVAPS      Z8, 960(R13)
-	VBROADCASTSS numbers<>+2544(SB), Z0              // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z0              // 0.25
 	VMULPS       512(R13), Z0, Z5
 	VMULPS       576(R13), Z0, Z6
 	VMULPS       640(R13), Z0, Z7
@@ -58616,9 +69087,9 @@ panel6:
 	VMOVAPS      Z8, 1152(R13)
 	VMULPS       704(R13), Z0, Z8
 	VMOVAPS      Z8, 1216(R13)
-	VBROADCASTSS numbers<>+3296(SB), Z8              // 6.283185
-	VBROADCASTSS numbers<>+3304(SB), Z9              // 42
-	VBROADCASTSS numbers<>+3312(SB), Z10             // 140
+	VBROADCASTSS numbers<>+3312(SB), Z8              // 6.283185
+	VBROADCASTSS numbers<>+3320(SB), Z9              // 42
+	VBROADCASTSS numbers<>+3328(SB), Z10             // 140
 	VMOVAPS      Z2, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z3, Z12
@@ -58646,8 +69117,8 @@ panel6:
 	VMULPS       1408(R13), Z10, Z10
 	VMOVAPS      1472(R13), Z11
 	VMULPS       1472(R13), Z11, Z11
-	VBROADCASTSS numbers<>+3320(SB), Z12             // 0.001399718
-	VBROADCASTSS numbers<>+3328(SB), Z13             // 0.04166549
+	VBROADCASTSS numbers<>+3336(SB), Z12             // 0.001399718
+	VBROADCASTSS numbers<>+3344(SB), Z13             // 0.04166549
 	VMOVAPS      Z12, Z14
 	VFMADD213PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -58655,7 +69126,7 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z12             // 0.5
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
@@ -58664,8 +69135,8 @@ panel6:
 	VMULPS       Z15, Z9, Z15
 	VMULPS       Z16, Z10, Z16
 	VMULPS       Z12, Z11, Z12
-	VBROADCASTSS numbers<>+3336(SB), Z13             // 0.0001996151
-	VBROADCASTSS numbers<>+3344(SB), Z17             // 0.008333202
+	VBROADCASTSS numbers<>+3352(SB), Z13             // 0.0001996151
+	VBROADCASTSS numbers<>+3360(SB), Z17             // 0.008333202
 	VMOVAPS      Z13, Z18
 	VFMADD213PS  Z17, Z8, Z18
 	VMOVAPS      Z13, Z19
@@ -58673,7 +69144,7 @@ panel6:
 	VMOVAPS      Z13, Z20
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD231PS  Z11, Z13, Z17
-	VBROADCASTSS numbers<>+3184(SB), Z13             // 0.1666667
+	VBROADCASTSS numbers<>+3200(SB), Z13             // 0.1666667
 	VFMADD213PS  Z13, Z8, Z18
 	VFMADD213PS  Z13, Z9, Z19
 	VFMADD213PS  Z13, Z10, Z20
@@ -58694,7 +69165,7 @@ panel6:
 	VADDPS       Z9, Z15, Z9
 	VADDPS       Z10, Z16, Z10
 	VADDPS       Z11, Z12, Z11
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VADDPS       Z17, Z8, Z8
 	VMOVAPS      Z8, 1536(R13)
 	VADDPS       Z17, Z9, Z9
@@ -58735,7 +69206,7 @@ panel6:
 	VMULPS       576(R13), Z9, Z9
 	VMULPS       640(R13), Z10, Z10
 	VMULPS       704(R13), Z11, Z11
-	VBROADCASTSS numbers<>+3288(SB), Z17             // 1.267651e+30
+	VBROADCASTSS numbers<>+3304(SB), Z17             // 1.267651e+30
 	VMULPS       Z17, Z8, Z8
 	VMULPS       Z17, Z9, Z9
 	VMULPS       Z17, Z10, Z10
@@ -58764,7 +69235,7 @@ panel6:
 	VMOVAPS      Z20, 2944(R13)
 	VMULPS       448(R13), Z13, Z13
 	VMOVAPS      Z13, 3008(R13)
-	VBROADCASTSS numbers<>+2280(SB), Z0              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z0              // 1
 	VMOVAPS      Z0, 3072(R13)
 	VMOVAPS      Z0, 3136(R13)
 	VMOVAPS      Z0, 3200(R13)
@@ -58781,7 +69252,7 @@ panel6:
 	VMOVAPS      Z1, Z4
 	VMOVAPS      Z2, Z5
 	VMOVAPS      Z3, Z6
-	VBROADCASTSS numbers<>+2376(SB), Z7              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z7              // the sign bit
 	VXORPS       Z7, Z0, Z0
 	VXORPS       Z7, Z1, Z1
 	VXORPS       Z7, Z2, Z2
@@ -58797,8 +69268,8 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -58810,7 +69281,7 @@ step8:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -58818,7 +69289,7 @@ step8:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z7, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -58829,8 +69300,8 @@ step8:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -58838,7 +69309,7 @@ step8:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -58847,7 +69318,7 @@ step8:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -58872,7 +69343,7 @@ step8:
 	VMULPS       1856(R13), Z12, Z12
 	VMULPS       1920(R13), Z13, Z13
 	VMULPS       1984(R13), Z14, Z14
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       3328(R13), Z3, Z16
 	VADDPS       Z8, Z4, Z17
 	VADDPS       Z9, Z5, Z18
@@ -58889,7 +69360,7 @@ step8:
 	VSUBPS       Z4, Z1, Z1
 	VSUBPS       Z5, Z2, Z2
 	VSUBPS       Z6, Z7, Z7
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -58915,7 +69386,7 @@ converged7:
 	VMOVAPS      Z1, Z4
 	VMOVAPS      Z2, Z5
 	VMOVAPS      Z3, Z6
-	VBROADCASTSS numbers<>+2376(SB), Z7              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z7              // the sign bit
 	VXORPS       Z7, Z0, Z0
 	VXORPS       Z7, Z1, Z1
 	VXORPS       Z7, Z2, Z2
@@ -58931,8 +69402,8 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -58944,7 +69415,7 @@ step10:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -58952,7 +69423,7 @@ step10:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z7, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -58963,8 +69434,8 @@ step10:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -58972,7 +69443,7 @@ step10:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -58981,7 +69452,7 @@ step10:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -59006,7 +69477,7 @@ step10:
 	VMULPS       1600(R13), Z12, Z12
 	VMULPS       1664(R13), Z13, Z13
 	VMULPS       1728(R13), Z14, Z14
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       2560(R13), Z3, Z16
 	VADDPS       Z8, Z4, Z17
 	VADDPS       Z9, Z5, Z18
@@ -59023,7 +69494,7 @@ step10:
 	VSUBPS       Z4, Z1, Z1
 	VSUBPS       Z5, Z2, Z2
 	VSUBPS       Z6, Z7, Z7
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -59073,7 +69544,7 @@ converged9:
 	VFMADD213PS  384(R13), Z8, Z6
 	VMOVAPS      448(R13), Z8
 	VFMADD213PS  448(R13), Z8, Z7
-	VBROADCASTSS numbers<>+3368(SB), Z8              // 1.298074e+33
+	VBROADCASTSS numbers<>+3384(SB), Z8              // 1.298074e+33
 	VMULPS       512(R13), Z8, Z9
 	VMULPS       576(R13), Z8, Z10
 	VMULPS       640(R13), Z8, Z11
@@ -59083,7 +69554,7 @@ converged9:
 	VCMPPS       $17, Z5, Z10, K1
 	VCMPPS       $17, Z6, Z11, K2
 	VCMPPS       $17, Z7, Z8, K3
-	VBROADCASTSS numbers<>+3280(SB), Z8              // 8.881784e-16
+	VBROADCASTSS numbers<>+3296(SB), Z8              // 8.881784e-16
 	VMULPS       Z8, Z4, Z9
 	VMULPS       Z8, Z5, Z10
 	VMULPS       Z8, Z6, Z11
@@ -59097,7 +69568,7 @@ converged9:
 	VDIVPS       576(R13), Z5, Z5
 	VDIVPS       640(R13), Z6, Z6
 	VDIVPS       704(R13), Z7, Z7
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VADDPS       Z8, Z4, Z9
 	VADDPS       Z8, Z5, Z10
 	VADDPS       Z8, Z6, Z11
@@ -59118,8 +69589,8 @@ converged9:
 	VSUBPS       Z17, Z10, Z17
 	VSUBPS       Z18, Z11, Z18
 	VSUBPS       Z19, Z8, Z19
-	VBROADCASTSS numbers<>+2392(SB), Z8              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z8              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z9              // 1.258291e+07
 	VFMADD213PS  Z9, Z8, Z12
 	VFMADD213PS  Z9, Z8, Z13
 	VFMADD213PS  Z9, Z8, Z14
@@ -59138,7 +69609,7 @@ converged9:
 	VCMPPS       $0, Z5, Z5, K5
 	VCMPPS       $0, Z6, Z6, K6
 	VCMPPS       $0, Z7, Z7, K7
-	VBROADCASTSS numbers<>+2376(SB), Z8              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z8              // the sign bit
 	VXORPS       Z8, Z16, Z10
 	VXORPS       Z8, Z17, Z22
 	VXORPS       Z8, Z18, Z23
@@ -59147,7 +69618,7 @@ converged9:
 	VSCALEFPS.Z  Z22, Z15, K5, Z22
 	VSCALEFPS.Z  Z23, Z20, K6, Z23
 	VSCALEFPS.Z  Z8, Z21, K7, Z8
-	VBROADCASTSS numbers<>+2280(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z11             // 1
 	VSUBPS       Z11, Z10, Z15
 	VSUBPS       Z11, Z22, Z20
 	VSUBPS       Z11, Z23, Z21
@@ -59156,13 +69627,13 @@ converged9:
 	VFMADD231PS  Z22, Z5, Z20
 	VFMADD231PS  Z23, Z6, Z21
 	VFMADD231PS  Z8, Z7, Z24
-	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z4              // 0.6931472
 	VMINPS       Z11, Z15, Z15
 	VMINPS       Z11, Z20, Z20
 	VMINPS       Z11, Z21, Z21
 	VMINPS       Z11, Z24, Z11
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z6              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z6              // 0.333375
 	VMOVAPS      Z5, Z7
 	VFMADD213PS  Z6, Z15, Z7
 	VMOVAPS      Z5, Z8
@@ -59170,7 +69641,7 @@ converged9:
 	VMOVAPS      Z5, Z10
 	VFMADD213PS  Z6, Z21, Z10
 	VFMADD231PS  Z11, Z5, Z6
-	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z5              // -0.5
 	VFMADD213PS  Z5, Z15, Z7
 	VFMADD213PS  Z5, Z20, Z8
 	VFMADD213PS  Z5, Z21, Z10
@@ -59197,7 +69668,7 @@ converged9:
 	VFMADD231PS  Z4, Z17, Z13
 	VFMADD231PS  Z4, Z18, Z14
 	VFMADD231PS  Z4, Z19, Z9
-	VBROADCASTSS numbers<>+3376(SB), Z4              // 34.65736
+	VBROADCASTSS numbers<>+3392(SB), Z4              // 34.65736
 	KMOVW        1280(R13), K4
 	VMOVAPS.Z    Z4, K4, Z5
 	VMOVAPS.Z    Z4, K1, Z6
@@ -59219,18 +69690,18 @@ converged9:
 	VFMSUB231PS  320(R13), Z6, Z9
 	VFMSUB231PS  384(R13), Z7, Z10
 	VFMSUB231PS  448(R13), Z4, Z11
-	VBROADCASTSS numbers<>+2480(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z4              // 0.5
 	VMULPS       Z4, Z8, Z8
 	VMULPS       Z4, Z9, Z9
 	VMULPS       Z4, Z10, Z10
 	VMULPS       Z4, Z11, Z4
-	VBROADCASTSS numbers<>+2384(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z5              // 88.86147
 	VMINPS       Z8, Z5, Z8
 	VMINPS       Z9, Z5, Z9
 	VMINPS       Z10, Z5, Z10
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+2320(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z6              // 393216
 	VMOVAPS      Z8, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z9, Z11
@@ -59242,12 +69713,12 @@ converged9:
 	VSUBPS       Z6, Z11, Z14
 	VSUBPS       Z6, Z12, Z15
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+2336(SB), Z16             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z16             // 0.6931458
 	VFNMADD231PS Z16, Z13, Z8
 	VFNMADD231PS Z16, Z14, Z9
 	VFNMADD231PS Z16, Z15, Z10
 	VFNMADD231PS Z16, Z6, Z4
-	VBROADCASTSS numbers<>+2344(SB), Z16             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z16             // 1.428607e-06
 	VFNMADD231PS Z16, Z13, Z8
 	VFNMADD231PS Z16, Z14, Z9
 	VFNMADD231PS Z16, Z15, Z10
@@ -59258,8 +69729,8 @@ converged9:
 	VPERMI2PS    Z17, Z16, Z11
 	VPERMI2PS    Z17, Z16, Z12
 	VPERMI2PS    Z17, Z16, Z5
-	VBROADCASTSS numbers<>+2352(SB), Z16             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z17             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z16             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z17             // 1.000015
 	VMOVAPS      Z16, Z18
 	VFMADD213PS  Z17, Z8, Z18
 	VMOVAPS      Z16, Z19
@@ -59267,7 +69738,7 @@ converged9:
 	VMOVAPS      Z16, Z20
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD231PS  Z4, Z16, Z17
-	VBROADCASTSS numbers<>+2280(SB), Z16             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z16             // 1
 	VFMADD213PS  Z16, Z18, Z8
 	VFMADD213PS  Z16, Z19, Z9
 	VFMADD213PS  Z16, Z20, Z10
@@ -59276,7 +69747,7 @@ converged9:
 	VMULPS       Z11, Z9, Z11
 	VMULPS       Z12, Z10, Z12
 	VMULPS       Z5, Z16, Z5
-	VBROADCASTSS numbers<>+2368(SB), Z4              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z4              // -126
 	VCMPPS       $21, Z4, Z13, K1
 	VSCALEFPS.Z  Z13, Z7, K1, Z13
 	VCMPPS       $21, Z4, Z14, K1
@@ -59285,7 +69756,7 @@ converged9:
 	VSCALEFPS.Z  Z15, Z12, K1, Z15
 	VCMPPS       $21, Z4, Z6, K1
 	VSCALEFPS.Z  Z6, Z5, K1, Z6
-	VBROADCASTSS numbers<>+2480(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z4              // 0.5
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
@@ -59465,7 +69936,7 @@ panel6:
 	VMOVUPS      192(R11), Z3
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z4              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z4              // all but the sign
 	VANDPS       256(R13), Z4, Z5
 	VMOVAPS      Z5, 512(R13)
 	VANDPS       320(R13), Z4, Z5
@@ -59478,14 +69949,14 @@ panel6:
 	VANDPS       320(R13), Z4, Z6
 	VANDPS       384(R13), Z4, Z7
 	VANDPS       448(R13), Z4, Z4
-	VBROADCASTSS numbers<>+3264(SB), Z8              // 1e+15
+	VBROADCASTSS numbers<>+3280(SB), Z8              // 1e+15
 	VCMPPS       $21, Z8, Z5, K1
 	KMOVW        K1, 768(R13)
 	VCMPPS       $21, Z8, Z6, K1
 	KMOVW        K1, 832(R13)
 	VCMPPS       $21, Z8, Z7, K1
 	VCMPPS       $21, Z8, Z4, K2
-	VBROADCASTSS numbers<>+2640(SB), Z4              // 7.70372e-34
+	VBROADCASTSS numbers<>+2664(SB), Z4              // 7.70372e-34
 	VCMPPS       $21, Z0, Z4, K3
 	VCMPPS       $21, Z1, Z4, K4
 	VCMPPS       $21, Z2, Z4, K5
@@ -59496,12 +69967,12 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSS numbers<>+3272(SB), Z4              // 1e+18
+	VBROADCASTSS numbers<>+3288(SB), Z4              // 1e+18
 	VMINPS       Z0, Z4, Z0
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
-	VBROADCASTSS numbers<>+2472(SB), Z4              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z4              // NaN
 	VBLENDMPS    Z4, Z0, K3, Z0
 	VMOVAPS      Z0, 768(R13)
 	VBLENDMPS    Z4, Z1, K4, Z1
@@ -59518,13 +69989,13 @@ panel6:
 	VADDPS       640(R13), Z2, Z2
 	VMOVAPS      960(R13), Z3
 	VADDPS       704(R13), Z3, Z3
-	VBROADCASTSS numbers<>+3280(SB), Z4              // 8.881784e-16
+	VBROADCASTSS numbers<>+3296(SB), Z4              // 8.881784e-16
 	VCMPPS       $17, Z4, Z0, K1
 	VCMPPS       $17, Z4, Z1, K2
 	VCMPPS       $17, Z4, Z2, K3
 	VCMPPS       $17, Z4, Z3, K4
-	VBROADCASTSS numbers<>+3288(SB), Z0              // 1.267651e+30
-	VBROADCASTSS numbers<>+2280(SB), Z1              // 1
+	VBROADCASTSS numbers<>+3304(SB), Z0              // 1.267651e+30
+	VBROADCASTSS numbers<>+2296(SB), Z1              // 1
 	VBLENDMPS    Z0, Z1, K1, Z2
 	VBLENDMPS    Z0, Z1, K2, Z3
 	VBLENDMPS    Z0, Z1, K3, Z4
@@ -59557,7 +70028,7 @@ panel6:
 	VADDPS       576(R13), Z3, Z5
 	VADDPS       640(R13), Z4, Z6
 	VADDPS       704(R13), Z1, Z7
-	VBROADCASTSS numbers<>+2480(SB), Z8              // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z8              // 0.5
 	VMULPS       Z8, Z0, Z0
 	VMOVAPS      Z0, 1024(R13)
 	VMULPS       Z8, Z5, Z5
@@ -59566,7 +70037,7 @@ panel6:
 	VMOVAPS      Z6, 1152(R13)
 	VMULPS       Z8, Z7, Z8
 	VMOVAPS      Z8, 1216(R13)
-	VBROADCASTSS numbers<>+2544(SB), Z0              // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z0              // 0.25
 	VMULPS       768(R13), Z0, Z5
 	VMULPS       832(R13), Z0, Z6
 	VMULPS       896(R13), Z0, Z7
@@ -59583,9 +70054,9 @@ panel6:
 	VMOVAPS      Z8, 1408(R13)
 	VMULPS       960(R13), Z0, Z8
 	VMOVAPS      Z8, 1472(R13)
-	VBROADCASTSS numbers<>+3296(SB), Z8              // 6.283185
-	VBROADCASTSS numbers<>+3304(SB), Z9              // 42
-	VBROADCASTSS numbers<>+3312(SB), Z10             // 140
+	VBROADCASTSS numbers<>+3312(SB), Z8              // 6.283185
+	VBROADCASTSS numbers<>+3320(SB), Z9              // 42
+	VBROADCASTSS numbers<>+3328(SB), Z10             // 140
 	VMOVAPS      Z2, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z3, Z12
@@ -59613,8 +70084,8 @@ panel6:
 	VMULPS       1664(R13), Z10, Z10
 	VMOVAPS      1728(R13), Z11
 	VMULPS       1728(R13), Z11, Z11
-	VBROADCASTSS numbers<>+3320(SB), Z12             // 0.001399718
-	VBROADCASTSS numbers<>+3328(SB), Z13             // 0.04166549
+	VBROADCASTSS numbers<>+3336(SB), Z12             // 0.001399718
+	VBROADCASTSS numbers<>+3344(SB), Z13             // 0.04166549
 	VMOVAPS      Z12, Z14
 	VFMADD213PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -59622,7 +70093,7 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z12             // 0.5
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
@@ -59631,8 +70102,8 @@ panel6:
 	VMULPS       Z15, Z9, Z15
 	VMULPS       Z16, Z10, Z16
 	VMULPS       Z12, Z11, Z12
-	VBROADCASTSS numbers<>+3336(SB), Z13             // 0.0001996151
-	VBROADCASTSS numbers<>+3344(SB), Z17             // 0.008333202
+	VBROADCASTSS numbers<>+3352(SB), Z13             // 0.0001996151
+	VBROADCASTSS numbers<>+3360(SB), Z17             // 0.008333202
 	VMOVAPS      Z13, Z18
 	VFMADD213PS  Z17, Z8, Z18
 	VMOVAPS      Z13, Z19
@@ -59640,7 +70111,7 @@ panel6:
 	VMOVAPS      Z13, Z20
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD231PS  Z11, Z13, Z17
-	VBROADCASTSS numbers<>+3184(SB), Z13             // 0.1666667
+	VBROADCASTSS numbers<>+3200(SB), Z13             // 0.1666667
 	VFMADD213PS  Z13, Z8, Z18
 	VFMADD213PS  Z13, Z9, Z19
 	VFMADD213PS  Z13, Z10, Z20
@@ -59661,7 +70132,7 @@ panel6:
 	VADDPS       Z9, Z15, Z9
 	VADDPS       Z10, Z16, Z10
 	VADDPS       Z11, Z12, Z11
-	VBROADCASTSS numbers<>+2280(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1
 	VADDPS       Z17, Z8, Z8
 	VMOVAPS      Z8, 1792(R13)
 	VADDPS       Z17, Z9, Z9
@@ -59702,7 +70173,7 @@ panel6:
 	VMULPS       832(R13), Z9, Z9
 	VMULPS       896(R13), Z10, Z10
 	VMULPS       960(R13), Z11, Z11
-	VBROADCASTSS numbers<>+3288(SB), Z17             // 1.267651e+30
+	VBROADCASTSS numbers<>+3304(SB), Z17             // 1.267651e+30
 	VMULPS       Z17, Z8, Z8
 	VMULPS       Z17, Z9, Z9
 	VMULPS       Z17, Z10, Z10
@@ -59731,12 +70202,12 @@ panel6:
 	VMOVAPS      Z20, 3200(R13)
 	VMULPS       704(R13), Z13, Z13
 	VMOVAPS      Z13, 3264(R13)
-	VBROADCASTSS numbers<>+2280(SB), Z0              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z0              // 1
 	VMOVAPS      Z0, 3328(R13)
 	VMOVAPS      Z0, 3392(R13)
 	VMOVAPS      Z0, 3456(R13)
 	VMOVAPS      Z0, 3520(R13)
-	VBROADCASTSS numbers<>+2288(SB), Z0              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z0              // 0
 	VMOVAPS      Z0, 3584(R13)
 	VMOVAPS      Z0, 3648(R13)
 	VMOVAPS      Z0, 3712(R13)
@@ -59753,7 +70224,7 @@ panel6:
 	VMOVAPS      Z1, 3904(R13)
 	VMOVAPS      Z2, Z4
 	VMOVAPS      Z3, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z6              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z6              // the sign bit
 	VXORPS       Z6, Z0, Z0
 	VXORPS       Z6, Z1, Z1
 	VXORPS       Z6, Z2, Z2
@@ -59766,12 +70237,12 @@ panel6:
 	VMOVAPS      2624(R13), Z11
 	VMOVAPS      2688(R13), Z12
 	VMOVAPS      2752(R13), Z13
-	VBROADCASTSS numbers<>+2288(SB), Z14             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z14             // 0
 	MOVQ         $8192, R14
 
 step8:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -59783,7 +70254,7 @@ step8:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -59791,7 +70262,7 @@ step8:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z6, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -59802,8 +70273,8 @@ step8:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -59811,7 +70282,7 @@ step8:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -59820,7 +70291,7 @@ step8:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -59837,8 +70308,8 @@ step8:
 	VMOVAPS      Z15, 3456(R13)
 	VADDPS       3520(R13), Z16, Z15
 	VMOVAPS      Z15, 3520(R13)
-	VADDPS.BCST  numbers<>+2280(SB), Z14, Z14        // 1
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VADDPS.BCST  numbers<>+2296(SB), Z14, Z14        // 1
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -59863,7 +70334,7 @@ step8:
 	VMULPS       2112(R13), Z11, Z11
 	VMULPS       2176(R13), Z12, Z12
 	VMULPS       2240(R13), Z13, Z13
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       3840(R13), Z3, Z16
 	VADDPS       3904(R13), Z7, Z17
 	VADDPS       Z8, Z4, Z18
@@ -59880,7 +70351,7 @@ step8:
 	VSUBPS       3904(R13), Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z5, Z6, Z6
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -59906,7 +70377,7 @@ converged7:
 	VMOVAPS      Z1, 2880(R13)
 	VMOVAPS      Z2, Z4
 	VMOVAPS      Z3, Z5
-	VBROADCASTSS numbers<>+2376(SB), Z6              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z6              // the sign bit
 	VXORPS       Z6, Z0, Z0
 	VXORPS       Z6, Z1, Z1
 	VXORPS       Z6, Z2, Z2
@@ -59919,12 +70390,12 @@ converged7:
 	VMOVAPS      2624(R13), Z11
 	VMOVAPS      2688(R13), Z12
 	VMOVAPS      2752(R13), Z13
-	VBROADCASTSS numbers<>+2288(SB), Z14             // 0
+	VBROADCASTSS numbers<>+2304(SB), Z14             // 0
 	MOVQ         $8192, R14
 
 step10:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -59936,7 +70407,7 @@ step10:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -59944,7 +70415,7 @@ step10:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z6, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -59955,8 +70426,8 @@ step10:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -59964,7 +70435,7 @@ step10:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -59973,7 +70444,7 @@ step10:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -59990,8 +70461,8 @@ step10:
 	VMOVAPS      Z15, 3456(R13)
 	VADDPS       3520(R13), Z16, Z15
 	VMOVAPS      Z15, 3520(R13)
-	VADDPS.BCST  numbers<>+3048(SB), Z14, Z14        // -1
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VADDPS.BCST  numbers<>+2464(SB), Z14, Z14        // -1
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -60016,7 +70487,7 @@ step10:
 	VMULPS       1856(R13), Z11, Z11
 	VMULPS       1920(R13), Z12, Z12
 	VMULPS       1984(R13), Z13, Z13
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       2816(R13), Z3, Z16
 	VADDPS       2880(R13), Z7, Z17
 	VADDPS       Z8, Z4, Z18
@@ -60033,7 +70504,7 @@ step10:
 	VSUBPS       2880(R13), Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z5, Z6, Z6
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -60087,7 +70558,7 @@ converged9:
 	VFMADD213PS  640(R13), Z8, Z6
 	VMOVAPS      704(R13), Z8
 	VFMADD213PS  704(R13), Z8, Z7
-	VBROADCASTSS numbers<>+3368(SB), Z8              // 1.298074e+33
+	VBROADCASTSS numbers<>+3384(SB), Z8              // 1.298074e+33
 	VMULPS       768(R13), Z8, Z9
 	VMULPS       832(R13), Z8, Z10
 	VMULPS       896(R13), Z8, Z11
@@ -60097,7 +70568,7 @@ converged9:
 	VCMPPS       $17, Z5, Z10, K1
 	VCMPPS       $17, Z6, Z11, K2
 	VCMPPS       $17, Z7, Z8, K3
-	VBROADCASTSS numbers<>+3280(SB), Z8              // 8.881784e-16
+	VBROADCASTSS numbers<>+3296(SB), Z8              // 8.881784e-16
 	VMULPS       Z8, Z4, Z9
 	VMULPS       Z8, Z5, Z10
 	VMULPS       Z8, Z6, Z11
@@ -60111,7 +70582,7 @@ converged9:
 	VDIVPS       832(R13), Z5, Z5
 	VDIVPS       896(R13), Z6, Z6
 	VDIVPS       960(R13), Z7, Z7
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VADDPS       Z8, Z4, Z9
 	VADDPS       Z8, Z5, Z10
 	VADDPS       Z8, Z6, Z11
@@ -60132,8 +70603,8 @@ converged9:
 	VSUBPS       Z17, Z10, Z17
 	VSUBPS       Z18, Z11, Z18
 	VSUBPS       Z19, Z8, Z19
-	VBROADCASTSS numbers<>+2392(SB), Z8              // 40
-	VBROADCASTSS numbers<>+2400(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z8              // 40
+	VBROADCASTSS numbers<>+2416(SB), Z9              // 1.258291e+07
 	VFMADD213PS  Z9, Z8, Z12
 	VFMADD213PS  Z9, Z8, Z13
 	VFMADD213PS  Z9, Z8, Z14
@@ -60152,7 +70623,7 @@ converged9:
 	VCMPPS       $0, Z5, Z5, K5
 	VCMPPS       $0, Z6, Z6, K6
 	VCMPPS       $0, Z7, Z7, K7
-	VBROADCASTSS numbers<>+2376(SB), Z8              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z8              // the sign bit
 	VXORPS       Z8, Z16, Z10
 	VXORPS       Z8, Z17, Z22
 	VXORPS       Z8, Z18, Z23
@@ -60161,7 +70632,7 @@ converged9:
 	VSCALEFPS.Z  Z22, Z15, K5, Z22
 	VSCALEFPS.Z  Z23, Z20, K6, Z23
 	VSCALEFPS.Z  Z8, Z21, K7, Z8
-	VBROADCASTSS numbers<>+2280(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z11             // 1
 	VSUBPS       Z11, Z10, Z15
 	VSUBPS       Z11, Z22, Z20
 	VSUBPS       Z11, Z23, Z21
@@ -60170,13 +70641,13 @@ converged9:
 	VFMADD231PS  Z22, Z5, Z20
 	VFMADD231PS  Z23, Z6, Z21
 	VFMADD231PS  Z8, Z7, Z24
-	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z4              // 0.6931472
 	VMINPS       Z11, Z15, Z15
 	VMINPS       Z11, Z20, Z20
 	VMINPS       Z11, Z21, Z21
 	VMINPS       Z11, Z24, Z11
-	VBROADCASTSS numbers<>+2408(SB), Z5              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z6              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z6              // 0.333375
 	VMOVAPS      Z5, Z7
 	VFMADD213PS  Z6, Z15, Z7
 	VMOVAPS      Z5, Z8
@@ -60184,7 +70655,7 @@ converged9:
 	VMOVAPS      Z5, Z10
 	VFMADD213PS  Z6, Z21, Z10
 	VFMADD231PS  Z11, Z5, Z6
-	VBROADCASTSS numbers<>+2424(SB), Z5              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z5              // -0.5
 	VFMADD213PS  Z5, Z15, Z7
 	VFMADD213PS  Z5, Z20, Z8
 	VFMADD213PS  Z5, Z21, Z10
@@ -60211,7 +70682,7 @@ converged9:
 	VFMADD231PS  Z4, Z17, Z13
 	VFMADD231PS  Z4, Z18, Z14
 	VFMADD231PS  Z4, Z19, Z9
-	VBROADCASTSS numbers<>+3376(SB), Z4              // 34.65736
+	VBROADCASTSS numbers<>+3392(SB), Z4              // 34.65736
 	KMOVW        1024(R13), K4
 	VMOVAPS.Z    Z4, K4, Z5
 	VMOVAPS.Z    Z4, K1, Z6
@@ -60221,7 +70692,7 @@ converged9:
 	VADDPS       Z6, Z13, Z6
 	VADDPS       Z7, Z14, Z7
 	VADDPS       Z4, Z9, Z4
-	VBROADCASTSS numbers<>+2288(SB), Z8              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z8              // 0
 	VMOVAPS      512(R13), Z9
 	VCMPPS       $4, Z8, Z9, K1
 	VMOVAPS      576(R13), Z9
@@ -60238,12 +70709,12 @@ converged9:
 	VADDPS       Z1, Z6, Z1
 	VADDPS       Z2, Z7, Z2
 	VADDPS       Z3, Z4, Z3
-	VBROADCASTSS numbers<>+2296(SB), Z4              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z4              // all but the sign
 	VANDPS       Z4, Z0, Z0
 	VANDPS       Z4, Z1, Z1
 	VANDPS       Z4, Z2, Z2
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS numbers<>+2376(SB), Z3              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z3              // the sign bit
 	VANDPS       256(R13), Z3, Z5
 	VANDPS       320(R13), Z3, Z6
 	VANDPS       384(R13), Z3, Z7
@@ -60419,19 +70890,19 @@ panel6:
 	VMOVAPS      Z4, 448(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+2296(SB), Z4              // all but the sign
+	VBROADCASTSS numbers<>+2312(SB), Z4              // all but the sign
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS numbers<>+3264(SB), Z8              // 1e+15
+	VBROADCASTSS numbers<>+3280(SB), Z8              // 1e+15
 	VCMPPS       $21, Z8, Z5, K1
 	KMOVW        K1, 512(R13)
 	VCMPPS       $21, Z8, Z6, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z8, Z7, K1
 	VCMPPS       $21, Z8, Z4, K2
-	VBROADCASTSS numbers<>+2288(SB), Z4              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z4              // 0
 	VCMPPS       $21, Z0, Z4, K3
 	VCMPPS       $21, Z1, Z4, K4
 	VCMPPS       $21, Z2, Z4, K5
@@ -60442,7 +70913,7 @@ panel6:
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
-	VBROADCASTSS numbers<>+2472(SB), Z5              // NaN
+	VBROADCASTSS numbers<>+2504(SB), Z5              // NaN
 	VBLENDMPS    Z5, Z0, K3, Z0
 	VMOVAPS      Z0, 512(R13)
 	VBLENDMPS    Z5, Z1, K4, Z1
@@ -60459,8 +70930,8 @@ panel6:
 	VCMPPS       $0, Z4, Z0, K3
 	VMOVAPS      448(R13), Z0
 	VCMPPS       $0, Z4, Z0, K4
-	VBROADCASTSS numbers<>+3384(SB), Z0              // 10000
-	VBROADCASTSS numbers<>+3392(SB), Z1              // 1e+36
+	VBROADCASTSS numbers<>+3400(SB), Z0              // 10000
+	VBROADCASTSS numbers<>+3408(SB), Z1              // 1e+36
 	VMINPS       256(R13), Z1, Z2
 	VMINPS       320(R13), Z1, Z3
 	VMINPS       384(R13), Z1, Z4
@@ -60489,12 +70960,12 @@ panel6:
 	VADDPS       576(R13), Z3, Z9
 	VADDPS       640(R13), Z4, Z10
 	VADDPS       704(R13), Z1, Z11
-	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z12             // 0.5
 	VMULPS       Z12, Z8, Z8
 	VMULPS       Z12, Z9, Z9
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z12
-	VBROADCASTSS numbers<>+2544(SB), Z11             // 0.25
+	VBROADCASTSS numbers<>+2576(SB), Z11             // 0.25
 	VMULPS       Z11, Z0, Z13
 	VMULPS       Z11, Z5, Z14
 	VMULPS       Z11, Z6, Z15
@@ -60515,9 +70986,9 @@ panel6:
 	VMOVAPS      Z11, 1152(R13)
 	VMULPS       960(R13), Z7, Z11
 	VMOVAPS      Z11, 1216(R13)
-	VBROADCASTSS numbers<>+3296(SB), Z11             // 6.283185
-	VBROADCASTSS numbers<>+3304(SB), Z13             // 42
-	VBROADCASTSS numbers<>+3312(SB), Z14             // 140
+	VBROADCASTSS numbers<>+3312(SB), Z11             // 6.283185
+	VBROADCASTSS numbers<>+3320(SB), Z13             // 42
+	VBROADCASTSS numbers<>+3328(SB), Z14             // 140
 	VMOVAPS      Z2, Z15
 	VFMADD213PS  Z14, Z13, Z15
 	VMOVAPS      Z3, Z16
@@ -60545,8 +71016,8 @@ panel6:
 	VMULPS       1408(R13), Z14, Z14
 	VMOVAPS      1472(R13), Z15
 	VMULPS       1472(R13), Z15, Z15
-	VBROADCASTSS numbers<>+3320(SB), Z16             // 0.001399718
-	VBROADCASTSS numbers<>+3328(SB), Z17             // 0.04166549
+	VBROADCASTSS numbers<>+3336(SB), Z16             // 0.001399718
+	VBROADCASTSS numbers<>+3344(SB), Z17             // 0.04166549
 	VMOVAPS      Z16, Z18
 	VFMADD213PS  Z17, Z11, Z18
 	VMOVAPS      Z16, Z19
@@ -60554,7 +71025,7 @@ panel6:
 	VMOVAPS      Z16, Z20
 	VFMADD213PS  Z17, Z14, Z20
 	VFMADD231PS  Z15, Z16, Z17
-	VBROADCASTSS numbers<>+2480(SB), Z16             // 0.5
+	VBROADCASTSS numbers<>+2512(SB), Z16             // 0.5
 	VFMADD213PS  Z16, Z11, Z18
 	VFMADD213PS  Z16, Z13, Z19
 	VFMADD213PS  Z16, Z14, Z20
@@ -60563,8 +71034,8 @@ panel6:
 	VMULPS       Z19, Z13, Z19
 	VMULPS       Z20, Z14, Z20
 	VMULPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+3336(SB), Z17             // 0.0001996151
-	VBROADCASTSS numbers<>+3344(SB), Z21             // 0.008333202
+	VBROADCASTSS numbers<>+3352(SB), Z17             // 0.0001996151
+	VBROADCASTSS numbers<>+3360(SB), Z21             // 0.008333202
 	VMOVAPS      Z17, Z22
 	VFMADD213PS  Z21, Z11, Z22
 	VMOVAPS      Z17, Z23
@@ -60572,7 +71043,7 @@ panel6:
 	VMOVAPS      Z17, Z24
 	VFMADD213PS  Z21, Z14, Z24
 	VFMADD231PS  Z15, Z17, Z21
-	VBROADCASTSS numbers<>+3184(SB), Z17             // 0.1666667
+	VBROADCASTSS numbers<>+3200(SB), Z17             // 0.1666667
 	VFMADD213PS  Z17, Z11, Z22
 	VFMADD213PS  Z17, Z13, Z23
 	VFMADD213PS  Z17, Z14, Z24
@@ -60593,7 +71064,7 @@ panel6:
 	VADDPS       Z13, Z19, Z13
 	VADDPS       Z14, Z20, Z14
 	VADDPS       Z15, Z16, Z15
-	VBROADCASTSS numbers<>+2280(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z21             // 1
 	VADDPS       Z21, Z11, Z11
 	VMOVAPS      Z11, 1536(R13)
 	VADDPS       Z21, Z13, Z13
@@ -60634,7 +71105,7 @@ panel6:
 	VMULPS       Z5, Z13, Z5
 	VMULPS       Z6, Z14, Z6
 	VMULPS       Z7, Z15, Z7
-	VBROADCASTSS numbers<>+3288(SB), Z8              // 1.267651e+30
+	VBROADCASTSS numbers<>+3304(SB), Z8              // 1.267651e+30
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z5, Z5
 	VMULPS       Z8, Z6, Z6
@@ -60663,7 +71134,7 @@ panel6:
 	VMOVAPS      Z24, 2688(R13)
 	VMULPS       704(R13), Z17, Z17
 	VMOVAPS      Z17, 2752(R13)
-	VBROADCASTSS numbers<>+2280(SB), Z0              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z0              // 1
 	VMOVAPS      Z0, 2816(R13)
 	VMOVAPS      Z0, 2880(R13)
 	VMOVAPS      Z0, 2944(R13)
@@ -60680,7 +71151,7 @@ panel6:
 	VMOVAPS      Z1, Z4
 	VMOVAPS      Z2, Z5
 	VMOVAPS      Z3, Z6
-	VBROADCASTSS numbers<>+2376(SB), Z7              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z7              // the sign bit
 	VXORPS       Z7, Z0, Z0
 	VXORPS       Z7, Z1, Z1
 	VXORPS       Z7, Z2, Z2
@@ -60696,8 +71167,8 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -60709,7 +71180,7 @@ step8:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -60717,7 +71188,7 @@ step8:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z7, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -60728,8 +71199,8 @@ step8:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -60737,7 +71208,7 @@ step8:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -60746,7 +71217,7 @@ step8:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -60771,7 +71242,7 @@ step8:
 	VMULPS       1856(R13), Z12, Z12
 	VMULPS       1920(R13), Z13, Z13
 	VMULPS       1984(R13), Z14, Z14
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       3072(R13), Z3, Z16
 	VADDPS       Z8, Z4, Z17
 	VADDPS       Z9, Z5, Z18
@@ -60788,7 +71259,7 @@ step8:
 	VSUBPS       Z4, Z1, Z1
 	VSUBPS       Z5, Z2, Z2
 	VSUBPS       Z6, Z7, Z7
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -60814,7 +71285,7 @@ converged7:
 	VMOVAPS      Z1, Z4
 	VMOVAPS      Z2, Z5
 	VMOVAPS      Z3, Z6
-	VBROADCASTSS numbers<>+2376(SB), Z7              // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z7              // the sign bit
 	VXORPS       Z7, Z0, Z0
 	VXORPS       Z7, Z1, Z1
 	VXORPS       Z7, Z2, Z2
@@ -60830,8 +71301,8 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VBROADCASTSS numbers<>+2320(SB), Z15             // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z16             // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 393216
 	VMOVAPS      Z0, Z17
 	VFMADD213PS  Z16, Z15, Z17
 	VMOVAPS      Z1, Z18
@@ -60843,7 +71314,7 @@ step10:
 	VSUBPS       Z16, Z18, Z21
 	VSUBPS       Z16, Z19, Z22
 	VSUBPS       Z16, Z15, Z16
-	VBROADCASTSS numbers<>+2336(SB), Z23             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 0.6931458
 	VMOVAPS      Z20, Z24
 	VFNMADD213PS Z0, Z23, Z24
 	VMOVAPS      Z21, Z25
@@ -60851,7 +71322,7 @@ step10:
 	VMOVAPS      Z22, Z26
 	VFNMADD213PS Z2, Z23, Z26
 	VFNMADD213PS Z7, Z16, Z23
-	VBROADCASTSS numbers<>+2344(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z20, Z24
 	VFNMADD231PS Z27, Z21, Z25
 	VFNMADD231PS Z27, Z22, Z26
@@ -60862,8 +71333,8 @@ step10:
 	VPERMI2PS    Z28, Z27, Z18
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z15
-	VBROADCASTSS numbers<>+2352(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z24, Z29
 	VMOVAPS      Z27, Z30
@@ -60871,7 +71342,7 @@ step10:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z26, Z31
 	VFMADD231PS  Z23, Z27, Z28
-	VBROADCASTSS numbers<>+2280(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z24
 	VFMADD213PS  Z27, Z30, Z25
 	VFMADD213PS  Z27, Z31, Z26
@@ -60880,7 +71351,7 @@ step10:
 	VMULPS       Z18, Z25, Z18
 	VMULPS       Z19, Z26, Z19
 	VMULPS       Z15, Z27, Z15
-	VBROADCASTSS numbers<>+2368(SB), Z23             // -126
+	VBROADCASTSS numbers<>+2384(SB), Z23             // -126
 	VCMPPS       $21, Z23, Z20, K1
 	VSCALEFPS.Z  Z20, Z17, K1, Z20
 	VCMPPS       $21, Z23, Z21, K1
@@ -60905,7 +71376,7 @@ step10:
 	VMULPS       1600(R13), Z12, Z12
 	VMULPS       1664(R13), Z13, Z13
 	VMULPS       1728(R13), Z14, Z14
-	VBROADCASTSS numbers<>+3352(SB), Z15             // 7.888609e-31
+	VBROADCASTSS numbers<>+3368(SB), Z15             // 7.888609e-31
 	VADDPS       2304(R13), Z3, Z16
 	VADDPS       Z8, Z4, Z17
 	VADDPS       Z9, Z5, Z18
@@ -60922,7 +71393,7 @@ step10:
 	VSUBPS       Z4, Z1, Z1
 	VSUBPS       Z5, Z2, Z2
 	VSUBPS       Z6, Z7, Z7
-	VBROADCASTSS numbers<>+3360(SB), Z15             // -17.5
+	VBROADCASTSS numbers<>+3376(SB), Z15             // -17.5
 	VCMPPS       $17, Z0, Z15, K1
 	VCMPPS       $17, Z1, Z15, K2
 	VCMPPS       $17, Z2, Z15, K3
@@ -60944,17 +71415,17 @@ converged9:
 	VMULPS       1408(R13), Z2, Z2
 	VMOVAPS      3008(R13), Z3
 	VMULPS       1472(R13), Z3, Z3
-	VBROADCASTSS numbers<>+2648(SB), Z4              // 4
+	VBROADCASTSS numbers<>+2672(SB), Z4              // 4
 	VADDPS       512(R13), Z4, Z5
 	VADDPS       576(R13), Z4, Z6
 	VADDPS       640(R13), Z4, Z7
 	VADDPS       704(R13), Z4, Z4
-	VBROADCASTSS numbers<>+2280(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z8              // 1
 	VDIVPS       Z5, Z8, Z9
 	VDIVPS       Z6, Z8, Z10
 	VDIVPS       Z7, Z8, Z11
 	VDIVPS       Z4, Z8, Z8
-	VBROADCASTSS numbers<>+3400(SB), Z12             // 0.1591549
+	VBROADCASTSS numbers<>+3416(SB), Z12             // 0.1591549
 	VMULPS       Z12, Z5, Z13
 	VMULPS       Z12, Z6, Z14
 	VMULPS       Z12, Z7, Z15
@@ -60967,7 +71438,7 @@ converged9:
 	VMULPS       Z14, Z1, Z14
 	VMULPS       Z15, Z2, Z15
 	VMULPS       Z12, Z3, Z12
-	VBROADCASTSS numbers<>+2288(SB), Z0              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z0              // 0
 	VADDPS       512(R13), Z0, Z1
 	VADDPS       576(R13), Z0, Z2
 	VADDPS       640(R13), Z0, Z3
@@ -60980,7 +71451,7 @@ converged9:
 	VMULPS       Z2, Z14, Z2
 	VMULPS       Z3, Z15, Z3
 	VMULPS       Z0, Z12, Z0
-	VBROADCASTSS numbers<>+2280(SB), Z12             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z12             // 1
 	VADDPS       512(R13), Z12, Z13
 	VADDPS       576(R13), Z12, Z14
 	VADDPS       640(R13), Z12, Z15
@@ -60993,7 +71464,7 @@ converged9:
 	VMULPS       Z14, Z2, Z14
 	VMULPS       Z15, Z3, Z15
 	VMULPS       Z12, Z0, Z12
-	VBROADCASTSS numbers<>+2312(SB), Z0              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z0              // 2
 	VADDPS       512(R13), Z0, Z1
 	VADDPS       576(R13), Z0, Z2
 	VADDPS       640(R13), Z0, Z3
@@ -61006,7 +71477,7 @@ converged9:
 	VMULPS       Z2, Z14, Z2
 	VMULPS       Z3, Z15, Z3
 	VMULPS       Z0, Z12, Z0
-	VBROADCASTSS numbers<>+3408(SB), Z12             // 3
+	VBROADCASTSS numbers<>+3424(SB), Z12             // 3
 	VADDPS       512(R13), Z12, Z13
 	VADDPS       576(R13), Z12, Z14
 	VADDPS       640(R13), Z12, Z15
@@ -61020,7 +71491,7 @@ converged9:
 	VMULPS       Z15, Z3, Z15
 	VMULPS       Z12, Z0, Z12
 	VMOVAPS      Z12, 768(R13)
-	VBROADCASTSS numbers<>+2648(SB), Z0              // 4
+	VBROADCASTSS numbers<>+2672(SB), Z0              // 4
 	VMOVAPS      1024(R13), Z1
 	VSUBPS       Z0, Z1, Z1
 	VMOVAPS      1088(R13), Z2
@@ -61033,12 +71504,12 @@ converged9:
 	VMULPS       Z10, Z2, Z2
 	VMULPS       Z11, Z3, Z3
 	VMULPS       Z8, Z0, Z0
-	VBROADCASTSS numbers<>+3416(SB), Z12             // -0.9999999
+	VBROADCASTSS numbers<>+3432(SB), Z12             // -0.9999999
 	VMAXPS       Z1, Z12, Z1
 	VMAXPS       Z2, Z12, Z2
 	VMAXPS       Z3, Z12, Z3
 	VMAXPS       Z0, Z12, Z0
-	VBROADCASTSS numbers<>+2280(SB), Z12             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z12             // 1
 	VADDPS       Z12, Z1, Z16
 	VADDPS       Z12, Z2, Z17
 	VADDPS       Z12, Z3, Z18
@@ -61059,8 +71530,8 @@ converged9:
 	VSUBPS       Z24, Z17, Z24
 	VSUBPS       Z25, Z18, Z25
 	VSUBPS       Z26, Z12, Z26
-	VBROADCASTSS numbers<>+2392(SB), Z12             // 40
-	VBROADCASTSS numbers<>+2400(SB), Z16             // 1.258291e+07
+	VBROADCASTSS numbers<>+2408(SB), Z12             // 40
+	VBROADCASTSS numbers<>+2416(SB), Z16             // 1.258291e+07
 	VFMADD213PS  Z16, Z12, Z19
 	VFMADD213PS  Z16, Z12, Z20
 	VFMADD213PS  Z16, Z12, Z21
@@ -61079,7 +71550,7 @@ converged9:
 	VCMPPS       $0, Z2, Z2, K2
 	VCMPPS       $0, Z3, Z3, K3
 	VCMPPS       $0, Z0, Z0, K4
-	VBROADCASTSS numbers<>+2376(SB), Z12             // the sign bit
+	VBROADCASTSS numbers<>+2392(SB), Z12             // the sign bit
 	VXORPS       Z12, Z23, Z17
 	VXORPS       Z12, Z24, Z29
 	VXORPS       Z12, Z25, Z30
@@ -61088,7 +71559,7 @@ converged9:
 	VSCALEFPS.Z  Z29, Z22, K2, Z29
 	VSCALEFPS.Z  Z30, Z27, K3, Z30
 	VSCALEFPS.Z  Z12, Z28, K4, Z12
-	VBROADCASTSS numbers<>+2280(SB), Z18             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z18             // 1
 	VSUBPS       Z18, Z17, Z22
 	VSUBPS       Z18, Z29, Z27
 	VSUBPS       Z18, Z30, Z28
@@ -61097,13 +71568,13 @@ converged9:
 	VFMADD231PS  Z29, Z2, Z27
 	VFMADD231PS  Z30, Z3, Z28
 	VFMADD231PS  Z12, Z0, Z31
-	VBROADCASTSS numbers<>+2552(SB), Z0              // 0.6931472
+	VBROADCASTSS numbers<>+2456(SB), Z0              // 0.6931472
 	VMINPS       Z18, Z22, Z22
 	VMINPS       Z18, Z27, Z27
 	VMINPS       Z18, Z28, Z28
 	VMINPS       Z18, Z31, Z18
-	VBROADCASTSS numbers<>+2408(SB), Z1              // -0.2500463
-	VBROADCASTSS numbers<>+2416(SB), Z2              // 0.333375
+	VBROADCASTSS numbers<>+2424(SB), Z1              // -0.2500463
+	VBROADCASTSS numbers<>+2432(SB), Z2              // 0.333375
 	VMOVAPS      Z1, Z3
 	VFMADD213PS  Z2, Z22, Z3
 	VMOVAPS      Z1, Z12
@@ -61111,7 +71582,7 @@ converged9:
 	VMOVAPS      Z1, Z17
 	VFMADD213PS  Z2, Z28, Z17
 	VFMADD231PS  Z18, Z1, Z2
-	VBROADCASTSS numbers<>+2424(SB), Z1              // -0.5
+	VBROADCASTSS numbers<>+2440(SB), Z1              // -0.5
 	VFMADD213PS  Z1, Z22, Z3
 	VFMADD213PS  Z1, Z27, Z12
 	VFMADD213PS  Z1, Z28, Z17
@@ -61138,7 +71609,7 @@ converged9:
 	VFMADD231PS  Z0, Z24, Z20
 	VFMADD231PS  Z0, Z25, Z21
 	VFMADD231PS  Z0, Z26, Z16
-	VBROADCASTSS numbers<>+2648(SB), Z0              // 4
+	VBROADCASTSS numbers<>+2672(SB), Z0              // 4
 	VFMADD132PS  512(R13), Z0, Z19
 	VFMADD132PS  576(R13), Z0, Z20
 	VFMADD132PS  640(R13), Z0, Z21
@@ -61147,8 +71618,8 @@ converged9:
 	VMULPS       Z10, Z10, Z2
 	VMULPS       Z11, Z11, Z3
 	VMULPS       Z8, Z8, Z12
-	VBROADCASTSS numbers<>+3064(SB), Z16             // -0.0005952381
-	VBROADCASTSS numbers<>+3072(SB), Z17             // 0.0007936508
+	VBROADCASTSS numbers<>+3080(SB), Z16             // -0.0005952381
+	VBROADCASTSS numbers<>+3088(SB), Z17             // 0.0007936508
 	VMOVAPS      Z16, Z18
 	VFMADD213PS  Z17, Z1, Z18
 	VMOVAPS      Z16, Z22
@@ -61156,12 +71627,12 @@ converged9:
 	VMOVAPS      Z16, Z23
 	VFMADD213PS  Z17, Z3, Z23
 	VFMADD231PS  Z12, Z16, Z17
-	VBROADCASTSS numbers<>+3080(SB), Z16             // -0.002777778
+	VBROADCASTSS numbers<>+3096(SB), Z16             // -0.002777778
 	VFMADD213PS  Z16, Z1, Z18
 	VFMADD213PS  Z16, Z2, Z22
 	VFMADD213PS  Z16, Z3, Z23
 	VFMADD231PS  Z12, Z17, Z16
-	VBROADCASTSS numbers<>+3088(SB), Z17             // 0.08333333
+	VBROADCASTSS numbers<>+3104(SB), Z17             // 0.08333333
 	VFMADD213PS  Z17, Z18, Z1
 	VFMADD213PS  Z17, Z22, Z2
 	VFMADD213PS  Z17, Z23, Z3
@@ -61174,12 +71645,12 @@ converged9:
 	VSUBPS       Z2, Z20, Z2
 	VSUBPS       Z3, Z21, Z3
 	VSUBPS       Z17, Z0, Z17
-	VBROADCASTSS numbers<>+2312(SB), Z0              // 2
+	VBROADCASTSS numbers<>+2328(SB), Z0              // 2
 	VFNMADD231PS 1024(R13), Z0, Z1
 	VFNMADD231PS 1088(R13), Z0, Z2
 	VFNMADD231PS 1152(R13), Z0, Z3
 	VFNMADD231PS 1216(R13), Z0, Z17
-	VBROADCASTSS numbers<>+2288(SB), Z0              // 0
+	VBROADCASTSS numbers<>+2304(SB), Z0              // 0
 	VMOVAPS      256(R13), Z8
 	VCMPPS       $0, Z0, Z8, K1
 	VMOVAPS      320(R13), Z8
@@ -61188,13 +71659,13 @@ converged9:
 	VCMPPS       $0, Z0, Z8, K3
 	VMOVAPS      448(R13), Z8
 	VCMPPS       $0, Z0, Z8, K4
-	VBROADCASTSS numbers<>+2384(SB), Z0              // 88.86147
+	VBROADCASTSS numbers<>+2400(SB), Z0              // 88.86147
 	VMINPS       Z1, Z0, Z1
 	VMINPS       Z2, Z0, Z2
 	VMINPS       Z3, Z0, Z3
 	VMINPS       Z17, Z0, Z17
-	VBROADCASTSS numbers<>+2320(SB), Z0              // 1.442695
-	VBROADCASTSS numbers<>+2328(SB), Z8              // 393216
+	VBROADCASTSS numbers<>+2336(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+2344(SB), Z8              // 393216
 	VMOVAPS      Z1, Z9
 	VFMADD213PS  Z8, Z0, Z9
 	VMOVAPS      Z2, Z10
@@ -61206,12 +71677,12 @@ converged9:
 	VSUBPS       Z8, Z10, Z16
 	VSUBPS       Z8, Z11, Z18
 	VSUBPS       Z8, Z0, Z8
-	VBROADCASTSS numbers<>+2336(SB), Z19             // 0.6931458
+	VBROADCASTSS numbers<>+2352(SB), Z19             // 0.6931458
 	VFNMADD231PS Z19, Z12, Z1
 	VFNMADD231PS Z19, Z16, Z2
 	VFNMADD231PS Z19, Z18, Z3
 	VFNMADD231PS Z19, Z8, Z17
-	VBROADCASTSS numbers<>+2344(SB), Z19             // 1.428607e-06
+	VBROADCASTSS numbers<>+2360(SB), Z19             // 1.428607e-06
 	VFNMADD231PS Z19, Z12, Z1
 	VFNMADD231PS Z19, Z16, Z2
 	VFNMADD231PS Z19, Z18, Z3
@@ -61222,8 +71693,8 @@ converged9:
 	VPERMI2PS    Z20, Z19, Z10
 	VPERMI2PS    Z20, Z19, Z11
 	VPERMI2PS    Z20, Z19, Z0
-	VBROADCASTSS numbers<>+2352(SB), Z19             // 0.5000049
-	VBROADCASTSS numbers<>+2360(SB), Z20             // 1.000015
+	VBROADCASTSS numbers<>+2368(SB), Z19             // 0.5000049
+	VBROADCASTSS numbers<>+2376(SB), Z20             // 1.000015
 	VMOVAPS      Z19, Z21
 	VFMADD213PS  Z20, Z1, Z21
 	VMOVAPS      Z19, Z22
@@ -61231,7 +71702,7 @@ converged9:
 	VMOVAPS      Z19, Z23
 	VFMADD213PS  Z20, Z3, Z23
 	VFMADD231PS  Z17, Z19, Z20
-	VBROADCASTSS numbers<>+2280(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2296(SB), Z19             // 1
 	VFMADD213PS  Z19, Z21, Z1
 	VFMADD213PS  Z19, Z22, Z2
 	VFMADD213PS  Z19, Z23, Z3
@@ -61240,7 +71711,7 @@ converged9:
 	VMULPS       Z10, Z2, Z10
 	VMULPS       Z11, Z3, Z11
 	VMULPS       Z0, Z19, Z0
-	VBROADCASTSS numbers<>+2368(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2384(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z12, K5
 	VSCALEFPS.Z  Z12, Z9, K5, Z12
 	VCMPPS       $21, Z1, Z16, K5
@@ -61257,7 +71728,7 @@ converged9:
 	VBLENDMPS    Z6, Z16, K2, Z16
 	VBLENDMPS    Z7, Z18, K3, Z18
 	VBLENDMPS    Z4, Z8, K4, Z8
-	VBROADCASTSS numbers<>+2280(SB), Z0              // 1
+	VBROADCASTSS numbers<>+2296(SB), Z0              // 1
 	VMINPS       Z12, Z0, Z12
 	VMINPS       Z16, Z0, Z16
 	VMINPS       Z18, Z0, Z18
@@ -61594,403 +72065,405 @@ DATA numbers<>+200(SB)/8, $0xbfd00000000971ea // -0.25
 DATA numbers<>+208(SB)/8, $0x3fd55555555554fd // 0.3333333333
 DATA numbers<>+216(SB)/8, $0xbfdfffffffffffeb // -0.5
 DATA numbers<>+224(SB)/8, $0x408f400000000000 // 1000
-DATA numbers<>+232(SB)/8, $0xbfe0000000000000 // -0.5
-DATA numbers<>+240(SB)/8, $0x3fb753d8088f4dd4 // 0.09112310609
-DATA numbers<>+248(SB)/8, $0xbfb9a745f2095228 // -0.1002086368
-DATA numbers<>+256(SB)/8, $0x3fbc71c39e50d451 // 0.1111109029
-DATA numbers<>+264(SB)/8, $0xbfbffffd14e5b584 // -0.1249998261
-DATA numbers<>+272(SB)/8, $0x3fc2492492769229 // 0.1428571429
-DATA numbers<>+280(SB)/8, $0xbfc555555572db0c // -0.1666666667
-DATA numbers<>+288(SB)/8, $0x3fc99999999997fc // 0.2
-DATA numbers<>+296(SB)/8, $0xbfcfffffffffff5f // -0.25
-DATA numbers<>+304(SB)/8, $0x3fd5555555555555 // 0.3333333333
-DATA numbers<>+312(SB)/8, $0x7ff8000000000001 // NaN
-DATA numbers<>+320(SB)/8, $0x3fe0000000000000 // 0.5
-DATA numbers<>+328(SB)/8, $0xc049000000000000 // -50
-DATA numbers<>+336(SB)/8, $0x408634ea7979eb67 // 710.6144895
-DATA numbers<>+344(SB)/8, $0x43380000000003fd // 6.755399441e+15
-DATA numbers<>+352(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
-DATA numbers<>+360(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA numbers<>+368(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA numbers<>+376(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA numbers<>+384(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA numbers<>+392(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA numbers<>+400(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA numbers<>+408(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA numbers<>+416(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA numbers<>+424(SB)/8, $0x3fc5555555555557 // 0.1666666667
-DATA numbers<>+432(SB)/8, $0x3fd0000000000000 // 0.25
-DATA numbers<>+440(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
-DATA numbers<>+448(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
-DATA numbers<>+456(SB)/8, $0xd586b01ec5417056
-DATA numbers<>+464(SB)/8, $0xd226447e493ad4ce
-DATA numbers<>+472(SB)/8, $0x4ece21c820ff28b2
-DATA numbers<>+480(SB)/8, $0xcb5508510ea79237
-DATA numbers<>+488(SB)/8, $0x47db8e909374b802
-DATA numbers<>+496(SB)/8, $0xc47b6d115f62e6de
-DATA numbers<>+504(SB)/8, $0xc1080f10a71a76b3
-DATA numbers<>+512(SB)/8, $0x3d9cfba208d7d4bb
-DATA numbers<>+520(SB)/8, $0xba12edec598e3f65
-DATA numbers<>+528(SB)/8, $0xb6a741037d8cdc54
-DATA numbers<>+536(SB)/8, $0x334cc1a99cfa4e42
-DATA numbers<>+544(SB)/8, $0x2fd7e2ef7e4a0ec8
-DATA numbers<>+552(SB)/8, $0xac1da00087e99fc0
-DATA numbers<>+560(SB)/8, $0xa8b0d0ee74a5f593
-DATA numbers<>+568(SB)/8, $0x253f6d367ecf27cb
-DATA numbers<>+576(SB)/8, $0x21a36e9e8c7ecd3d
-DATA numbers<>+584(SB)/8, $0x9e400ae9456c229c
-DATA numbers<>+592(SB)/8, $0x9ab41a0e84c2f8c6
-DATA numbers<>+600(SB)/8, $0x9720eb5ada2b2809
-DATA numbers<>+608(SB)/8, $0x93c0277039517bd5
-DATA numbers<>+616(SB)/8, $0x10098237e3db5d60
-DATA numbers<>+624(SB)/8, $0x8cae6087beca1794
-DATA numbers<>+632(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
-DATA numbers<>+640(SB)/8, $0x3ff921fb54442d18 // 1.570796327
-DATA numbers<>+648(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
-DATA numbers<>+656(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
-DATA numbers<>+664(SB)/8, $0x4270000000000000 // 1.099511628e+12
-DATA numbers<>+672(SB)/8, $0x26f0000000000000 // 3.872591915e-121
-DATA numbers<>+680(SB)/8, $0x4010000000000000 // 4
-DATA numbers<>+688(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
-DATA numbers<>+696(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
-DATA numbers<>+704(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
-DATA numbers<>+712(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
-DATA numbers<>+720(SB)/8, $0x3f81111111110b8f // 0.008333333333
-DATA numbers<>+728(SB)/8, $0xbfc5555555555554 // -0.1666666667
-DATA numbers<>+736(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
-DATA numbers<>+744(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
-DATA numbers<>+752(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
-DATA numbers<>+760(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
-DATA numbers<>+768(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
-DATA numbers<>+776(SB)/8, $0x3fa5555555555550 // 0.04166666667
-DATA numbers<>+784(SB)/8, $0x4338000000000001 // 6.755399441e+15
-DATA numbers<>+792(SB)/8, $0x400921fb54442d18 // 3.141592654
-DATA numbers<>+800(SB)/8, $0x4039000000000000 // 25
-DATA numbers<>+808(SB)/8, $0x4415af1d78b58c40 // 1e+20
-DATA numbers<>+816(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
-DATA numbers<>+824(SB)/8, $0xbf865717d349d458 // -0.01090830434
-DATA numbers<>+832(SB)/8, $0x3f9084522a780743 // 0.01612976441
-DATA numbers<>+840(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
-DATA numbers<>+848(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
-DATA numbers<>+856(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
-DATA numbers<>+864(SB)/8, $0x3f91c598c7391277 // 0.01735533443
-DATA numbers<>+872(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
-DATA numbers<>+880(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
-DATA numbers<>+888(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
-DATA numbers<>+896(SB)/8, $0x3fb3333333337111 // 0.075
-DATA numbers<>+904(SB)/8, $0x3fc555555555554e // 0.1666666667
-DATA numbers<>+912(SB)/8, $0x46293e5939a08cea // 1e+30
-DATA numbers<>+920(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA numbers<>+928(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA numbers<>+936(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA numbers<>+944(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA numbers<>+952(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA numbers<>+960(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA numbers<>+968(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA numbers<>+976(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA numbers<>+984(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA numbers<>+992(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA numbers<>+1000(SB)/8, $0x3fc9999999998e44 // 0.2
-DATA numbers<>+1008(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA numbers<>+1016(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
-DATA numbers<>+1024(SB)/8, $0x4018000000000000 // 6
-DATA numbers<>+1032(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
-DATA numbers<>+1040(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
-DATA numbers<>+1048(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
-DATA numbers<>+1056(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
-DATA numbers<>+1064(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
-DATA numbers<>+1072(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
-DATA numbers<>+1080(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
-DATA numbers<>+1088(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
-DATA numbers<>+1096(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
-DATA numbers<>+1104(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
-DATA numbers<>+1112(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
-DATA numbers<>+1120(SB)/8, $0xbfd812746b0379e6 // -0.376126389
-DATA numbers<>+1128(SB)/8, $0x3ff20dd750429b6d // 1.128379167
-DATA numbers<>+1136(SB)/8, $0x4004000000000000 // 2.5
-DATA numbers<>+1144(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
-DATA numbers<>+1152(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
-DATA numbers<>+1160(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
-DATA numbers<>+1168(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
-DATA numbers<>+1176(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
-DATA numbers<>+1184(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
-DATA numbers<>+1192(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
-DATA numbers<>+1200(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
-DATA numbers<>+1208(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
-DATA numbers<>+1216(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
-DATA numbers<>+1224(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
-DATA numbers<>+1232(SB)/8, $0xbfc0011543717910 // -0.1250330524
-DATA numbers<>+1240(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
-DATA numbers<>+1248(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
-DATA numbers<>+1256(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
-DATA numbers<>+1264(SB)/8, $0x4069000000000000 // 200
-DATA numbers<>+1272(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
-DATA numbers<>+1280(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
-DATA numbers<>+1288(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
-DATA numbers<>+1296(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
-DATA numbers<>+1304(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
-DATA numbers<>+1312(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
-DATA numbers<>+1320(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
-DATA numbers<>+1328(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
-DATA numbers<>+1336(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
-DATA numbers<>+1344(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
-DATA numbers<>+1352(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
-DATA numbers<>+1360(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
-DATA numbers<>+1368(SB)/8, $0xbfa59af103c3408b // -0.04219773456
-DATA numbers<>+1376(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
-DATA numbers<>+1384(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
-DATA numbers<>+1392(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
-DATA numbers<>+1400(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
-DATA numbers<>+1408(SB)/8, $0xbff0000000000000 // -1
-DATA numbers<>+1416(SB)/8, $0x4030000000000000 // 16
-DATA numbers<>+1424(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
-DATA numbers<>+1432(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
-DATA numbers<>+1440(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
-DATA numbers<>+1448(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
-DATA numbers<>+1456(SB)/8, $0xbf43813813813813 // -0.0005952380952
-DATA numbers<>+1464(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
-DATA numbers<>+1472(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
-DATA numbers<>+1480(SB)/8, $0x3fb5555555555555 // 0.08333333333
-DATA numbers<>+1488(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
-DATA numbers<>+1496(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
-DATA numbers<>+1504(SB)/8, $0x4022000000000000 // whole numbers
-DATA numbers<>+1512(SB)/8, $0x4020000000000000
-DATA numbers<>+1520(SB)/8, $0x401c000000000000
-DATA numbers<>+1528(SB)/8, $0x4018000000000000
-DATA numbers<>+1536(SB)/8, $0x4014000000000000
-DATA numbers<>+1544(SB)/8, $0x4010000000000000
-DATA numbers<>+1552(SB)/8, $0x4008000000000000
-DATA numbers<>+1560(SB)/8, $0x4000000000000000
-DATA numbers<>+1568(SB)/8, $0x3ff0000000000000
-DATA numbers<>+1576(SB)/8, $0x0000000000000000
-DATA numbers<>+1584(SB)/8, $0x4024000000000000 // 10
-DATA numbers<>+1592(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
-DATA numbers<>+1600(SB)/8, $0x3fb5555555555556 // 0.08333333333
-DATA numbers<>+1608(SB)/8, $0xbf95995995995995 // -0.02109279609
-DATA numbers<>+1616(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
-DATA numbers<>+1624(SB)/8, $0xbf71111111111111 // -0.004166666667
-DATA numbers<>+1632(SB)/8, $0x3f70410410410410 // 0.003968253968
-DATA numbers<>+1640(SB)/8, $0xbf81111111111111 // -0.008333333333
-DATA numbers<>+1648(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
-DATA numbers<>+1656(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
-DATA numbers<>+1664(SB)/8, $0xbfd0330330330330 // -0.2531135531
-DATA numbers<>+1672(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
-DATA numbers<>+1680(SB)/8, $0xbfa1111111111111 // -0.03333333333
-DATA numbers<>+1688(SB)/8, $0x3f98618618618618 // 0.02380952381
-DATA numbers<>+1696(SB)/8, $0x3fc5555555555555 // 0.1666666667
-DATA numbers<>+1704(SB)/8, $0x6af0000000000000 // cube roots of powers of 2
-DATA numbers<>+1712(SB)/8, $0x69f0000000000000
-DATA numbers<>+1720(SB)/8, $0x68f0000000000000
-DATA numbers<>+1728(SB)/8, $0x67f0000000000000
-DATA numbers<>+1736(SB)/8, $0x66f0000000000000
-DATA numbers<>+1744(SB)/8, $0x65f0000000000000
-DATA numbers<>+1752(SB)/8, $0x64f0000000000000
-DATA numbers<>+1760(SB)/8, $0x63f0000000000000
-DATA numbers<>+1768(SB)/8, $0x62f0000000000000
-DATA numbers<>+1776(SB)/8, $0x61f0000000000000
-DATA numbers<>+1784(SB)/8, $0x60f0000000000000
-DATA numbers<>+1792(SB)/8, $0x5ff0000000000000
-DATA numbers<>+1800(SB)/8, $0x5ef0000000000000
-DATA numbers<>+1808(SB)/8, $0x5df0000000000000
-DATA numbers<>+1816(SB)/8, $0x5cf0000000000000
-DATA numbers<>+1824(SB)/8, $0x5bf0000000000000
-DATA numbers<>+1832(SB)/8, $0x5af0000000000000
-DATA numbers<>+1840(SB)/8, $0x59f0000000000000
-DATA numbers<>+1848(SB)/8, $0x58f0000000000000
-DATA numbers<>+1856(SB)/8, $0x57f0000000000000
-DATA numbers<>+1864(SB)/8, $0x56f0000000000000
-DATA numbers<>+1872(SB)/8, $0x55f0000000000000
-DATA numbers<>+1880(SB)/8, $0x54f0000000000000
-DATA numbers<>+1888(SB)/8, $0x53f0000000000000
-DATA numbers<>+1896(SB)/8, $0x52f0000000000000
-DATA numbers<>+1904(SB)/8, $0x51f0000000000000
-DATA numbers<>+1912(SB)/8, $0x50f0000000000000
-DATA numbers<>+1920(SB)/8, $0x4ff0000000000000
-DATA numbers<>+1928(SB)/8, $0x4ef0000000000000
-DATA numbers<>+1936(SB)/8, $0x4df0000000000000
-DATA numbers<>+1944(SB)/8, $0x4cf0000000000000
-DATA numbers<>+1952(SB)/8, $0x4bf0000000000000
-DATA numbers<>+1960(SB)/8, $0x4af0000000000000
-DATA numbers<>+1968(SB)/8, $0x49f0000000000000
-DATA numbers<>+1976(SB)/8, $0x48f0000000000000
-DATA numbers<>+1984(SB)/8, $0x47f0000000000000
-DATA numbers<>+1992(SB)/8, $0x46f0000000000000
-DATA numbers<>+2000(SB)/8, $0x45f0000000000000
-DATA numbers<>+2008(SB)/8, $0x44f0000000000000
-DATA numbers<>+2016(SB)/8, $0x43f0000000000000
-DATA numbers<>+2024(SB)/8, $0x42f0000000000000
-DATA numbers<>+2032(SB)/8, $0x41f0000000000000
-DATA numbers<>+2040(SB)/8, $0x40f0000000000000
-DATA numbers<>+2048(SB)/8, $0x42f0000000000000 // 2.814749767e+14
-DATA numbers<>+2056(SB)/8, $0x7ff0000000000000 // +Inf
-DATA numbers<>+2064(SB)/8, $0x430c6bf526340000 // 1e+15
-DATA numbers<>+2072(SB)/8, $0x0170000000000000 // 9.332636185e-302
-DATA numbers<>+2080(SB)/8, $0x43abc16d674ec800 // 1e+18
-DATA numbers<>+2088(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
-DATA numbers<>+2096(SB)/8, $0x6250000000000000 // 3.68551018e+165
-DATA numbers<>+2104(SB)/8, $0x401921fb54442d18 // 6.283185307
-DATA numbers<>+2112(SB)/8, $0x4055400000000000 // 85
-DATA numbers<>+2120(SB)/8, $0x407f400000000000 // 500
-DATA numbers<>+2128(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
-DATA numbers<>+2136(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
-DATA numbers<>+2144(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
-DATA numbers<>+2152(SB)/8, $0x3fa55555555550a0 // 0.04166666667
-DATA numbers<>+2160(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
-DATA numbers<>+2168(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
-DATA numbers<>+2176(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
-DATA numbers<>+2184(SB)/8, $0x3f81111111110f9e // 0.008333333333
-DATA numbers<>+2192(SB)/8, $0x7e70000000000000 // 1.071508607e+301
-DATA numbers<>+2200(SB)/8, $0xc042c00000000000 // -37.5
-DATA numbers<>+2208(SB)/8, $0x4041542457337d43 // 34.65735903
-DATA numbers<>+2216(SB)/8, $0x40c3880000000000 // 10000
-DATA numbers<>+2224(SB)/8, $0x476812f9cf7920e3 // 1e+36
-DATA numbers<>+2232(SB)/8, $0x4020000000000000 // 8
-DATA numbers<>+2240(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
-DATA numbers<>+2248(SB)/8, $0x4008000000000000 // 3
-DATA numbers<>+2256(SB)/8, $0x4014000000000000 // 5
-DATA numbers<>+2264(SB)/8, $0x401c000000000000 // 7
-DATA numbers<>+2272(SB)/8, $0xbfefffffffffffff // -1
-DATA numbers<>+2280(SB)/8, $0x000000003f800000 // 1
-DATA numbers<>+2288(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+2296(SB)/8, $0x000000007fffffff // all but the sign
-DATA numbers<>+2304(SB)/8, $0x00000000c0000000 // -2
-DATA numbers<>+2312(SB)/8, $0x0000000040000000 // 2
-DATA numbers<>+2320(SB)/8, $0x000000003fb8aa3b // 1.442695
-DATA numbers<>+2328(SB)/8, $0x0000000048c00000 // 393216
-DATA numbers<>+2336(SB)/8, $0x000000003f317200 // 0.6931458
-DATA numbers<>+2344(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
-DATA numbers<>+2352(SB)/8, $0x000000003f000052 // 0.5000049
-DATA numbers<>+2360(SB)/8, $0x000000003f80007b // 1.000015
-DATA numbers<>+2368(SB)/8, $0x00000000c2fc0000 // -126
-DATA numbers<>+2376(SB)/8, $0x0000000080000000 // the sign bit
-DATA numbers<>+2384(SB)/8, $0x0000000042b1b912 // 88.86147
-DATA numbers<>+2392(SB)/8, $0x0000000042200000 // 40
-DATA numbers<>+2400(SB)/8, $0x000000004b400000 // 1.258291e+07
-DATA numbers<>+2408(SB)/8, $0x00000000be800612 // -0.2500463
-DATA numbers<>+2416(SB)/8, $0x000000003eaab021 // 0.333375
-DATA numbers<>+2424(SB)/8, $0x00000000bf000000 // -0.5
-DATA numbers<>+2432(SB)/8, $0x00000000447a0000 // 1000
-DATA numbers<>+2440(SB)/8, $0x00000000be2ab60c // -0.1667101
-DATA numbers<>+2448(SB)/8, $0x000000003e4cd734 // 0.2000397
-DATA numbers<>+2456(SB)/8, $0x00000000be800000 // -0.25
-DATA numbers<>+2464(SB)/8, $0x000000003eaaaaab // 0.3333333
-DATA numbers<>+2472(SB)/8, $0x000000007fc00000 // NaN
-DATA numbers<>+2480(SB)/8, $0x000000003f000000 // 0.5
-DATA numbers<>+2488(SB)/8, $0x00000000c2480000 // -50
-DATA numbers<>+2496(SB)/8, $0x0000000042b31bf7 // 89.55462
-DATA numbers<>+2504(SB)/8, $0x000000004b40007d // 1.258304e+07
-DATA numbers<>+2512(SB)/8, $0x000000003ab6a18d // 0.001393364
-DATA numbers<>+2520(SB)/8, $0x000000003c0905b3 // 0.008363176
-DATA numbers<>+2528(SB)/8, $0x000000003d2aaa75 // 0.04166646
-DATA numbers<>+2536(SB)/8, $0x000000003e2aaa6e // 0.1666658
-DATA numbers<>+2544(SB)/8, $0x000000003e800000 // 0.25
-DATA numbers<>+2552(SB)/8, $0x000000003f317218 // 0.6931472
-DATA numbers<>+2560(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
-DATA numbers<>+2568(SB)/8, $0x4feafa3f5ca94fe1
-DATA numbers<>+2576(SB)/8, $0x365b6296c332c890
-DATA numbers<>+2584(SB)/8, $0x1c820ff3a9cd8779
-DATA numbers<>+2592(SB)/8, $0x000000009069c542
-DATA numbers<>+2600(SB)/8, $0x000000003f22f983 // 0.6366198
-DATA numbers<>+2608(SB)/8, $0x000000003fc90fdb // 1.570796
-DATA numbers<>+2616(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
-DATA numbers<>+2624(SB)/8, $0x00000000a6f72ced // -1.715125e-15
-DATA numbers<>+2632(SB)/8, $0x0000000047000000 // 32768
-DATA numbers<>+2640(SB)/8, $0x0000000008800000 // 7.70372e-34
-DATA numbers<>+2648(SB)/8, $0x0000000040800000 // 4
-DATA numbers<>+2656(SB)/8, $0x00000000b94d618e // -0.0001958666
-DATA numbers<>+2664(SB)/8, $0x000000003c08860e // 0.008332743
-DATA numbers<>+2672(SB)/8, $0x00000000be2aaaa9 // -0.1666666
-DATA numbers<>+2680(SB)/8, $0x0000000037cd3403 // 2.446212e-05
-DATA numbers<>+2688(SB)/8, $0x00000000bab606f9 // -0.001388758
-DATA numbers<>+2696(SB)/8, $0x000000003d2aaaa6 // 0.04166665
-DATA numbers<>+2704(SB)/8, $0x000000004b400001 // 1.258291e+07
-DATA numbers<>+2712(SB)/8, $0x0000000040490fdb // 3.141593
-DATA numbers<>+2720(SB)/8, $0x0000000041c80000 // 25
-DATA numbers<>+2728(SB)/8, $0x0000000060ad78ec // 1e+20
-DATA numbers<>+2736(SB)/8, $0x000000003d1c7e5e // 0.03820645
-DATA numbers<>+2744(SB)/8, $0x000000003cd90a87 // 0.02649428
-DATA numbers<>+2752(SB)/8, $0x000000003d385d24 // 0.0450107
-DATA numbers<>+2760(SB)/8, $0x000000003d99935b // 0.07498809
-DATA numbers<>+2768(SB)/8, $0x000000003e2aaaaf // 0.1666667
-DATA numbers<>+2776(SB)/8, $0x000000007149f2ca // 1e+30
-DATA numbers<>+2784(SB)/8, $0x00000000bd65266a // -0.05594484
-DATA numbers<>+2792(SB)/8, $0x000000003dd596de // 0.1042917
-DATA numbers<>+2800(SB)/8, $0x00000000be11b26d // -0.1422822
-DATA numbers<>+2808(SB)/8, $0x000000003e4cc83f // 0.1999826
-DATA numbers<>+2816(SB)/8, $0x00000000beaaaaa8 // -0.3333332
-DATA numbers<>+2824(SB)/8, $0x000000003f490fdb // 0.7853982
-DATA numbers<>+2832(SB)/8, $0x0000000040c00000 // 6
-DATA numbers<>+2840(SB)/8, $0x0000000038a54ed6 // 7.882497e-05
-DATA numbers<>+2848(SB)/8, $0x00000000ba5235a0 // -0.0008018855
-DATA numbers<>+2856(SB)/8, $0x000000003baa0b1b // 0.005189312
-DATA numbers<>+2864(SB)/8, $0x00000000bcdbfd9c // -0.02685433
-DATA numbers<>+2872(SB)/8, $0x000000003de7168c // 0.112836
-DATA numbers<>+2880(SB)/8, $0x00000000bec0939f // -0.3761263
-DATA numbers<>+2888(SB)/8, $0x000000003f906eba // 1.128379
-DATA numbers<>+2896(SB)/8, $0x0000000040200000 // 2.5
-DATA numbers<>+2904(SB)/8, $0x000000003a564231 // 0.0008173316
-DATA numbers<>+2912(SB)/8, $0x00000000bb280cff // -0.002564251
-DATA numbers<>+2920(SB)/8, $0x00000000bb8294a3 // -0.003985004
-DATA numbers<>+2928(SB)/8, $0x000000003d237cd5 // 0.03991397
-DATA numbers<>+2936(SB)/8, $0x00000000be0008c9 // -0.1250335
-DATA numbers<>+2944(SB)/8, $0x000000003e80e097 // 0.2517135
-DATA numbers<>+2952(SB)/8, $0x00000000bebe5447 // -0.3717367
-DATA numbers<>+2960(SB)/8, $0x000000003e57dda0 // 0.2108064
-DATA numbers<>+2968(SB)/8, $0x0000000043480000 // 200
-DATA numbers<>+2976(SB)/8, $0x00000000b96e9604 // -0.0002275333
-DATA numbers<>+2984(SB)/8, $0x00000000ba8f5129 // -0.001093422
-DATA numbers<>+2992(SB)/8, $0x000000003beca343 // 0.007221611
-DATA numbers<>+3000(SB)/8, $0x00000000bc1dddd2 // -0.009635406
-DATA numbers<>+3008(SB)/8, $0x00000000bd2cd7c8 // -0.04219797
-DATA numbers<>+3016(SB)/8, $0x000000003e2a8958 // 0.1665395
-DATA numbers<>+3024(SB)/8, $0x00000000bd2c0af3 // -0.04200263
-DATA numbers<>+3032(SB)/8, $0x00000000bf27e7a0 // -0.6558781
-DATA numbers<>+3040(SB)/8, $0x000000003f13c468 // 0.5772157
-DATA numbers<>+3048(SB)/8, $0x00000000bf800000 // -1
-DATA numbers<>+3056(SB)/8, $0x0000000041800000 // 16
-DATA numbers<>+3064(SB)/8, $0x00000000ba1c09c1 // -0.0005952381
-DATA numbers<>+3072(SB)/8, $0x000000003a500d01 // 0.0007936508
-DATA numbers<>+3080(SB)/8, $0x00000000bb360b61 // -0.002777778
-DATA numbers<>+3088(SB)/8, $0x000000003daaaaab // 0.08333333
-DATA numbers<>+3096(SB)/8, $0x000000003ed67f1d // 0.4189385
-DATA numbers<>+3104(SB)/8, $0x000000003ea2f983 // 0.3183099
-DATA numbers<>+3112(SB)/8, $0x4040000040800000 // whole numbers
-DATA numbers<>+3120(SB)/8, $0x3f80000040000000
-DATA numbers<>+3128(SB)/8, $0x0000000000000000
-DATA numbers<>+3136(SB)/8, $0x0000000040a00000 // 5
-DATA numbers<>+3144(SB)/8, $0x00000000bb888889 // -0.004166667
-DATA numbers<>+3152(SB)/8, $0x000000003b820821 // 0.003968254
-DATA numbers<>+3160(SB)/8, $0x00000000bc088889 // -0.008333333
-DATA numbers<>+3168(SB)/8, $0x00000000bd088889 // -0.03333333
-DATA numbers<>+3176(SB)/8, $0x000000003cc30c31 // 0.02380952
-DATA numbers<>+3184(SB)/8, $0x000000003e2aaaab // 0.1666667
-DATA numbers<>+3192(SB)/8, $0x698000006d000000 // cube roots of powers of 2
-DATA numbers<>+3200(SB)/8, $0x6280000066000000
-DATA numbers<>+3208(SB)/8, $0x5b8000005f000000
-DATA numbers<>+3216(SB)/8, $0x5480000058000000
-DATA numbers<>+3224(SB)/8, $0x4d80000051000000
-DATA numbers<>+3232(SB)/8, $0x468000004a000000
-DATA numbers<>+3240(SB)/8, $0x0000000043000000
-DATA numbers<>+3248(SB)/8, $0x000000004a000000 // 2097152
-DATA numbers<>+3256(SB)/8, $0x000000007f800000 // +Inf
-DATA numbers<>+3264(SB)/8, $0x0000000058635fa9 // 1e+15
-DATA numbers<>+3272(SB)/8, $0x000000005d5e0b6b // 1e+18
-DATA numbers<>+3280(SB)/8, $0x0000000026800000 // 8.881784e-16
-DATA numbers<>+3288(SB)/8, $0x0000000071800000 // 1.267651e+30
-DATA numbers<>+3296(SB)/8, $0x0000000040c90fdb // 6.283185
-DATA numbers<>+3304(SB)/8, $0x0000000042280000 // 42
-DATA numbers<>+3312(SB)/8, $0x00000000430c0000 // 140
-DATA numbers<>+3320(SB)/8, $0x000000003ab776c0 // 0.001399718
-DATA numbers<>+3328(SB)/8, $0x000000003d2aa96e // 0.04166549
-DATA numbers<>+3336(SB)/8, $0x0000000039514fc8 // 0.0001996151
-DATA numbers<>+3344(SB)/8, $0x000000003c0887fc // 0.008333202
-DATA numbers<>+3352(SB)/8, $0x000000000d800000 // 7.888609e-31
-DATA numbers<>+3360(SB)/8, $0x00000000c18c0000 // -17.5
-DATA numbers<>+3368(SB)/8, $0x0000000076800000 // 1.298074e+33
-DATA numbers<>+3376(SB)/8, $0x00000000420aa123 // 34.65736
-DATA numbers<>+3384(SB)/8, $0x00000000461c4000 // 10000
-DATA numbers<>+3392(SB)/8, $0x000000007b4097ce // 1e+36
-DATA numbers<>+3400(SB)/8, $0x000000003e22f983 // 0.1591549
-DATA numbers<>+3408(SB)/8, $0x0000000040400000 // 3
-DATA numbers<>+3416(SB)/8, $0x00000000bf7fffff // -0.9999999
-GLOBL numbers<>(SB), RODATA|NOPTR, $3424
+DATA numbers<>+232(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
+DATA numbers<>+240(SB)/8, $0x3fe0000000000000 // 0.5
+DATA numbers<>+248(SB)/8, $0x3b30000000000000 // 1.32348898e-23
+DATA numbers<>+256(SB)/8, $0x0010000000000000 // 2.225073859e-308
+DATA numbers<>+264(SB)/8, $0xbff0000000000000 // -1
+DATA numbers<>+272(SB)/8, $0xbfe0000000000000 // -0.5
+DATA numbers<>+280(SB)/8, $0x3fb753d8088f4dd4 // 0.09112310609
+DATA numbers<>+288(SB)/8, $0xbfb9a745f2095228 // -0.1002086368
+DATA numbers<>+296(SB)/8, $0x3fbc71c39e50d451 // 0.1111109029
+DATA numbers<>+304(SB)/8, $0xbfbffffd14e5b584 // -0.1249998261
+DATA numbers<>+312(SB)/8, $0x3fc2492492769229 // 0.1428571429
+DATA numbers<>+320(SB)/8, $0xbfc555555572db0c // -0.1666666667
+DATA numbers<>+328(SB)/8, $0x3fc99999999997fc // 0.2
+DATA numbers<>+336(SB)/8, $0xbfcfffffffffff5f // -0.25
+DATA numbers<>+344(SB)/8, $0x3fd5555555555555 // 0.3333333333
+DATA numbers<>+352(SB)/8, $0x7ff8000000000001 // NaN
+DATA numbers<>+360(SB)/8, $0xc049000000000000 // -50
+DATA numbers<>+368(SB)/8, $0x408634ea7979eb67 // 710.6144895
+DATA numbers<>+376(SB)/8, $0x43380000000003fd // 6.755399441e+15
+DATA numbers<>+384(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
+DATA numbers<>+392(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA numbers<>+400(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA numbers<>+408(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA numbers<>+416(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA numbers<>+424(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA numbers<>+432(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA numbers<>+440(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA numbers<>+448(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA numbers<>+456(SB)/8, $0x3fc5555555555557 // 0.1666666667
+DATA numbers<>+464(SB)/8, $0x3fd0000000000000 // 0.25
+DATA numbers<>+472(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
+DATA numbers<>+480(SB)/8, $0xd586b01ec5417056
+DATA numbers<>+488(SB)/8, $0xd226447e493ad4ce
+DATA numbers<>+496(SB)/8, $0x4ece21c820ff28b2
+DATA numbers<>+504(SB)/8, $0xcb5508510ea79237
+DATA numbers<>+512(SB)/8, $0x47db8e909374b802
+DATA numbers<>+520(SB)/8, $0xc47b6d115f62e6de
+DATA numbers<>+528(SB)/8, $0xc1080f10a71a76b3
+DATA numbers<>+536(SB)/8, $0x3d9cfba208d7d4bb
+DATA numbers<>+544(SB)/8, $0xba12edec598e3f65
+DATA numbers<>+552(SB)/8, $0xb6a741037d8cdc54
+DATA numbers<>+560(SB)/8, $0x334cc1a99cfa4e42
+DATA numbers<>+568(SB)/8, $0x2fd7e2ef7e4a0ec8
+DATA numbers<>+576(SB)/8, $0xac1da00087e99fc0
+DATA numbers<>+584(SB)/8, $0xa8b0d0ee74a5f593
+DATA numbers<>+592(SB)/8, $0x253f6d367ecf27cb
+DATA numbers<>+600(SB)/8, $0x21a36e9e8c7ecd3d
+DATA numbers<>+608(SB)/8, $0x9e400ae9456c229c
+DATA numbers<>+616(SB)/8, $0x9ab41a0e84c2f8c6
+DATA numbers<>+624(SB)/8, $0x9720eb5ada2b2809
+DATA numbers<>+632(SB)/8, $0x93c0277039517bd5
+DATA numbers<>+640(SB)/8, $0x10098237e3db5d60
+DATA numbers<>+648(SB)/8, $0x8cae6087beca1794
+DATA numbers<>+656(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
+DATA numbers<>+664(SB)/8, $0x3ff921fb54442d18 // 1.570796327
+DATA numbers<>+672(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
+DATA numbers<>+680(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
+DATA numbers<>+688(SB)/8, $0x4270000000000000 // 1.099511628e+12
+DATA numbers<>+696(SB)/8, $0x26f0000000000000 // 3.872591915e-121
+DATA numbers<>+704(SB)/8, $0x4010000000000000 // 4
+DATA numbers<>+712(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
+DATA numbers<>+720(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
+DATA numbers<>+728(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
+DATA numbers<>+736(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
+DATA numbers<>+744(SB)/8, $0x3f81111111110b8f // 0.008333333333
+DATA numbers<>+752(SB)/8, $0xbfc5555555555554 // -0.1666666667
+DATA numbers<>+760(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
+DATA numbers<>+768(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
+DATA numbers<>+776(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
+DATA numbers<>+784(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
+DATA numbers<>+792(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
+DATA numbers<>+800(SB)/8, $0x3fa5555555555550 // 0.04166666667
+DATA numbers<>+808(SB)/8, $0x4338000000000001 // 6.755399441e+15
+DATA numbers<>+816(SB)/8, $0x400921fb54442d18 // 3.141592654
+DATA numbers<>+824(SB)/8, $0x4039000000000000 // 25
+DATA numbers<>+832(SB)/8, $0x4415af1d78b58c40 // 1e+20
+DATA numbers<>+840(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
+DATA numbers<>+848(SB)/8, $0xbf865717d349d458 // -0.01090830434
+DATA numbers<>+856(SB)/8, $0x3f9084522a780743 // 0.01612976441
+DATA numbers<>+864(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
+DATA numbers<>+872(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
+DATA numbers<>+880(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
+DATA numbers<>+888(SB)/8, $0x3f91c598c7391277 // 0.01735533443
+DATA numbers<>+896(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
+DATA numbers<>+904(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
+DATA numbers<>+912(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
+DATA numbers<>+920(SB)/8, $0x3fb3333333337111 // 0.075
+DATA numbers<>+928(SB)/8, $0x3fc555555555554e // 0.1666666667
+DATA numbers<>+936(SB)/8, $0x46293e5939a08cea // 1e+30
+DATA numbers<>+944(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA numbers<>+952(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA numbers<>+960(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA numbers<>+968(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA numbers<>+976(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA numbers<>+984(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA numbers<>+992(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA numbers<>+1000(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA numbers<>+1008(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA numbers<>+1016(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA numbers<>+1024(SB)/8, $0x3fc9999999998e44 // 0.2
+DATA numbers<>+1032(SB)/8, $0xbfd5555555555554 // -0.3333333333
+DATA numbers<>+1040(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
+DATA numbers<>+1048(SB)/8, $0x4018000000000000 // 6
+DATA numbers<>+1056(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
+DATA numbers<>+1064(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA numbers<>+1072(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA numbers<>+1080(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA numbers<>+1088(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA numbers<>+1096(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA numbers<>+1104(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA numbers<>+1112(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA numbers<>+1120(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA numbers<>+1128(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA numbers<>+1136(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA numbers<>+1144(SB)/8, $0xbfd812746b0379e6 // -0.376126389
+DATA numbers<>+1152(SB)/8, $0x3ff20dd750429b6d // 1.128379167
+DATA numbers<>+1160(SB)/8, $0x4004000000000000 // 2.5
+DATA numbers<>+1168(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
+DATA numbers<>+1176(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA numbers<>+1184(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA numbers<>+1192(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA numbers<>+1200(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA numbers<>+1208(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA numbers<>+1216(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA numbers<>+1224(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA numbers<>+1232(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA numbers<>+1240(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA numbers<>+1248(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA numbers<>+1256(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA numbers<>+1264(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA numbers<>+1272(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
+DATA numbers<>+1280(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
+DATA numbers<>+1288(SB)/8, $0x4069000000000000 // 200
+DATA numbers<>+1296(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA numbers<>+1304(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA numbers<>+1312(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA numbers<>+1320(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA numbers<>+1328(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA numbers<>+1336(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA numbers<>+1344(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA numbers<>+1352(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA numbers<>+1360(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA numbers<>+1368(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA numbers<>+1376(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA numbers<>+1384(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA numbers<>+1392(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA numbers<>+1400(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA numbers<>+1408(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA numbers<>+1416(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA numbers<>+1424(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA numbers<>+1432(SB)/8, $0x4030000000000000 // 16
+DATA numbers<>+1440(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
+DATA numbers<>+1448(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
+DATA numbers<>+1456(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
+DATA numbers<>+1464(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
+DATA numbers<>+1472(SB)/8, $0xbf43813813813813 // -0.0005952380952
+DATA numbers<>+1480(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
+DATA numbers<>+1488(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
+DATA numbers<>+1496(SB)/8, $0x3fb5555555555555 // 0.08333333333
+DATA numbers<>+1504(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
+DATA numbers<>+1512(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
+DATA numbers<>+1520(SB)/8, $0x4022000000000000 // whole numbers
+DATA numbers<>+1528(SB)/8, $0x4020000000000000
+DATA numbers<>+1536(SB)/8, $0x401c000000000000
+DATA numbers<>+1544(SB)/8, $0x4018000000000000
+DATA numbers<>+1552(SB)/8, $0x4014000000000000
+DATA numbers<>+1560(SB)/8, $0x4010000000000000
+DATA numbers<>+1568(SB)/8, $0x4008000000000000
+DATA numbers<>+1576(SB)/8, $0x4000000000000000
+DATA numbers<>+1584(SB)/8, $0x3ff0000000000000
+DATA numbers<>+1592(SB)/8, $0x0000000000000000
+DATA numbers<>+1600(SB)/8, $0x4024000000000000 // 10
+DATA numbers<>+1608(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
+DATA numbers<>+1616(SB)/8, $0x3fb5555555555556 // 0.08333333333
+DATA numbers<>+1624(SB)/8, $0xbf95995995995995 // -0.02109279609
+DATA numbers<>+1632(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
+DATA numbers<>+1640(SB)/8, $0xbf71111111111111 // -0.004166666667
+DATA numbers<>+1648(SB)/8, $0x3f70410410410410 // 0.003968253968
+DATA numbers<>+1656(SB)/8, $0xbf81111111111111 // -0.008333333333
+DATA numbers<>+1664(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
+DATA numbers<>+1672(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
+DATA numbers<>+1680(SB)/8, $0xbfd0330330330330 // -0.2531135531
+DATA numbers<>+1688(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
+DATA numbers<>+1696(SB)/8, $0xbfa1111111111111 // -0.03333333333
+DATA numbers<>+1704(SB)/8, $0x3f98618618618618 // 0.02380952381
+DATA numbers<>+1712(SB)/8, $0x3fc5555555555555 // 0.1666666667
+DATA numbers<>+1720(SB)/8, $0x6af0000000000000 // cube roots of powers of 2
+DATA numbers<>+1728(SB)/8, $0x69f0000000000000
+DATA numbers<>+1736(SB)/8, $0x68f0000000000000
+DATA numbers<>+1744(SB)/8, $0x67f0000000000000
+DATA numbers<>+1752(SB)/8, $0x66f0000000000000
+DATA numbers<>+1760(SB)/8, $0x65f0000000000000
+DATA numbers<>+1768(SB)/8, $0x64f0000000000000
+DATA numbers<>+1776(SB)/8, $0x63f0000000000000
+DATA numbers<>+1784(SB)/8, $0x62f0000000000000
+DATA numbers<>+1792(SB)/8, $0x61f0000000000000
+DATA numbers<>+1800(SB)/8, $0x60f0000000000000
+DATA numbers<>+1808(SB)/8, $0x5ff0000000000000
+DATA numbers<>+1816(SB)/8, $0x5ef0000000000000
+DATA numbers<>+1824(SB)/8, $0x5df0000000000000
+DATA numbers<>+1832(SB)/8, $0x5cf0000000000000
+DATA numbers<>+1840(SB)/8, $0x5bf0000000000000
+DATA numbers<>+1848(SB)/8, $0x5af0000000000000
+DATA numbers<>+1856(SB)/8, $0x59f0000000000000
+DATA numbers<>+1864(SB)/8, $0x58f0000000000000
+DATA numbers<>+1872(SB)/8, $0x57f0000000000000
+DATA numbers<>+1880(SB)/8, $0x56f0000000000000
+DATA numbers<>+1888(SB)/8, $0x55f0000000000000
+DATA numbers<>+1896(SB)/8, $0x54f0000000000000
+DATA numbers<>+1904(SB)/8, $0x53f0000000000000
+DATA numbers<>+1912(SB)/8, $0x52f0000000000000
+DATA numbers<>+1920(SB)/8, $0x51f0000000000000
+DATA numbers<>+1928(SB)/8, $0x50f0000000000000
+DATA numbers<>+1936(SB)/8, $0x4ff0000000000000
+DATA numbers<>+1944(SB)/8, $0x4ef0000000000000
+DATA numbers<>+1952(SB)/8, $0x4df0000000000000
+DATA numbers<>+1960(SB)/8, $0x4cf0000000000000
+DATA numbers<>+1968(SB)/8, $0x4bf0000000000000
+DATA numbers<>+1976(SB)/8, $0x4af0000000000000
+DATA numbers<>+1984(SB)/8, $0x49f0000000000000
+DATA numbers<>+1992(SB)/8, $0x48f0000000000000
+DATA numbers<>+2000(SB)/8, $0x47f0000000000000
+DATA numbers<>+2008(SB)/8, $0x46f0000000000000
+DATA numbers<>+2016(SB)/8, $0x45f0000000000000
+DATA numbers<>+2024(SB)/8, $0x44f0000000000000
+DATA numbers<>+2032(SB)/8, $0x43f0000000000000
+DATA numbers<>+2040(SB)/8, $0x42f0000000000000
+DATA numbers<>+2048(SB)/8, $0x41f0000000000000
+DATA numbers<>+2056(SB)/8, $0x40f0000000000000
+DATA numbers<>+2064(SB)/8, $0x42f0000000000000 // 2.814749767e+14
+DATA numbers<>+2072(SB)/8, $0x7ff0000000000000 // +Inf
+DATA numbers<>+2080(SB)/8, $0x430c6bf526340000 // 1e+15
+DATA numbers<>+2088(SB)/8, $0x0170000000000000 // 9.332636185e-302
+DATA numbers<>+2096(SB)/8, $0x43abc16d674ec800 // 1e+18
+DATA numbers<>+2104(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
+DATA numbers<>+2112(SB)/8, $0x6250000000000000 // 3.68551018e+165
+DATA numbers<>+2120(SB)/8, $0x401921fb54442d18 // 6.283185307
+DATA numbers<>+2128(SB)/8, $0x4055400000000000 // 85
+DATA numbers<>+2136(SB)/8, $0x407f400000000000 // 500
+DATA numbers<>+2144(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
+DATA numbers<>+2152(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
+DATA numbers<>+2160(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
+DATA numbers<>+2168(SB)/8, $0x3fa55555555550a0 // 0.04166666667
+DATA numbers<>+2176(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
+DATA numbers<>+2184(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
+DATA numbers<>+2192(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
+DATA numbers<>+2200(SB)/8, $0x3f81111111110f9e // 0.008333333333
+DATA numbers<>+2208(SB)/8, $0x7e70000000000000 // 1.071508607e+301
+DATA numbers<>+2216(SB)/8, $0xc042c00000000000 // -37.5
+DATA numbers<>+2224(SB)/8, $0x4041542457337d43 // 34.65735903
+DATA numbers<>+2232(SB)/8, $0x40c3880000000000 // 10000
+DATA numbers<>+2240(SB)/8, $0x476812f9cf7920e3 // 1e+36
+DATA numbers<>+2248(SB)/8, $0x4020000000000000 // 8
+DATA numbers<>+2256(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
+DATA numbers<>+2264(SB)/8, $0x4008000000000000 // 3
+DATA numbers<>+2272(SB)/8, $0x4014000000000000 // 5
+DATA numbers<>+2280(SB)/8, $0x401c000000000000 // 7
+DATA numbers<>+2288(SB)/8, $0xbfefffffffffffff // -1
+DATA numbers<>+2296(SB)/8, $0x000000003f800000 // 1
+DATA numbers<>+2304(SB)/8, $0x0000000000000000 // 0
+DATA numbers<>+2312(SB)/8, $0x000000007fffffff // all but the sign
+DATA numbers<>+2320(SB)/8, $0x00000000c0000000 // -2
+DATA numbers<>+2328(SB)/8, $0x0000000040000000 // 2
+DATA numbers<>+2336(SB)/8, $0x000000003fb8aa3b // 1.442695
+DATA numbers<>+2344(SB)/8, $0x0000000048c00000 // 393216
+DATA numbers<>+2352(SB)/8, $0x000000003f317200 // 0.6931458
+DATA numbers<>+2360(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
+DATA numbers<>+2368(SB)/8, $0x000000003f000052 // 0.5000049
+DATA numbers<>+2376(SB)/8, $0x000000003f80007b // 1.000015
+DATA numbers<>+2384(SB)/8, $0x00000000c2fc0000 // -126
+DATA numbers<>+2392(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+2400(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+2408(SB)/8, $0x0000000042200000 // 40
+DATA numbers<>+2416(SB)/8, $0x000000004b400000 // 1.258291e+07
+DATA numbers<>+2424(SB)/8, $0x00000000be800612 // -0.2500463
+DATA numbers<>+2432(SB)/8, $0x000000003eaab021 // 0.333375
+DATA numbers<>+2440(SB)/8, $0x00000000bf000000 // -0.5
+DATA numbers<>+2448(SB)/8, $0x00000000447a0000 // 1000
+DATA numbers<>+2456(SB)/8, $0x000000003f317218 // 0.6931472
+DATA numbers<>+2464(SB)/8, $0x00000000bf800000 // -1
+DATA numbers<>+2472(SB)/8, $0x00000000be2ab60c // -0.1667101
+DATA numbers<>+2480(SB)/8, $0x000000003e4cd734 // 0.2000397
+DATA numbers<>+2488(SB)/8, $0x00000000be800000 // -0.25
+DATA numbers<>+2496(SB)/8, $0x000000003eaaaaab // 0.3333333
+DATA numbers<>+2504(SB)/8, $0x000000007fc00000 // NaN
+DATA numbers<>+2512(SB)/8, $0x000000003f000000 // 0.5
+DATA numbers<>+2520(SB)/8, $0x00000000c2480000 // -50
+DATA numbers<>+2528(SB)/8, $0x0000000042b31bf7 // 89.55462
+DATA numbers<>+2536(SB)/8, $0x000000004b40007d // 1.258304e+07
+DATA numbers<>+2544(SB)/8, $0x000000003ab6a18d // 0.001393364
+DATA numbers<>+2552(SB)/8, $0x000000003c0905b3 // 0.008363176
+DATA numbers<>+2560(SB)/8, $0x000000003d2aaa75 // 0.04166646
+DATA numbers<>+2568(SB)/8, $0x000000003e2aaa6e // 0.1666658
+DATA numbers<>+2576(SB)/8, $0x000000003e800000 // 0.25
+DATA numbers<>+2584(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
+DATA numbers<>+2592(SB)/8, $0x4feafa3f5ca94fe1
+DATA numbers<>+2600(SB)/8, $0x365b6296c332c890
+DATA numbers<>+2608(SB)/8, $0x1c820ff3a9cd8779
+DATA numbers<>+2616(SB)/8, $0x000000009069c542
+DATA numbers<>+2624(SB)/8, $0x000000003f22f983 // 0.6366198
+DATA numbers<>+2632(SB)/8, $0x000000003fc90fdb // 1.570796
+DATA numbers<>+2640(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
+DATA numbers<>+2648(SB)/8, $0x00000000a6f72ced // -1.715125e-15
+DATA numbers<>+2656(SB)/8, $0x0000000047000000 // 32768
+DATA numbers<>+2664(SB)/8, $0x0000000008800000 // 7.70372e-34
+DATA numbers<>+2672(SB)/8, $0x0000000040800000 // 4
+DATA numbers<>+2680(SB)/8, $0x00000000b94d618e // -0.0001958666
+DATA numbers<>+2688(SB)/8, $0x000000003c08860e // 0.008332743
+DATA numbers<>+2696(SB)/8, $0x00000000be2aaaa9 // -0.1666666
+DATA numbers<>+2704(SB)/8, $0x0000000037cd3403 // 2.446212e-05
+DATA numbers<>+2712(SB)/8, $0x00000000bab606f9 // -0.001388758
+DATA numbers<>+2720(SB)/8, $0x000000003d2aaaa6 // 0.04166665
+DATA numbers<>+2728(SB)/8, $0x000000004b400001 // 1.258291e+07
+DATA numbers<>+2736(SB)/8, $0x0000000040490fdb // 3.141593
+DATA numbers<>+2744(SB)/8, $0x0000000041c80000 // 25
+DATA numbers<>+2752(SB)/8, $0x0000000060ad78ec // 1e+20
+DATA numbers<>+2760(SB)/8, $0x000000003d1c7e5e // 0.03820645
+DATA numbers<>+2768(SB)/8, $0x000000003cd90a87 // 0.02649428
+DATA numbers<>+2776(SB)/8, $0x000000003d385d24 // 0.0450107
+DATA numbers<>+2784(SB)/8, $0x000000003d99935b // 0.07498809
+DATA numbers<>+2792(SB)/8, $0x000000003e2aaaaf // 0.1666667
+DATA numbers<>+2800(SB)/8, $0x000000007149f2ca // 1e+30
+DATA numbers<>+2808(SB)/8, $0x00000000bd65266a // -0.05594484
+DATA numbers<>+2816(SB)/8, $0x000000003dd596de // 0.1042917
+DATA numbers<>+2824(SB)/8, $0x00000000be11b26d // -0.1422822
+DATA numbers<>+2832(SB)/8, $0x000000003e4cc83f // 0.1999826
+DATA numbers<>+2840(SB)/8, $0x00000000beaaaaa8 // -0.3333332
+DATA numbers<>+2848(SB)/8, $0x000000003f490fdb // 0.7853982
+DATA numbers<>+2856(SB)/8, $0x0000000040c00000 // 6
+DATA numbers<>+2864(SB)/8, $0x0000000038a54ed6 // 7.882497e-05
+DATA numbers<>+2872(SB)/8, $0x00000000ba5235a0 // -0.0008018855
+DATA numbers<>+2880(SB)/8, $0x000000003baa0b1b // 0.005189312
+DATA numbers<>+2888(SB)/8, $0x00000000bcdbfd9c // -0.02685433
+DATA numbers<>+2896(SB)/8, $0x000000003de7168c // 0.112836
+DATA numbers<>+2904(SB)/8, $0x00000000bec0939f // -0.3761263
+DATA numbers<>+2912(SB)/8, $0x000000003f906eba // 1.128379
+DATA numbers<>+2920(SB)/8, $0x0000000040200000 // 2.5
+DATA numbers<>+2928(SB)/8, $0x000000003a564231 // 0.0008173316
+DATA numbers<>+2936(SB)/8, $0x00000000bb280cff // -0.002564251
+DATA numbers<>+2944(SB)/8, $0x00000000bb8294a3 // -0.003985004
+DATA numbers<>+2952(SB)/8, $0x000000003d237cd5 // 0.03991397
+DATA numbers<>+2960(SB)/8, $0x00000000be0008c9 // -0.1250335
+DATA numbers<>+2968(SB)/8, $0x000000003e80e097 // 0.2517135
+DATA numbers<>+2976(SB)/8, $0x00000000bebe5447 // -0.3717367
+DATA numbers<>+2984(SB)/8, $0x000000003e57dda0 // 0.2108064
+DATA numbers<>+2992(SB)/8, $0x0000000043480000 // 200
+DATA numbers<>+3000(SB)/8, $0x00000000b96e9604 // -0.0002275333
+DATA numbers<>+3008(SB)/8, $0x00000000ba8f5129 // -0.001093422
+DATA numbers<>+3016(SB)/8, $0x000000003beca343 // 0.007221611
+DATA numbers<>+3024(SB)/8, $0x00000000bc1dddd2 // -0.009635406
+DATA numbers<>+3032(SB)/8, $0x00000000bd2cd7c8 // -0.04219797
+DATA numbers<>+3040(SB)/8, $0x000000003e2a8958 // 0.1665395
+DATA numbers<>+3048(SB)/8, $0x00000000bd2c0af3 // -0.04200263
+DATA numbers<>+3056(SB)/8, $0x00000000bf27e7a0 // -0.6558781
+DATA numbers<>+3064(SB)/8, $0x000000003f13c468 // 0.5772157
+DATA numbers<>+3072(SB)/8, $0x0000000041800000 // 16
+DATA numbers<>+3080(SB)/8, $0x00000000ba1c09c1 // -0.0005952381
+DATA numbers<>+3088(SB)/8, $0x000000003a500d01 // 0.0007936508
+DATA numbers<>+3096(SB)/8, $0x00000000bb360b61 // -0.002777778
+DATA numbers<>+3104(SB)/8, $0x000000003daaaaab // 0.08333333
+DATA numbers<>+3112(SB)/8, $0x000000003ed67f1d // 0.4189385
+DATA numbers<>+3120(SB)/8, $0x000000003ea2f983 // 0.3183099
+DATA numbers<>+3128(SB)/8, $0x4040000040800000 // whole numbers
+DATA numbers<>+3136(SB)/8, $0x3f80000040000000
+DATA numbers<>+3144(SB)/8, $0x0000000000000000
+DATA numbers<>+3152(SB)/8, $0x0000000040a00000 // 5
+DATA numbers<>+3160(SB)/8, $0x00000000bb888889 // -0.004166667
+DATA numbers<>+3168(SB)/8, $0x000000003b820821 // 0.003968254
+DATA numbers<>+3176(SB)/8, $0x00000000bc088889 // -0.008333333
+DATA numbers<>+3184(SB)/8, $0x00000000bd088889 // -0.03333333
+DATA numbers<>+3192(SB)/8, $0x000000003cc30c31 // 0.02380952
+DATA numbers<>+3200(SB)/8, $0x000000003e2aaaab // 0.1666667
+DATA numbers<>+3208(SB)/8, $0x698000006d000000 // cube roots of powers of 2
+DATA numbers<>+3216(SB)/8, $0x6280000066000000
+DATA numbers<>+3224(SB)/8, $0x5b8000005f000000
+DATA numbers<>+3232(SB)/8, $0x5480000058000000
+DATA numbers<>+3240(SB)/8, $0x4d80000051000000
+DATA numbers<>+3248(SB)/8, $0x468000004a000000
+DATA numbers<>+3256(SB)/8, $0x0000000043000000
+DATA numbers<>+3264(SB)/8, $0x000000004a000000 // 2097152
+DATA numbers<>+3272(SB)/8, $0x000000007f800000 // +Inf
+DATA numbers<>+3280(SB)/8, $0x0000000058635fa9 // 1e+15
+DATA numbers<>+3288(SB)/8, $0x000000005d5e0b6b // 1e+18
+DATA numbers<>+3296(SB)/8, $0x0000000026800000 // 8.881784e-16
+DATA numbers<>+3304(SB)/8, $0x0000000071800000 // 1.267651e+30
+DATA numbers<>+3312(SB)/8, $0x0000000040c90fdb // 6.283185
+DATA numbers<>+3320(SB)/8, $0x0000000042280000 // 42
+DATA numbers<>+3328(SB)/8, $0x00000000430c0000 // 140
+DATA numbers<>+3336(SB)/8, $0x000000003ab776c0 // 0.001399718
+DATA numbers<>+3344(SB)/8, $0x000000003d2aa96e // 0.04166549
+DATA numbers<>+3352(SB)/8, $0x0000000039514fc8 // 0.0001996151
+DATA numbers<>+3360(SB)/8, $0x000000003c0887fc // 0.008333202
+DATA numbers<>+3368(SB)/8, $0x000000000d800000 // 7.888609e-31
+DATA numbers<>+3376(SB)/8, $0x00000000c18c0000 // -17.5
+DATA numbers<>+3384(SB)/8, $0x0000000076800000 // 1.298074e+33
+DATA numbers<>+3392(SB)/8, $0x00000000420aa123 // 34.65736
+DATA numbers<>+3400(SB)/8, $0x00000000461c4000 // 10000
+DATA numbers<>+3408(SB)/8, $0x000000007b4097ce // 1e+36
+DATA numbers<>+3416(SB)/8, $0x000000003e22f983 // 0.1591549
+DATA numbers<>+3424(SB)/8, $0x0000000040400000 // 3
+DATA numbers<>+3432(SB)/8, $0x00000000bf7fffff // -0.9999999
+GLOBL numbers<>(SB), RODATA|NOPTR, $3440

@@ -120,21 +120,22 @@ var AVX2 = newTarget("AVX2", rt.AVX2, numbered("Y", 0, 16), nil, map[vector.Op]f
 
 // AVX512 needs the F and DQ subsets.
 var AVX512 = newTarget("AVX512", rt.AVX512, numbered("Z", 0, 32), numbered("K", 1, 8), map[vector.Op]form{
-	routine.Round:    {"VRNDSCALEP# $8, %0, %d", lastInMemory},
-	routine.Negative: {"VPMOV@2M %0, %d", noMemory},
-	routine.Either:   {"KORW %1, %0, %d", noMemory},
-	routine.Select:   {"VBLENDMP# %1, %2, %0, %d", secondInMemory},
-	routine.Keep:     {"VMOVAP#.Z %1, %0, %d", noMemory},
-	routine.Scale:    {"VSCALEFP#.Z %2, %1, %0, %d", noMemory},
-	routine.Exponent: {"VGETEXPP# %0, %d", lastInMemory},
-	routine.Mantissa: {"VGETMANTP# $15, %0, %d", lastInMemory},
-	vector.OpLookup:  {"VPERMI2P# %2, %1, %d", lastInMemory},
-	vector.OpSwap128: {"VSHUFF64X2 $0xb1, %0, %0, %d", noMemory},
-	vector.OpSwap256: {"VSHUFF64X2 $0x4e, %0, %0, %d", noMemory},
-	opSubNumber:      {"VSUBP#.BCST %a, %1, %d", noMemory},
-	opMaxNumber:      {"VMAXP#.BCST %a, %1, %d", noMemory},
-	opTestMask:       {"KORTESTW %0, %0", noMemory},
-	opMoveMask:       {"KMOVW %0, %d", lastInMemory},
+	routine.Round:        {"VRNDSCALEP# $8, %0, %d", lastInMemory},
+	routine.Negative:     {"VPMOV@2M %0, %d", noMemory},
+	routine.Either:       {"KORW %1, %0, %d", noMemory},
+	routine.Select:       {"VBLENDMP# %1, %2, %0, %d", secondInMemory},
+	routine.Keep:         {"VMOVAP#.Z %1, %0, %d", noMemory},
+	routine.Scale:        {"VSCALEFP#.Z %2, %1, %0, %d", noMemory},
+	routine.Exponent:     {"VGETEXPP# %0, %d", lastInMemory},
+	routine.Mantissa:     {"VGETMANTP# $15, %0, %d", lastInMemory},
+	routine.RootEstimate: {"VRSQRT14P# %0, %d", lastInMemory},
+	vector.OpLookup:      {"VPERMI2P# %2, %1, %d", lastInMemory},
+	vector.OpSwap128:     {"VSHUFF64X2 $0xb1, %0, %0, %d", noMemory},
+	vector.OpSwap256:     {"VSHUFF64X2 $0x4e, %0, %0, %d", noMemory},
+	opSubNumber:          {"VSUBP#.BCST %a, %1, %d", noMemory},
+	opMaxNumber:          {"VMAXP#.BCST %a, %1, %d", noMemory},
+	opTestMask:           {"KORTESTW %0, %0", noMemory},
+	opMoveMask:           {"KMOVW %0, %d", lastInMemory},
 })
 
 // R13 points at the spill slots, and the dynamic linker may overwrite R15.

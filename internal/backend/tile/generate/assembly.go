@@ -204,8 +204,12 @@ func (w writer) compute(formula *primitive.Formula, argument func(*primitive.For
 		case known[f] != nil:
 		case f.Op == tape.Load:
 			known[f] = argument(f)
+		case f.Op == tape.Const:
+			return w.Const(f.Const)
 		case f.Decays:
 			known[f] = w.ExpNonPositive(value(f.Args[0]))
+		case f.Op == tape.Sqrt && f == formula:
+			known[f] = w.SqrtAlone(value(f.Args[0]))
 		case f.Small:
 			known[f] = w.PowSmallFraction(value(f.Args[0]), value(f.Args[1]))
 		case f.Op == tape.Add && f.Args[0].Op == tape.Mul:

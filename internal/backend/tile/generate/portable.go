@@ -132,9 +132,16 @@ func expression(f *primitive.Formula, args []string) string {
 	if f.Op == tape.Load {
 		return args[f.Arg]
 	}
+	if f.Op == tape.Const {
+		return fmt.Sprintf("T(%v)", f)
+	}
 	var parts []string
 	for _, arg := range f.Args {
-		parts = append(parts, expression(arg, args))
+		part := expression(arg, args)
+		if f.Op == tape.Sub && arg.Op == tape.Mul {
+			part = "T" + part // a difference takes a rounded product
+		}
+		parts = append(parts, part)
 	}
 	switch name := f.Op.Go(); {
 	case f.Op == tape.Neg:

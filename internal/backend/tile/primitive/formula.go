@@ -4,6 +4,7 @@
 package primitive
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,12 +13,13 @@ import (
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
-// A Formula is an operation on other formulas, or, when Op is tape.Load, an
-// argument of the primitive. A formula that occurs twice is computed once.
+// A Formula is an operation on other formulas, a tape.Const, or, when Op is
+// tape.Load, an argument of the primitive. A formula that occurs twice is computed once.
 type Formula struct {
 	Op   tape.Op
 	Args []*Formula
 
+	Const   float64
 	Arg     int  // an argument's place in Call.Args
 	Uniform bool // the argument must be the same for all pairs, which saves loads
 	Decays  bool // the exponential's argument must never be above 0, which saves its test for overflow
@@ -50,10 +52,10 @@ const (
 	ArgSums = ArgWeight // for a guard, the tile of the cheaper sums
 )
 
-// All lists the primitives. The engine takes the first that fits, so larger
-// formulas come before their parts. One whose Op is tape.Sum is a micro-kernel,
+// All lists the primitives. Of the ways with the fewest passes, the engine takes
+// the first, so larger formulas come before their parts. One whose Op is tape.Sum is a micro-kernel,
 // which keeps its sums in registers. The others are passes over a tile.
-var All = slices.Concat([]Primitive{Copy: pass("copy", a), Repeat: pass("repeat", a)}, reductions(), fusedPasses(), plainPasses())
+var All = slices.Concat([]Primitive{Copy: pass("copy", a), Repeat: pass("repeat", a)}, reductions(), fusedPasses(), choices(), chains(), plainPasses())
 
 // The places in All of the passes that only move numbers.
 const (
@@ -107,27 +109,63 @@ func fusedPasses() []Primitive {
 		pass("rootDecay", decay(mul(root, u))),
 		pass("addDecay", add(mul(decay(scaled), v), d)),
 		pass("mulDecay", mul(decay(scaled), c)),
+		pass("sumDecay", decay(mul(add(a, c), u))),
+		pass("affineDecay", decay(apply(tape.Neg, add(scaled, c)))),
 		pass("scaledDecay", decay(scaled)),
 		pass("decay", decay(apply(tape.Neg, a))),
+		pass("addExp", add(mul(apply(tape.Exp, scaled), v), d)),
 		pass("scaledExp", apply(tape.Exp, scaled)),
 		pass("smallPower", &Formula{Op: tape.Pow, Args: []*Formula{a, u}, Small: true}),
+		pass("affineLog", apply(tape.Log, affine)),
 		pass("affineCube", mul(square(affine), affine)),
+		pass("shiftedRoot", apply(tape.Sqrt, add(a, u))),
 		pass("affine", affine),
 		pass("addScaled", add(scaled, c)),
 		pass("mulAdd", add(mul(a, b), c)),
 		pass("scale", scaled),
 		pass("square", square(a)),
-		pass("unit", unit()),
 	}
 }
 
-// unit is how a tape keeps a normalised kernel a within [-1, 1], and at exactly
-// 1 where the two points' own values b and c agree.
-func unit() *Formula {
-	zero, one, almostOne, minusOne := uniform(3), uniform(4), uniform(5), uniform(6)
-	top := apply(tape.Select, zero, apply(tape.Abs, apply(tape.Sub, b, c)), one, almostOne)
-	capped := apply(tape.Select, top, a, one, a)
-	return apply(tape.Select, capped, minusOne, minusOne, capped)
+// choices are how a tape keeps a value in its range, or makes it NaN where it has left that.
+func choices() []Primitive {
+	zero, one, minusOne, u := constant(0), constant(1), constant(-1), uniform(3)
+	less := func(a, b, yes, no *Formula) *Formula { return apply(tape.Select, a, b, yes, no) }
+	finite := func(v *Formula) *Formula { return add(mul(v, zero), v) }
+	// A normalised kernel stays within [-1, 1], and is exactly 1 where the points' own values b and c agree.
+	unit := func(v *Formula) *Formula {
+		capped := less(less(zero, abs(sub(b, c)), one, u), v, one, v)
+		return less(capped, minusOne, minusOne, capped)
+	}
+	ratio := mul(a, mul(argument(4), argument(5)))
+	return []Primitive{
+		pass("unitCosine", unit(ratio)),
+		pass("unitRatio", unit(finite(ratio))),
+		pass("divByFinite", apply(tape.Div, a, finite(b))),
+		pass("finiteScale", finite(mul(a, uniform(1)))),
+		pass("unlessFaded", less(zero, less(a, uniform(4), b, zero), u, c)),
+		pass("unlessSizeBelow", less(abs(a), mul(b, c), u, argument(4))),
+		pass("unlessProductBelow", less(mul(a, b), uniform(4), u, c)),
+		pass("bySize", less(abs(a), b, c, d)),
+	}
+}
+
+// chains join cheap operations, whose passes would do little but load and store.
+func chains() []Primitive {
+	return []Primitive{
+		pass("mul4", mul(mul(mul(a, b), c), d)),
+		pass("mul3", mul(mul(a, b), c)),
+		pass("add3", add(add(a, b), c)),
+		pass("addMul", mul(add(a, b), c)),
+		pass("mulAddMul", mul(add(mul(a, b), c), d)),
+		pass("subMulAdd", add(mul(sub(a, b), c), d)),
+		pass("addMax", add(apply(tape.Max, a, b), c)),
+		pass("subSub", sub(sub(a, b), c)),
+		pass("addSub", sub(add(a, b), c)),
+		pass("addSquaredGap", add(square(sub(a, b)), c)),
+		pass("squaredGap", square(sub(a, b))),
+		pass("gap", abs(sub(a, b))),
+	}
 }
 
 // plainPasses has a pass for each operation by element.
@@ -168,6 +206,9 @@ func (f *Formula) String() string {
 	if f.Op == tape.Load {
 		return string(rune('a' + f.Arg))
 	}
+	if f.Op == tape.Const {
+		return fmt.Sprint(f.Const)
+	}
 	args := make([]string, len(f.Args))
 	for i, arg := range f.Args {
 		args[i] = arg.String()
@@ -183,4 +224,7 @@ func decay(a *Formula) *Formula                   { return &Formula{Op: tape.Exp
 func apply(op tape.Op, args ...*Formula) *Formula { return &Formula{Op: op, Args: args} }
 func add(a, b *Formula) *Formula                  { return apply(tape.Add, a, b) }
 func mul(a, b *Formula) *Formula                  { return apply(tape.Mul, a, b) }
+func constant(v float64) *Formula                 { return &Formula{Op: tape.Const, Const: v} }
+func abs(a *Formula) *Formula                     { return apply(tape.Abs, a) }
+func sub(a, b *Formula) *Formula                  { return apply(tape.Sub, a, b) }
 func square(a *Formula) *Formula                  { return mul(a, a) }
