@@ -40,8 +40,8 @@ def matern(kexpr: str, rows: int, nu: float) -> None:
         got = np.load(files[2])
     results = []
     theirs = best(lambda: results.append(Matern(length_scale=2, nu=nu)(x, y)), 2)
-    print(f"kexpr {ours:.3f} s, scikit-learn {theirs:.3f} s: {theirs / ours:.1f} times as fast")
-    print(f"largest relative difference {np.max(np.abs(got / results[0] - 1)):.1e}")
+    print("| kexpr, s | scikit-learn, s | speed-up | largest relative difference |\n| ---: | ---: | ---: | ---: |")
+    print(f"| {ours:.3f} | {theirs:.2f} | {theirs / ours:.1f} | {np.max(np.abs(got / results[0] - 1)):.1e} |")
 
 
 def elements(test: str | None) -> None:
@@ -54,13 +54,13 @@ def elements(test: str | None) -> None:
     t = (torch.rand(60, 1, dtype=torch.float64) + torch.rand(1, 1024, dtype=torch.float64)) / 2
     out = torch.empty_like(t)
     arguments = {"pow": (t, 3.7), "lgamma": (1 + t,)}
-    print("ns an element   kexpr  PyTorch")
+    print("| function | kexpr, ns | PyTorch, ns |\n| --- | ---: | ---: |")
     for name, ours in re.findall(r"Function/(\w+).* (\S+) best-ns", report):
-        theirs = "-"
+        theirs = ""
         if name != "sum" and hasattr(torch, name):
             call = partial(getattr(torch, name), *arguments.get(name, (t,)), out=out)
             theirs = f"{best(call, 200) * 1e9 / t.numel():.2f}"
-        print(f"{name:14}{float(ours):7.2f}{theirs:>9}")
+        print(f"| `{name}` | {float(ours):.2f} | {theirs} |")
 
 
 if __name__ == "__main__":

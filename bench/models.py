@@ -37,7 +37,8 @@ def sample(rng: np.random.Generator, rows: int) -> tuple[Array, Array]:
 def kexpr(args: argparse.Namespace, words: list[str], x: Array, y: Array, new: Array) -> tuple[float, float, float, Array]:
     """The fit's median seconds, peak megabytes and log likelihood, and the predictions."""
     with tempfile.TemporaryDirectory() as scratch:
-        train, test, model, report, values = (str(Path(scratch, name)) for name in ("x.npy", "new.npy", "m.json", "r.json", "y.npy"))
+        names = "x.npy", "new.npy", "m.json", "r.json", "y.npy"
+        train, test, model, report, values = (str(Path(scratch, name)) for name in names)
         np.save(train, np.column_stack([y, x]))
         np.save(test, new)
         times, peak = [], 0.0
@@ -92,16 +93,16 @@ def main() -> None:
 
     def show(name: str, seconds: float, likelihood: float, values: Array) -> None:
         error = np.sqrt(np.mean((values - truth) ** 2))
-        print(f"{name:14}{seconds:8.2f} s, error on new rows {error:.4f}" + (f", log likelihood {likelihood:.3f}" if gp else ""))
+        print(f"| {name} | {seconds:.2f} | {error:.4f} |" + (f" {likelihood:.3f} |" if gp else ""))
 
     words = ["gp", PROCESS] if gp else ["ridge", "rbf(x, y)", "--lambda", str(PENALTY), "--centers", str(args.centers)]
     ours, peak, likelihood, values = kexpr(args, words, x, y, new)
-    show("kexpr", ours, likelihood, values)
-    print(f"kexpr's peak memory is {peak:.0f} MB")
+    print("| fit by | seconds | error on new rows |" + " log likelihood |" * gp + "\n| --- | ---: | ---: |" + " ---: |" * gp)
+    show(f"kexpr, in {peak:.0f} MB", ours, likelihood, values)
     if not args.alone:
         theirs, likelihood, values = process(x, y, new) if gp else nystroem(x, y, new, args.centers)
         show("scikit-learn", theirs, likelihood, values)
-        print(f"ratio {theirs / ours:.1f}")
+        print(f"\nkexpr is {theirs / ours:.1f} times as fast.")
 
 
 if __name__ == "__main__":

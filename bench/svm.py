@@ -94,11 +94,11 @@ def main() -> None:
     svc, their_labels = SVC(gamma=1 / args.columns), []
     theirs = seconds(lambda: svc.fit(x, y), 1), seconds(lambda: their_labels.extend(svc.predict(new)), 1)
 
-    print(f"{'':14}{'kexpr':>9}{'SVC':>9}{'ratio':>8}")
+    print("| job | kexpr, s | `SVC`, s | speed-up |\n| --- | ---: | ---: | ---: |")
     times = ("fit svm", ours[0], theirs[0]), ("predict", ours[1], theirs[1]), ("PredictBatch", batch, theirs[1])
     for name, our, their in times:
-        print(f"{name:14}{our:8.2f}s{their:8.2f}s{their / our:8.1f}")
-    print(f"{'accuracy':14}{np.mean(our_labels == truth):9.2%}{np.mean(their_labels == truth):9.2%}")
+        print(f"| `{name}` | {our:.2f} | {their:.2f} | {their / our:.1f} |")
+    print(f"\nkexpr is right on {np.mean(our_labels == truth):.2%}, and SVC on {np.mean(their_labels == truth):.2%}")
     print(f"{np.sum(our_labels != batch_labels)} labels differ between predict and PredictBatch")
     print(f"{np.sum(our_labels != their_labels)} of {args.rows} labels differ from those of SVC")
     print(f"SVC has {len(svc.support_)} support vectors")

@@ -74,8 +74,7 @@ func run(kexpr string, points, samples int) error {
 	if err := matvec.Run(); err != nil {
 		return err
 	}
-	fmt.Printf("%d points, GOMAXPROCS %d: %.2f s, peak memory %.0f MB\n",
-		points, runtime.GOMAXPROCS(0), time.Since(start).Seconds(), peakBytes(matvec.ProcessState)/1e6)
+	seconds := time.Since(start).Seconds()
 
 	product, err := datafile.Read(context.Background(), pathProduct, dataset.Options{})
 	if err != nil {
@@ -86,7 +85,8 @@ func run(kexpr string, points, samples int) error {
 		row := rng.IntN(points)
 		worst = max(worst, math.Abs(product.X.At(row, 0)-directSum(x, v, row))/floats.Norm(v, 1))
 	}
-	fmt.Printf("largest error in %d sampled rows, over the 1-norm of v: %.2g\n", samples, worst)
+	fmt.Printf("| points | seconds | peak memory, MB | largest error in %d rows, over ‖v‖₁ |\n| ---: | ---: | ---: | ---: |\n", samples)
+	fmt.Printf("| %d | %.2f | %.0f | %.0e |\n", points, seconds, peakBytes(matvec.ProcessState)/1e6, worst)
 	if !(worst <= tolerance) {
 		return fmt.Errorf("the error is over the tolerance of %v", tolerance)
 	}
