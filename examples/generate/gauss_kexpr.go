@@ -531,11 +531,11 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
-		var norms []T
+		var _Gauss_norms []T
 		if p.norms != nil {
-			norms = p.norms[2*lo:]
+			_Gauss_norms = p.norms[2*lo:]
 		}
-		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
+		w.pack(side, p.slots[lo*side.Slots:], _Gauss_norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
 	if p.norms != nil && !side.scattered(k.Distance, p) {
 		p.norms = nil
@@ -910,13 +910,21 @@ func (k *_Gauss_Kernel[T]) shortcut(points int) bool {
 		(slots >= _Gauss_ShortcutSlots || slots >= _Gauss_LeewaySlots && k.Distance == _Gauss_Squared && k.Leeway > 0)
 }
 
-// norms returns the term and the floor of a point.
+// _Gauss_norms lowers the floor of a point that is within the leeway.
 func (k *_Gauss_Kernel[T]) norms(slots []T) (term, floor T) {
+	if term, floor = _Gauss_norms(k.Distance, slots); k.Distance == _Gauss_Squared && float64(term) < k.Leeway {
+		floor /= 128 // near-duplicates are still computed directly
+	}
+	return term, floor
+}
+
+// _Gauss_norms returns the term and the floor of a point.
+func _Gauss_norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if k.Distance == _Gauss_Squared {
+		if d == _Gauss_Squared {
 			sum += _Gauss_sumOfSquares(block)
 			continue
 		}
@@ -927,14 +935,10 @@ func (k *_Gauss_Kernel[T]) norms(slots []T) (term, floor T) {
 		sum += even + odd
 	}
 	least := sum / 2
-	if k.Distance == _Gauss_Manhattan {
+	if d == _Gauss_Manhattan {
 		sum, least = -sum, size/4+math.Abs(sum)/2
 	}
-	floor = T(64*least) / 64 // infinite before that sum could be
-	if k.Distance == _Gauss_Squared && sum < k.Leeway {
-		floor /= 128 // near-duplicates are still computed directly
-	}
-	return T(sum), floor
+	return T(sum), T(64*least) / 64 // infinite before that sum could be
 }
 
 func _Gauss_sumOfSquares[T _Gauss_Float](v []T) float64 {
@@ -1121,11 +1125,11 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	defer w.release()
 	w.y, w.top, w.cols, w.part, w.left = s.y, rows.lo, cols, part, 0
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
-	var norms []T
+	var _Gauss_norms []T
 	if s.y.norms != nil {
-		norms = _Gauss_grow(&w.norms, 2*padded)
+		_Gauss_norms = _Gauss_grow(&w.norms, 2*padded)
 	}
-	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), _Gauss_norms, s.x.Slice(rows.lo, rows.hi))
 	for block := (_Gauss_span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
 		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
 		if s.y.lazy() {

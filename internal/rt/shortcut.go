@@ -37,13 +37,21 @@ func (k *Kernel[T]) shortcut(points int) bool {
 		(slots >= ShortcutSlots || slots >= LeewaySlots && k.Distance == Squared && k.Leeway > 0)
 }
 
-// norms returns the term and the floor of a point.
+// norms lowers the floor of a point that is within the leeway.
 func (k *Kernel[T]) norms(slots []T) (term, floor T) {
+	if term, floor = norms(k.Distance, slots); k.Distance == Squared && float64(term) < k.Leeway {
+		floor /= 128 // near-duplicates are still computed directly
+	}
+	return term, floor
+}
+
+// norms returns the term and the floor of a point.
+func norms[T Float](d Distance, slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if k.Distance == Squared {
+		if d == Squared {
 			sum += sumOfSquares(block)
 			continue
 		}
@@ -54,14 +62,10 @@ func (k *Kernel[T]) norms(slots []T) (term, floor T) {
 		sum += even + odd
 	}
 	least := sum / 2
-	if k.Distance == Manhattan {
+	if d == Manhattan {
 		sum, least = -sum, size/4+math.Abs(sum)/2
 	}
-	floor = T(64*least) / 64 // infinite before that sum could be
-	if k.Distance == Squared && sum < k.Leeway {
-		floor /= 128 // near-duplicates are still computed directly
-	}
-	return T(sum), floor
+	return T(sum), T(64*least) / 64 // infinite before that sum could be
 }
 
 func sumOfSquares[T Float](v []T) float64 {
