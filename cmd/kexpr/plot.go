@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strconv"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
@@ -11,6 +12,7 @@ import (
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/plot"
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
 type plotCommand struct {
@@ -176,12 +178,26 @@ func (f *dataFlags) readToDraw(s *session, path string, m *model.Model) (*datase
 }
 
 type plotFit struct {
-	Model string   `arg:"" help:"A regression, from kexpr fit gp, ridge or svr, or from LIBSVM's svm-train."`
-	Data  string   `arg:"" help:"The points to draw, with their labels."`
-	From  *float64 `placeholder:"NUMBER" help:"Where a curve starts. By default, a little before the data."`
-	To    *float64 `placeholder:"NUMBER" help:"Where it ends. Beyond the data, it shows a forecast."`
+	Model string `arg:"" help:"A regression, from kexpr fit gp, ridge or svr, or from LIBSVM's svm-train."`
+	Data  string `arg:"" help:"The points to draw, with their labels."`
+	From  *place `placeholder:"NUMBER" help:"Where a curve starts: a number or a date. By default, a little before the data."`
+	To    *place `placeholder:"NUMBER" help:"Where it ends. Beyond the data, it shows a forecast."`
 	pictureFlags
 	dataFlags
+}
+
+// A place is a number, or a date as the days that a file's would be.
+type place float64
+
+func (p *place) UnmarshalText(text []byte) (err error) {
+	value, isDate := rt.Days(string(text))
+	if !isDate {
+		if value, err = strconv.ParseFloat(string(text), 64); err != nil {
+			return fmt.Errorf("%q is neither a number nor a date like 2024-02-29", text)
+		}
+	}
+	*p = place(value)
+	return nil
 }
 
 func (*plotFit) Help() string {
@@ -212,6 +228,6 @@ func (c *plotFit) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		return plot.Fit(s.ctx, p, points, plot.Span{From: c.From, To: c.To})
+		return plot.Fit(s.ctx, p, points, plot.Span{From: (*float64)(c.From), To: (*float64)(c.To)})
 	})
 }

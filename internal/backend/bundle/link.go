@@ -18,7 +18,11 @@ var imports = map[string]string{
 	"atomic": "sync/atomic", "binary": "encoding/binary", "bits": "math/bits", "cmp": "cmp", "context": "context",
 	"crc32": "hash/crc32", "errors": "errors", "fmt": "fmt", "math": "math", "os": "os", "runtime": "runtime", "slices": "slices",
 	"sync": "sync", "unsafe": "unsafe",
+	"regexp": "regexp", "strconv": "strconv", "strings": "strings", "time": "time",
 }
+
+// rareImports serve only models with dates or categories, so other types may have their names.
+var rareImports = []string{"regexp", "strconv", "strings", "time"}
 
 // standIns replace the built-in names that packages are likeliest to hide.
 var standIns = map[string]string{
@@ -27,7 +31,7 @@ var standIns = map[string]string{
 
 // Reserved reports whether a type of that name would get in the way of generated code.
 func Reserved(name string) bool {
-	return imports[name] != "" || name == "rt" || types.Universe.Lookup(name) != nil
+	return imports[name] != "" && !slices.Contains(rareImports, name) || name == "rt" || types.Universe.Lookup(name) != nil
 }
 
 const clause = "package p\n"

@@ -28,7 +28,7 @@ func Is(sample [][]byte) bool {
 }
 
 var (
-	declaration = regexp.MustCompile(`(?i)^@(relation|attribute)\s`)
+	declaration = regexp.MustCompile(`(?i)^@(relation|attribute)[^,;\w]`)
 	dayFirst    = regexp.MustCompile(`y.*d.*M`)
 )
 

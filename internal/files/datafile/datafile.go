@@ -139,6 +139,9 @@ func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request
 	if err != nil {
 		return err
 	}
+	if err := checkForeign(sample); err != nil && req.Delimiter == "" {
+		return err
+	}
 	switch {
 	case market.Is(sample):
 		return market.Read(d, lines, req)
@@ -149,10 +152,6 @@ func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request
 		return libsvm.Read(d, lines, req)
 	case gslib.Is(sample):
 		return gslib.Read(d, lines, sample, req)
-	default:
-		if err := checkForeign(sample); err != nil {
-			return err
-		}
 	}
 	return table.Read(d, lines, sample, src.Size, req)
 }

@@ -163,8 +163,11 @@ func (h *Heading) chooseCoders(s *Selection, asked map[int]columns.Kind, req Req
 				coders[i].Declare(field.Categories)
 			}
 		}
-	} else if req.First != nil && len(req.First.coders) == len(coders) {
-		copy(coders, req.First.coders)
+	} else if first := req.First; first != nil && first.coders != nil {
+		if len(first.coders) != len(coders) {
+			return fault.Errorf("it has %s to use, but %s has %d; choose the same ones with %v", fault.Count(len(coders), "column"), first.Name, len(first.coders), fault.Columns)
+		}
+		copy(coders, first.coders)
 	}
 	var dates []int
 	for i, at := range s.Columns {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/scan"
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -99,6 +101,15 @@ func (d *Data) checkKnown(i int) error {
 func shown(text string) string { return fault.Quote(fault.Shorten(text)) }
 
 func (d *Data) noteCategories(i int, categories []string) {
+	spellings := map[string]string{}
+	for _, category := range categories {
+		gist := strings.ToLower(strings.TrimRight(norm.NFKC.String(strings.Join(strings.Fields(category), " ")), ".,;"))
+		if other, seen := spellings[gist]; seen {
+			d.Notef("in column %s, %q and %q are different categories; if they are one, spell them alike", d.field(i), fault.Shorten(other), fault.Shorten(category))
+			break
+		}
+		spellings[gist] = category
+	}
 	if d.coders[i].kind == columns.OneHot {
 		d.Notef("column %s gives a coordinate for each of %s", d.field(i), fault.List(categories, shown))
 		return

@@ -157,11 +157,8 @@ func (r *parser) parse(line []byte, dropMissing bool) (complete bool, err error)
 	if at := bytes.IndexByte(line, '#'); at > 0 && line[at-1] != ':' && len(scan.TrimBlanks(line[:at])) > 0 {
 		line = line[:at]
 	}
-	if bytes.IndexByte(line, 0xa0) >= 0 {
-		line = []byte(strings.ReplaceAll(scan.ToUTF8(line), "\u00a0", " "))
-	}
 	var open bool
-	if r.tokens, open = scan.SplitCells(r.tokens[:0], line, scan.Spaces); open {
+	if r.tokens, open = scan.SplitCells(r.tokens[:0], scan.PlainSpaces(line), scan.Spaces); open {
 		return false, errors.New("a quote is opened and not closed")
 	}
 	r.label, r.indices, r.values = "", r.indices[:0], r.values[:0]

@@ -18,7 +18,7 @@ import (
 	"github.com/kexpr/kexpr/internal/memory"
 )
 
-var banner = regexp.MustCompile(`(?i)^\s*"?%+\s*MatrixMarket\s+(matrix|vector|tensor)\b`)
+var banner = regexp.MustCompile(`(?i)%%MatrixMarket|^\s*%\s*MatrixMarket\s+matrix\s`)
 
 // Is reports whether the sample has the format's banner near its start.
 func Is(sample [][]byte) bool {
@@ -62,7 +62,7 @@ func (m *matrix) readBanner() error {
 	for !banner.Match(line) {
 		line, _ = m.lines.Next() // Is has seen it
 	}
-	words := append(strings.Fields(strings.ToLower(strings.TrimLeft(string(line), "% \t"))), "", "", "")
+	words := append(strings.Fields(strings.ToLower(strings.TrimLeft(scan.ToUTF8(line[banner.FindIndex(line)[0]:]), "% \t"))), "", "", "", "")
 	object, form, field, symmetry := words[1], words[2], words[3], words[4]
 	m.coordinate, m.pattern = form == "coordinate", field == "pattern"
 	var known bool
@@ -82,7 +82,7 @@ func (m *matrix) readBanner() error {
 func (m *matrix) next() bool {
 	for line, ok := m.lines.Next(); ok; line, ok = m.lines.Next() {
 		line, _, _ = bytes.Cut(line, []byte("%"))
-		if m.cells, _ = scan.SplitCells(m.cells[:0], line, scan.Spaces); !(scan.Record{Cells: m.cells}).IsEmpty() && !scan.IsComment(line) {
+		if m.cells, _ = scan.SplitCells(m.cells[:0], scan.PlainSpaces(line), scan.Spaces); !(scan.Record{Cells: m.cells}).IsEmpty() && !scan.IsComment(line) {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A file's form is decided on its start: SampleLines lines or sampleBytes
@@ -113,6 +114,14 @@ func IsComment(line []byte) bool {
 		return bytes.HasPrefix(line, []byte("```"))
 	}
 	return !hashCell.Match(line)
+}
+
+// PlainSpaces replaces the no-break spaces that a web page leaves between cells.
+func PlainSpaces(line []byte) []byte {
+	if bytes.IndexByte(line, 0xa0) < 0 {
+		return line
+	}
+	return []byte(strings.ReplaceAll(ToUTF8(line), "\u00a0", " "))
 }
 
 func TrimBlanks(text []byte) []byte {

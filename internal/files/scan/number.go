@@ -52,7 +52,7 @@ func (n Notation) Parse(cell []byte) (float64, Kind) {
 // IsMissing reports the usual spellings of a missing value.
 func IsMissing(text string) bool {
 	switch text {
-	case "", "NA", "N/A", "n/a", "na", "#N/A", "#NV", "<NA>", "NaN", "nan", "-nan", "NAN", "NULL", "null", `\N`, "?":
+	case "", "NA", "N/A", "n/a", "na", "#N/A", "#NV", "<NA>", "NaN", "nan", "-nan", "NAN", "NaT", "NULL", "null", `\N`, "?":
 		return true
 	}
 	return false

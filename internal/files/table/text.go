@@ -27,7 +27,7 @@ const (
 // which leaves a missing value bare. "NA" is then North America or Namibia.
 func (t *reader) planLiterals(body []scan.Record) {
 	quotesTell := onlyNA
-	if slices.ContainsFunc(body[0].Cells, func(c scan.Cell) bool { return !c.Quoted && scan.IsNumeric(c.Text) }) {
+	if len(body) > 0 && slices.ContainsFunc(body[0].Cells, func(c scan.Cell) bool { return !c.Quoted && scan.IsNumeric(c.Text) }) {
 		quotesTell = anyLiteral
 	}
 	t.literal = make([]literal, t.Width)
@@ -63,7 +63,7 @@ func (t *reader) code(r scan.Record, at int, coder *dataset.Coder) (float64, sca
 	var text string
 	if coder.HasCategories() {
 		text = t.text(r, at)
-	} else if text = scan.Clean(r.Cells[at].Text); scan.IsMissing(text) || text == "None" || text == "NaT" {
+	} else if text = scan.Clean(r.Cells[at].Text); scan.IsMissing(text) || text == "None" {
 		text = ""
 	}
 	if text == "" {
