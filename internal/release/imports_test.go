@@ -10,10 +10,11 @@ import (
 )
 
 // stages lists the folders under internal/, each with the others that it may
-// import. The public packages count as stages too. All but rt may import fault.
+// import. The public packages count as stages too. All but rt may import fault and memory.
 var stages = map[string][]string{
 	"rt":       {},
 	"fault":    {},
+	"memory":   {},
 	"tape":     {"rt"},
 	"backend":  {"rt", "tape"},
 	"symbolic": {"rt", "ast"},
@@ -45,7 +46,7 @@ func TestImportsRunDownThePipeline(t *testing.T) {
 		from := stageOf(paths[0])
 		for _, path := range paths[1:] {
 			to := stageOf(path)
-			if to == from || to == "fault" && from != "rt" {
+			if to == from || (to == "fault" || to == "memory") && from != "rt" {
 				continue
 			}
 			if strings.HasPrefix(path, module) && !slices.Contains(stages[from], to) {
