@@ -1,13 +1,16 @@
 package eval
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -40,6 +43,9 @@ func (k *Kernel) checkGradLen(n int) error {
 // This is the chain rule: if w is the derivative of a loss by K, grad is the
 // loss's gradient. For a Gaussian process's log likelihood, w is (ααᵀ − K⁻¹)/2.
 func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.Matrix) error {
+	if csr.Is(x) || csr.Is(y) {
+		return k.weighSparse(ctx, grad, x, y, dense.View(w))
+	}
 	left, right, same, err := k.points(x, y)
 	if err != nil {
 		return err
@@ -57,43 +63,76 @@ func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.M
 	} else {
 		weights.Matrix = dense.View(w)
 	}
-	if weights.Rows != left.Rows || weights.Cols != right.Rows {
-		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
+	if err := checkWeights(weights.Matrix, left.Rows, right.Rows); err != nil {
+		return err
 	}
 	sums, err := e.Sums(ctx, left, right, weights)
 	if sums == nil && err == nil {
-		sums, err = k.weighPlanes(ctx, left, right, dense.View(w))
+		sums, err = k.weighDense(ctx, left, right, dense.View(w))
 	}
 	copy(grad, sums)
 	return err
 }
 
-// weighPlanes is the slow way to the weighted sums, which bears extreme scales and
-// names what is not finite. It computes each derivative for a band of rows at a
-// time, and adds up row by row, whatever the band's height.
-func (k *Kernel) weighPlanes(ctx context.Context, x, y, w matrix) ([]float64, error) {
-	if err := checkEntries("w", w, false); err != nil {
-		return nil, err
+func checkWeights(w matrix, rows, cols int) error {
+	if w.Rows != rows || w.Cols != cols {
+		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", w.Rows, w.Cols, rows, cols)
 	}
+	return nil
+}
+
+func (k *Kernel) weighSparse(ctx context.Context, grad []float64, xm, ym mat.Matrix, w matrix) error {
+	x, p, err := k.sparsePair(xm, ym, true)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(k.checkGradLen(len(grad)), checkWeights(w, x.Rows, p.y.Rows)); err != nil {
+		return err
+	}
+	sums, err := weighPlanes(w, 1+len(grad), 1, func(top int, planes []matrix) error {
+		err := p.gram(ctx, x.Band(top, top+planes[0].Rows), planes...)
+		if bad, ok := errors.AsType[*NotFiniteError](err); ok {
+			bad.Row += top
+		}
+		return err
+	})
+	copy(grad, sums)
+	return err
+}
+
+func (k *Kernel) weighDense(ctx context.Context, x, y, w matrix) ([]float64, error) {
 	e, err := engineFor[float64](k, x.Cols, true)
 	if err != nil {
 		return nil, err
 	}
+	packed := e.Pack(y)
+	return weighPlanes(w, len(e.tape.Outputs), e.Left.Width, func(top int, planes []matrix) error {
+		return e.explain(fromRow(top, e.Gram(ctx, x.Slice(top, top+planes[0].Rows), packed, planes...)))
+	})
+}
+
+// weighPlanes is the slow way to the weighted sums, which bears extreme scales and
+// names what is not finite. It computes each derivative for a band of rows at a
+// time, and adds up row by row, whatever the band's height.
+func weighPlanes(w matrix, outputs, least int, compute func(top int, planes []matrix) error) ([]float64, error) {
+	if err := checkEntries("w", w, false); err != nil {
+		return nil, err
+	}
 	const bandEntries = 1 << 20
-	planes := make([]matrix, len(e.tape.Outputs))
-	height := min(x.Rows, max(e.Left.Width, bandEntries/len(planes)/y.Rows))
-	buffer, sums, packed := make([]float64, len(planes)*height*y.Rows), make([]float64, len(planes)-1), e.Pack(y)
-	for top := 0; top < x.Rows; top += height {
-		band := x.Slice(top, min(top+height, x.Rows))
+	planes := make([]matrix, outputs)
+	height := min(w.Rows, max(least, bandEntries/len(planes)/w.Cols))
+	buffer, sums := make([]float64, len(planes)*height*w.Cols), make([]float64, len(planes)-1)
+	for top := 0; top < w.Rows; top += height {
+		band := w.Slice(top, min(top+height, w.Rows))
 		for p := range planes {
-			planes[p] = rt.Dense(buffer[p*height*y.Rows:], band.Rows, y.Rows)
+			planes[p] = rt.Dense(buffer[p*height*w.Cols:], band.Rows, w.Cols)
 		}
-		if err := e.Gram(ctx, band, packed, planes...); err != nil {
-			return nil, e.explain(fromRow(top, err))
+		if err := compute(top, planes); err != nil {
+			return nil, err
 		}
 		for p, plane := range planes[1:] {
 			for i := range band.Rows {
-				sums[p] += floats.Dot(plane.Row(i), w.Row(top+i))
+				sums[p] += floats.Dot(plane.Row(i), band.Row(i))
 			}
 		}
 	}

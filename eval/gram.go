@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -37,6 +38,9 @@ func (k *Kernel) Eval(x, y []float64) (float64, error) {
 
 // Diag sets dst[i] to the kernel's value at row i of x and itself.
 func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) error {
+	if csr.Is(x) {
+		return k.sparseDiag(ctx, dst, x)
+	}
 	points := dense.View(x)
 	if err := scanPoints(k, "x", points); err != nil {
 		return err
@@ -70,6 +74,9 @@ func (k *Kernel) Gram(ctx context.Context, dst *mat.Dense, x, y mat.Matrix) erro
 
 // matrices computes the Gram matrix and, if dst has room for them, its derivatives.
 func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matrix) error {
+	if csr.Is(xm) || csr.Is(ym) {
+		return k.sparseMatrices(ctx, dst, xm, ym)
+	}
 	x, y, same, err := k.points(xm, ym)
 	if err != nil {
 		return err
@@ -78,18 +85,27 @@ func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matr
 	if err != nil {
 		return err
 	}
+	outs, err := results(dst, x.Rows, y.Rows, x, y)
+	if err != nil {
+		return err
+	}
+	if same {
+		return e.ownRows(ctx, x, e.Pack(y), 0, outs...)
+	}
+	return e.explain(e.GramOnce(ctx, x, y, outs...))
+}
+
+// results returns the entries of dst, which are apart from each other and from the points.
+func results(dst []*mat.Dense, rows, cols int, x, y matrix) ([]matrix, error) {
 	all := []matrix{x, y}
 	for _, m := range dst {
-		out, err := dense.Result(m, x.Rows, y.Rows, all...)
+		out, err := dense.Result(m, rows, cols, all...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		all = append(all, out)
 	}
-	if same {
-		return e.ownRows(ctx, x, e.Pack(y), 0, all[2:]...)
-	}
-	return e.explain(e.GramOnce(ctx, x, y, all[2:]...))
+	return all[2:], nil
 }
 
 func (e *engine[T]) explain(err error) error { return e.kernel.explain(e.tape, err) }
@@ -116,11 +132,7 @@ func fromRow(top int, err error) error {
 // It is an error if the kernel is not symmetric. Where symmetry cannot be
 // proved from the formula, it is checked on the points.
 func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) error {
-	points := dense.View(x)
-	if err := scanPoints(k, "x", points); err != nil {
-		return err
-	}
-	e, err := engineFor[float64](k, points.Cols, false)
+	e, points, packed, err := k.ownEngine(x)
 	if err != nil {
 		return err
 	}
@@ -128,10 +140,28 @@ func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) e
 	if err != nil {
 		return err
 	}
-	if err := e.ownRows(ctx, points, e.Pack(points), 0, out); err != nil || e.symmetric() {
+	if err := e.ownRows(ctx, points, packed, 0, out); err != nil || e.symmetric() {
 		return err
 	}
 	return mirror(ctx, out)
+}
+
+// ownEngine prepares for the Gram matrix of x with itself.
+func (k *Kernel) ownEngine(x mat.Matrix) (e *engine[float64], points matrix, packed rt.Packed[float64], err error) {
+	if csr.Is(x) {
+		p, err := k.prepareSparse("x", x, false)
+		if err == nil {
+			e, points, packed = p.ownEngine()
+		}
+		return e, points, packed, err
+	}
+	points = dense.View(x)
+	if err = scanPoints(k, "x", points); err == nil {
+		if e, err = engineFor[float64](k, points.Cols, false); err == nil {
+			packed = e.Pack(points)
+		}
+	}
+	return e, points, packed, err
 }
 
 // mirror copies the upper triangle of m to the lower, if only rounding sets them apart.

@@ -3,7 +3,8 @@
 //
 // [Compile] turns a parsed program into a [Kernel]. Its methods take gonum
 // matrices with a row for each point. For float32, for serving one point after
-// another and for a matrix too large to hold, see [Prepare].
+// another and for a matrix too large to hold, see [Prepare]. For points that are
+// mostly 0, see [Sparse].
 //
 // The work runs on AVX-512, AVX2 or NEON where the processor has them, and on all
 // cores; the results do not depend on the number of threads. The environment
@@ -24,6 +25,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Kernel is a compiled program with a value for each parameter. It takes
@@ -120,8 +122,23 @@ func unboundError(names []string) error {
 	return fault.Errorf("%s no value; bind one with %v, or declare a default: param %s = 1", subject, fault.Param.Is(names[0]+"=1"), names[0])
 }
 
+// String returns the program, and a comment with the value of each parameter.
+func (k *Kernel) String() string {
+	if k == nil || k.program == nil {
+		return "no kernel"
+	}
+	text, mark := k.program.String(), "  # "
+	for _, param := range k.params {
+		text, mark = fmt.Sprintf("%s%s%s = %v", text, mark, param.Name, term.Value(param.Value, param.Vector)), ", "
+	}
+	return text
+}
+
 // Params returns the parameters, each with its Value: the declared ones in the
 // order of their declarations, then the others as the text first mentions them.
+//
+// The Sign of one that is not Declared only describes its present value: it may be
+// given any other, and its Sign then follows. That of a declared one is enforced.
 func (k *Kernel) Params() []ast.Param {
 	if k == nil || k.program == nil {
 		return nil
@@ -139,7 +156,8 @@ func (k *Kernel) Values() []float64 {
 }
 
 // WithValues is [Kernel.With] for all parameters, given as [Kernel.Values] lists
-// them. It suits the loop of an optimiser.
+// them. It suits the loop of an optimiser. To have it refuse a negative value, declare
+// the parameter: param a positive.
 func (k *Kernel) WithValues(values []float64) (*Kernel, error) {
 	if k == nil {
 		return nil, errNotCompiled

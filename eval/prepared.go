@@ -50,6 +50,22 @@ func resultOf[T rt.Float](dst []T, rows, cols int, inputs ...rt.Matrix[T]) (rt.M
 	return out, dense.Apart(out, inputs...)
 }
 
+// rowsResult returns dst as rows lo to hi of a square matrix.
+func rowsResult[T rt.Float](dst []T, lo, hi, order int) (rt.Matrix[T], error) {
+	if lo < 0 || hi <= lo || hi > order {
+		return rt.Matrix[T]{}, fmt.Errorf("rows %d to %d are none, or not among the %d of the matrix", lo, hi, order)
+	}
+	return resultOf(dst, hi-lo, order)
+}
+
+func weightsOf[T rt.Float](k *Kernel, v []T, rows int) (rt.Matrix[T], error) {
+	if len(v) == 0 || len(v)%rows != 0 {
+		return rt.Matrix[T]{}, fmt.Errorf("v has %d numbers, and needs as many for each of %d points", len(v), rows)
+	}
+	weights := rt.Dense(v, rows, len(v)/rows)
+	return weights, scanEntries(k, "v", weights)
+}
+
 func (p *Prepared[T]) points(x []T) (rt.Matrix[T], error) {
 	if p == nil || p.engine == nil {
 		return rt.Matrix[T]{}, errNotPrepared
@@ -77,10 +93,7 @@ func (p *Prepared[T]) Rows(ctx context.Context, dst []T, lo, hi int) error {
 	if p == nil || p.engine == nil {
 		return errNotPrepared
 	}
-	if lo < 0 || hi <= lo || hi > p.y.Rows {
-		return fmt.Errorf("rows %d to %d are none, or not among the %d of the matrix", lo, hi, p.y.Rows)
-	}
-	out, err := resultOf(dst, hi-lo, p.y.Rows)
+	out, err := rowsResult(dst, lo, hi, p.y.Rows)
 	if err != nil {
 		return err
 	}
@@ -94,11 +107,8 @@ func (p *Prepared[T]) Mul(ctx context.Context, dst, x, v []T) error {
 	if err != nil {
 		return err
 	}
-	if len(v) == 0 || len(v)%p.y.Rows != 0 {
-		return fmt.Errorf("v has %d numbers, and needs as many for each of %d points", len(v), p.y.Rows)
-	}
-	weights := rt.Dense(v, p.y.Rows, len(v)/p.y.Rows)
-	if err := scanEntries(p.engine.kernel, "v", weights); err != nil {
+	weights, err := weightsOf(p.engine.kernel, v, p.y.Rows)
+	if err != nil {
 		return err
 	}
 	out, err := resultOf(dst, points.Rows, weights.Cols, points, weights)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
+	"github.com/kexpr/kexpr/internal/files/csr"
 )
 
 // MulVec sets dst to K·v, where K is the Gram matrix of x and y. It never holds
@@ -21,7 +22,7 @@ func (k *Kernel) MulVec(ctx context.Context, dst *mat.VecDense, x, y mat.Matrix,
 	if err != nil {
 		return err
 	}
-	if p.dst, err = dense.VectorResult(dst, p.x.Rows, p.x, p.y, p.v); err != nil {
+	if p.dst, err = dense.VectorResult(dst, p.rows, p.x, p.y, p.v); err != nil {
 		return err
 	}
 	return p.direct(ctx)
@@ -46,6 +47,9 @@ func (k *Kernel) MulWithin(ctx context.Context, dst *mat.Dense, x, y, v mat.Matr
 	if err != nil {
 		return Route{}, err
 	}
+	if p.sparse != nil {
+		return Route{text: "the points are compressed, so the sum is direct"}, p.direct(ctx)
+	}
 	route, err := featuremap.Product{Tolerance: tolerance, Threads: k.threads}.Run(ctx, k.program, p.dst, p.x, p.y, p.v)
 	if err == nil && !route.Features {
 		err = p.direct(ctx)
@@ -66,16 +70,29 @@ func (r Route) String() string { return r.text }
 type product struct {
 	*engine[float64]
 	dst, x, y, v matrix
+	rows         int
+
+	// For compressed points, these stand in for the engine, x and y.
+	sparse     *PreparedSparse
+	compressed *csr.Matrix
 }
 
 func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
-	if p.x, p.y, _, err = k.points(x, y); err != nil {
+	if csr.Is(x) || csr.Is(y) {
+		p.x, p.y = dense.Shared(x), dense.Shared(y)
+		p.compressed, p.sparse, err = k.sparsePair(x, y, false)
+	} else {
+		p.x, p.y, _, err = k.points(x, y)
+	}
+	if err != nil {
 		return p, err
 	}
-	if p.v = v; v.Rows != p.y.Rows {
-		return p, fmt.Errorf("v has %d rows and y has %d", v.Rows, p.y.Rows)
+	p.v = v
+	p.rows, _ = x.Dims()
+	if rows, _ := y.Dims(); v.Rows != rows {
+		return p, fmt.Errorf("v has %d rows and y has %d", v.Rows, rows)
 	}
-	if err := scanEntries(k, "v", v); err != nil {
+	if err := scanEntries(k, "v", v); err != nil || p.sparse != nil {
 		return p, err
 	}
 	p.engine, err = engineFor[float64](k, p.x.Cols, false)
@@ -85,11 +102,14 @@ func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
 func (k *Kernel) denseProduct(dst *mat.Dense, x, y, v mat.Matrix) (product, error) {
 	p, err := k.newProduct(x, y, dense.View(v))
 	if err == nil {
-		p.dst, err = dense.Result(dst, p.x.Rows, p.v.Cols, p.x, p.y, p.v)
+		p.dst, err = dense.Result(dst, p.rows, p.v.Cols, p.x, p.y, p.v)
 	}
 	return p, err
 }
 
 func (p product) direct(ctx context.Context) error {
+	if p.sparse != nil {
+		return p.sparse.mul(ctx, p.dst, p.compressed, p.v)
+	}
 	return p.explain(p.MulVecOnce(ctx, p.dst, p.x, p.y, p.v))
 }

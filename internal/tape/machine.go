@@ -94,7 +94,7 @@ func (m *Machine) run(stage Stage, point []float64) {
 		case Load:
 			m.load(id, in, point)
 		case Sum:
-			dst[0] = sum(m.values[in.Args[0]])
+			dst[0] = Total(m.values[in.Args[0]])
 		case Prod:
 			total := 1.0
 			for _, v := range m.values[in.Args[0]] {
@@ -102,7 +102,7 @@ func (m *Machine) run(stage Stage, point []float64) {
 			}
 			dst[0] = total
 		default:
-			m.byElement(in, dst)
+			in.ByElement(dst, m.values)
 		}
 	}
 }
@@ -122,8 +122,9 @@ func (m *Machine) load(id ID, in *Instr, point []float64) {
 	}
 }
 
-func (m *Machine) byElement(in *Instr, dst []float64) {
-	a, b := m.values[in.Args[0]], m.values[in.Args[1]]
+// ByElement sets dst to the result of an element-wise instruction, given the values by ID. One of a single element broadcasts.
+func (in *Instr) ByElement(dst []float64, values [][]float64) {
+	a, b := values[in.Args[0]], values[in.Args[1]]
 	at := func(elements []float64, i int) float64 { return elements[min(i, len(elements)-1)] }
 	switch info := &ops[in.Op]; {
 	case in.Op == Mul: // these are the bulk of norms and matrices, so they are spared a call an element
@@ -147,17 +148,17 @@ func (m *Machine) byElement(in *Instr, dst []float64) {
 			dst[i] = info.binary(at(a, i), at(b, i))
 		}
 	default:
-		c, d := m.values[in.Args[2]], m.values[in.Args[3]]
+		c, d := values[in.Args[2]], values[in.Args[3]]
 		for i := range dst {
 			dst[i] = info.choice(at(a, i), at(b, i), at(c, i), at(d, i))
 		}
 	}
 }
 
-// sum adds a long run by halves, so that a large element does not swallow many small ones.
-func sum(v []float64) (total float64) {
+// Total adds a long run by halves, so that a large element does not swallow many small ones.
+func Total(v []float64) (total float64) {
 	if len(v) > 256 {
-		return sum(v[:len(v)/2]) + sum(v[len(v)/2:])
+		return Total(v[:len(v)/2]) + Total(v[len(v)/2:])
 	}
 	for _, element := range v {
 		total += element

@@ -18,13 +18,10 @@ type matrix = rt.Matrix[float64]
 // View returns the entries of m, which it copies unless they are stored row by
 // row. A nil m is empty.
 func View(m mat.Matrix) matrix {
-	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+	if Empty(m) {
 		return matrix{}
 	}
 	rows, cols := m.Dims()
-	if rows == 0 || cols == 0 {
-		return matrix{}
-	}
 	switch m := m.(type) {
 	case mat.RawMatrixer:
 		return matrix{Data: m.RawMatrix().Data, Rows: rows, Cols: cols, Stride: m.RawMatrix().Stride}
@@ -32,6 +29,23 @@ func View(m mat.Matrix) matrix {
 		return matrix{Data: m.RawVector().Data, Rows: rows, Cols: 1, Stride: m.RawVector().Inc}
 	}
 	return View(mat.DenseCopyOf(m))
+}
+
+// Empty reports whether m is nil, or has no entry.
+func Empty(m mat.Matrix) bool {
+	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return true
+	}
+	rows, cols := m.Dims()
+	return rows == 0 || cols == 0
+}
+
+// Shared returns the memory of m that a destination must not share.
+func Shared(m mat.Matrix) matrix {
+	if _, ok := m.(mat.RawMatrixer); ok {
+		return View(m)
+	}
+	return matrix{}
 }
 
 // UpperView is View, but does not copy a symmetric matrix that is stored as its

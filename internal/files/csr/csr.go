@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/memory"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -168,9 +169,21 @@ func (m *Matrix) Dense() (*mat.Dense, error) {
 	if err := m.CheckDense(); err != nil {
 		return nil, err
 	}
+	if err := memory.Check(fmt.Sprintf("a dense matrix of %d×%d", m.Rows, m.Cols), 8*float64(m.Rows)*float64(m.Cols)); err != nil {
+		return nil, err
+	}
 	full := mat.NewDense(m.Rows, m.Cols, nil)
 	for i := range m.Rows {
 		m.DoRowNonZero(i, full.Set)
 	}
 	return full, nil
+}
+
+// Equal reports whether m and other hold the same points.
+func (m *Matrix) Equal(other *Matrix) bool {
+	same := m.Rows == other.Rows && m.Cols == other.Cols
+	for i := 0; i < m.Rows && same; i++ {
+		same = m.Row(i).Equal(other.Row(i))
+	}
+	return same
 }
