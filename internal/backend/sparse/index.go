@@ -3,6 +3,7 @@ package sparse
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 
@@ -15,7 +16,8 @@ type Index struct {
 	*Program
 	threads int
 	y       packed
-	tables  []table // for each sum, if they split
+	tables  []table          // for each sum, if they split
+	twins   map[uint64][]int // the points by hash
 
 	Packed rt.Packed[float64] // the points, for a kernel from Against
 }
@@ -37,6 +39,7 @@ type packed struct {
 	rt.Sparse
 	scalars []float64 // in the panels of Program.rest, with room for the sums
 	parts   []part
+	hashes  []uint64
 }
 
 // A part is what the points contribute to one sum.
@@ -74,6 +77,10 @@ func (p *Program) index(y rt.Sparse, threads int, isCommon rule) (*Index, error)
 	ix.y = ix.pack(tape.Right, y)
 	for i := range ix.tables {
 		ix.tables[i].fill(&ix.y.parts[i], 1+len(p.sums[i].inputs[tape.Right]))
+	}
+	ix.twins = make(map[uint64][]int, y.Rows)
+	for j, h := range ix.y.hashes {
+		ix.twins[h] = append(ix.twins[h], j)
 	}
 	ix.Packed = ix.driver().Pack(serials(y.Rows))
 	return ix, nil
@@ -142,7 +149,7 @@ func (ix *Index) pack(side tape.Stage, points rt.Sparse) packed {
 		width = ix.rest.Left.Width
 	}
 	padded := (points.Rows + width - 1) / width * width
-	pk := packed{Sparse: points, scalars: make([]float64, padded*ix.slots(side))}
+	pk := packed{Sparse: points, scalars: make([]float64, padded*ix.slots(side)), hashes: make([]uint64, points.Rows)}
 	for i, t := range ix.tables {
 		pk.parts = append(pk.parts, part{
 			totals: make([]float64, padded), floors: make([]float64, padded),
@@ -156,6 +163,7 @@ func (ix *Index) pack(side tape.Stage, points rt.Sparse) packed {
 		defer ix.machines.Put(m)
 		for i := task * step; i < min((task+1)*step, points.Rows); i++ {
 			m.run(side, points.Row(i))
+			pk.hashes[i] = hash(points.Row(i))
 			for n, id := range ix.scalars[side] {
 				pk.scalars[slot(i, width, ix.slots(side))+(len(ix.sums)+n)*width] = m.values[id][0]
 			}
@@ -165,6 +173,15 @@ func (ix *Index) pack(side tape.Stage, points rt.Sparse) packed {
 		}
 	})
 	return pk
+}
+
+// hash need not be strong: a collision only has a pair merged.
+func hash(point rt.SparseRow) (h uint64) {
+	const odd = 0x9e3779b97f4a7c15
+	for i, column := range point.Columns {
+		h = (bits.RotateLeft64(h, 23) ^ math.Float64bits(point.Values[i]) + uint64(column)) * odd
+	}
+	return h
 }
 
 // contribute makes the machine's point of a side point i of the part.

@@ -38,11 +38,9 @@ func (m *machine) run(stage tape.Stage, point rt.SparseRow) {
 	for _, id := range m.stages[stage] {
 		switch in := &m.Instrs[id]; {
 		case in.Op == tape.Load:
-			if m.values[id][0] = 0; len(m.window(id).Values) > 0 {
-				m.values[id][0] = m.window(id).Values[0]
-			}
+			m.resize(id, 1)[0] = tape.Total(m.window(id).Values) // one entry or none
 		case in.Op.Reduces():
-			m.values[id][0] = m.reduce(m.loops[id])
+			m.resize(id, 1)[0] = m.reduce(m.loops[id])
 		default:
 			m.apply(id, 1)
 		}

@@ -74,6 +74,11 @@ func (b block) run(job *rt.Job[float64]) bool {
 		for j := 0; j < b.cols && !b.indexed; j++ {
 			r.doubtful = append(r.doubtful, j)
 		}
+		// Merged, a point and itself round as its own sums do, which keeps diagonals exact.
+		twins := b.twins[b.x.hashes[i]]
+		for at, _ := slices.BinarySearch(twins, b.first); at < len(twins) && twins[at] < b.first+b.cols; at++ {
+			r.doubtful = append(r.doubtful, twins[at]-b.first)
+		}
 		b.merge(i)
 		copy(grow(&r.x, height*left), b.x.scalars[min(slot(i, height, left), len(b.x.scalars)):])
 		r.job = rt.Job[float64]{Out: job.Out[row*job.Stride:], X: r.x, Y: r.y, Rows: 1, Stride: job.Stride, Plane: job.Plane}
