@@ -28,6 +28,7 @@ type fitFlags struct {
 	Report      string `placeholder:"FILE" help:"Also write what the notes say to this file, as JSON."`
 	Standardize bool   `help:"Bring each column to mean 0 and deviation 1 first. The model does the same to new data."`
 	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	deviceFlags
 	dataFlags
 }
 
@@ -48,12 +49,16 @@ func (f *fitFlags) run(s *session, job fitting) error {
 	if err := f.checkOutputs(); err != nil {
 		return err
 	}
+	card, err := f.card()
+	if err != nil {
+		return err
+	}
 	p, d, err := f.start(s, job)
 	if err != nil {
 		return err
 	}
 	progress, stop := s.showStages()
-	options := append(job.options, learn.Threads(f.Threads), learn.Progress(progress))
+	options := append(job.options, learn.Threads(f.Threads), learn.On(card), learn.Progress(progress))
 	if f.Standardize {
 		options = append(options, learn.Standardize())
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -35,7 +34,7 @@ func (c *gramCommand) Run(s *session) error {
 
 func writeGram[T rt.Float](s *session, c *gramCommand, t task, points pointSets[T]) error {
 	x, y := points.x, points.y
-	prepared, err := eval.Prepare(t.kernel, y.Data, y.Cols)
+	prepared, err := prepare(t, y.Data, y.Cols)
 	if err != nil {
 		return points.locate(c.inProgram(err), 0)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"runtime"
 
-	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -62,11 +61,14 @@ func (c *matvecCommand) byFeatures(s *session, t task, points pointSets[float64]
 	if s.notef("%v", route); !route.Features {
 		return false, nil
 	}
+	if t.card != nil {
+		s.notef("the feature map ran on the processor")
+	}
 	return true, writeProduct(s, c, t, product.Data)
 }
 
 func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointSets[T], v *table[T]) error {
-	prepared, err := eval.Prepare(t.kernel, points.y.Data, points.y.Cols)
+	prepared, err := prepare(t, points.y.Data, points.y.Cols)
 	if err != nil {
 		return points.locate(c.inProgram(err), 0)
 	}
@@ -74,7 +76,7 @@ func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointS
 	const bandWork = 1 << 29
 	height := max(192*runtime.GOMAXPROCS(0), bandWork/v.Rows/(8+points.y.Cols+v.Cols))
 	product := make([]T, (t.hi-t.lo)*v.Cols)
-	err = s.inBands("matvec", t.lo, t.hi, height, false, func(lo, hi int) error {
+	err = s.inBands("matvec", t.lo, t.hi, t.bandHeight(height), false, func(lo, hi int) error {
 		return points.locate(prepared.Mul(s.ctx, product[(lo-t.lo)*v.Cols:(hi-t.lo)*v.Cols], points.x.rows(lo, hi), v.Data), lo)
 	})
 	if err != nil {

@@ -25,6 +25,7 @@ type predictCommand struct {
 	Probability bool   `xor:"what" help:"Print a classifier's probability of each label, in sorted order."`
 	Std         bool   `xor:"what" help:"Print a Gaussian process's mean, and the standard deviation of a new observation."`
 	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	deviceFlags
 	outputFlags
 	dataFlags
 }
@@ -40,6 +41,13 @@ func (c *predictCommand) Run(s *session) error {
 	p, err := openModel(c.Model, c.Threads)
 	if err != nil {
 		return err
+	}
+	card, err := c.card()
+	if err != nil {
+		return err
+	}
+	if p, err = p.On(card); err != nil {
+		return fmt.Errorf("%s: %w", c.Model, err)
 	}
 	m := p.File()
 	if err := c.checkModel(m); err != nil {

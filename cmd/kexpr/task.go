@@ -13,6 +13,7 @@ import (
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/learn"
 )
 
 // pairFlags are what gram and matvec share.
@@ -24,6 +25,7 @@ type pairFlags struct {
 	Float32 bool   `name:"float32" xor:"precision" help:"Round the data to float32, and compute and write in it."`
 	Threads int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
 	scalingFlag
+	deviceFlags
 	outputFlags
 	dataFlags
 }
@@ -32,6 +34,7 @@ type pairFlags struct {
 type task struct {
 	program *ast.Program
 	kernel  *eval.Kernel
+	card    learn.Device  // nil for the processor
 	x, y    *dataset.Data // the same for one data set
 	lo, hi  int
 }
@@ -45,6 +48,9 @@ func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) 
 	}
 	if t.kernel, err = eval.Compile(t.program, eval.Threads(f.Threads)); err != nil {
 		return t, f.inProgram(err)
+	}
+	if t.card, err = f.card(); err != nil {
+		return t, err
 	}
 	if t.x, t.y, err = f.readPair(s, f.X, f.Y); err != nil {
 		return t, err

@@ -26,7 +26,7 @@ const (
 	module = "github.com/kexpr/kexpr"
 )
 
-var public = []string{"ast", "grammar", "simplify", "expand", "eval", "codegen", "learn"}
+var public = []string{"ast", "grammar", "simplify", "expand", "eval", "eval/cuda", "codegen", "learn"}
 
 // exported returns the exported declarations of a package, without comments or bodies.
 func exported(t *testing.T, name string) string {
@@ -97,7 +97,9 @@ func TestExportedAPI(t *testing.T) {
 func TestLibraryLinksLittle(t *testing.T) {
 	args := []string{"list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}"}
 	for _, name := range public {
-		args = append(args, module+"/"+name)
+		if name != "eval/cuda" { // see TestOnlyCUDALinksALoader
+			args = append(args, module+"/"+name)
+		}
 	}
 	out, err := exec.Command("go", args...).Output()
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 
 // purego makes a program dynamic, so only those that ask for a card may link it.
 func TestOnlyCUDALinksALoader(t *testing.T) {
-	for pkg, want := range map[string]bool{"eval": false, "expand": false, "learn": false, "cmd/kexpr": false, "eval/cuda": true} {
+	for pkg, want := range map[string]bool{"cmd/kexpr": false, "eval/cuda": true} {
 		list := exec.Command("go", "list", "-deps", module+"/"+pkg)
 		list.Env = append(list.Environ(), "GOOS=linux", "GOARCH=amd64")
 		out, err := list.Output()

@@ -45,6 +45,7 @@ const (
 // regressOnCenters minimises Σ weight·(f(x) − y)² + λ|f|² over the sums of the kernel
 // at seeded centres. Unless it must be direct, it takes the quicker of two ways.
 func (t *trainer) regressOnCenters(y []float64, lambda float64, direct bool) (*nystrom, error) {
+	t.kernel.device, t.OnDevice = t.Device, t.Device != nil
 	n, m := t.data.Len(), t.Centers
 	order := t.Random(forCenters).Perm(n)
 	slices.Sort(order[:m])

@@ -38,7 +38,7 @@ func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	t.kernel = kernel{s.kernel}
+	t.kernel = kernel{Kernel: s.kernel}
 	if err := t.checkTrend(NoTrend); err != nil {
 		return nil, 0, err
 	}

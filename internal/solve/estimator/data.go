@@ -129,9 +129,15 @@ func locate(err error, x, y Data) error {
 
 // A kernel computes on Data. All of fitting and predicting goes through it, so
 // it is where other storage or another device comes in.
-type kernel struct{ *eval.Kernel }
+type kernel struct {
+	*eval.Kernel
+	device Device // takes gram and mul, unless it is nil
+}
 
 func (k kernel) gram(ctx context.Context, dst *mat.Dense, x, y Data) error {
+	if k.device != nil {
+		return locate(k.device.Gram(ctx, k.Kernel, dst, x.X, y.X), x, y)
+	}
 	return locate(k.Gram(ctx, dst, x.X, y.X), x, y)
 }
 
@@ -146,6 +152,9 @@ func (k kernel) diagonal(ctx context.Context, d Data) ([]float64, error) {
 }
 
 func (k kernel) mul(ctx context.Context, dst *mat.Dense, x, y Data, v mat.Matrix) error {
+	if k.device != nil {
+		return locate(k.device.Mul(ctx, k.Kernel, dst, x.X, y.X, v), x, y)
+	}
 	return locate(k.Mul(ctx, dst, x.X, y.X, v), x, y)
 }
 
@@ -156,7 +165,7 @@ func Gram(ctx context.Context, p *ast.Program, x, y Data) (*mat.Dense, error) {
 		return nil, err
 	}
 	var dst mat.Dense
-	return &dst, kernel{k}.gram(ctx, &dst, x, y)
+	return &dst, kernel{Kernel: k}.gram(ctx, &dst, x, y)
 }
 
 // WithValues returns the rows that have labels, with those as numbers. If none has, it returns all.

@@ -68,7 +68,11 @@ func (p *Predictor) AtWidth(width int) (*Predictor, error) {
 	if err != nil || m == p.file {
 		return p, err
 	}
-	return NewPredictor(m, p.threads)
+	wide, err := NewPredictor(m, p.threads)
+	if err == nil {
+		wide.kernel.device = p.kernel.device
+	}
+	return wide, err
 }
 
 // File returns the model, which must not be changed.

@@ -169,7 +169,7 @@ func (t *trainer) scalesOf(d Data) units.Data {
 // kernelAt returns the kernel and the noise of a place.
 func (s *space) kernelAt(place []float64) (kernel, float64, error) {
 	k, err := s.kernel.WithValues(place[:len(place)-1])
-	return kernel{k}, place[len(place)-1], err
+	return kernel{Kernel: k}, place[len(place)-1], err
 }
 
 // bind returns p with the values of a place.

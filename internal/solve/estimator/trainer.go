@@ -26,6 +26,7 @@ import (
 type Settings struct {
 	Standardize bool
 	Threads     int
+	Device      Device // for fits with centres; nil for none
 	Seed        uint64
 	Progress    func(stage string, done float64) // never nil
 	Brief       bool                             // the model is only to be scored, so it needs no notes or probabilities
@@ -67,6 +68,7 @@ type Fit struct {
 	Program  *ast.Program // with every parameter bound
 	Notes    []string
 	Warnings []error
+	OnDevice bool // Settings.Device took a part
 
 	Condition     float64   // of the system that was solved; 0 if none
 	LogLikelihood float64   // of a process
