@@ -170,7 +170,7 @@ func (p *PreparedSparse) Gram(ctx context.Context, dst []float64, x mat.Matrix) 
 	if err != nil {
 		return err
 	}
-	out, err := resultOf(dst, points.Rows, p.y.Rows)
+	out, err := dense.SliceResult(dst, points.Rows, p.y.Rows)
 	if err != nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (p *PreparedSparse) Rows(ctx context.Context, dst []float64, lo, hi int) er
 	if p == nil || p.y == nil {
 		return errNotPrepared
 	}
-	out, err := rowsResult(dst, lo, hi, p.y.Rows)
+	out, err := dense.RowsResult(dst, lo, hi, p.y.Rows)
 	if err != nil {
 		return err
 	}
@@ -210,7 +210,7 @@ func (p *PreparedSparse) Mul(ctx context.Context, dst []float64, x mat.Matrix, v
 	if err != nil {
 		return err
 	}
-	out, err := resultOf(dst, points.Rows, weights.Cols, weights)
+	out, err := dense.SliceResult(dst, points.Rows, weights.Cols, weights)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
@@ -34,35 +33,18 @@ func Prepare[T float32 | float64](k *Kernel, y []T, dim int) (*Prepared[T], erro
 }
 
 func pointsOf[T rt.Float](k *Kernel, name string, data []T, dim int) (rt.Matrix[T], error) {
-	if dim < 1 || len(data)%dim != 0 {
-		return rt.Matrix[T]{}, fmt.Errorf("%s has %d numbers, which are not whole rows of %d", name, len(data), dim)
+	points, err := dense.Points(name, data, dim)
+	if err != nil {
+		return points, err
 	}
-	points := rt.Dense(data, len(data)/dim, dim)
 	return points, scanPoints(k, name, points)
 }
 
-// resultOf returns dst as a matrix that is apart from the inputs.
-func resultOf[T rt.Float](dst []T, rows, cols int, inputs ...rt.Matrix[T]) (rt.Matrix[T], error) {
-	out := rt.Dense(dst, rows, cols)
-	if len(dst)%cols != 0 || len(dst)/cols != rows {
-		return out, fmt.Errorf("the destination has %d numbers, and the result is %d×%d", len(dst), rows, cols)
-	}
-	return out, dense.Apart(out, inputs...)
-}
-
-// rowsResult returns dst as rows lo to hi of a square matrix.
-func rowsResult[T rt.Float](dst []T, lo, hi, order int) (rt.Matrix[T], error) {
-	if lo < 0 || hi <= lo || hi > order {
-		return rt.Matrix[T]{}, fmt.Errorf("rows %d to %d are none, or not among the %d of the matrix", lo, hi, order)
-	}
-	return resultOf(dst, hi-lo, order)
-}
-
 func weightsOf[T rt.Float](k *Kernel, v []T, rows int) (rt.Matrix[T], error) {
-	if len(v) == 0 || len(v)%rows != 0 {
-		return rt.Matrix[T]{}, fmt.Errorf("v has %d numbers, and needs as many for each of %d points", len(v), rows)
+	weights, err := dense.Weights(v, rows)
+	if err != nil {
+		return weights, err
 	}
-	weights := rt.Dense(v, rows, len(v)/rows)
 	return weights, scanEntries(k, "v", weights)
 }
 
@@ -79,7 +61,7 @@ func (p *Prepared[T]) Gram(ctx context.Context, dst, x []T) error {
 	if err != nil {
 		return err
 	}
-	out, err := resultOf(dst, points.Rows, p.y.Rows, points)
+	out, err := dense.SliceResult(dst, points.Rows, p.y.Rows, points)
 	if err != nil {
 		return err
 	}
@@ -93,7 +75,7 @@ func (p *Prepared[T]) Rows(ctx context.Context, dst []T, lo, hi int) error {
 	if p == nil || p.engine == nil {
 		return errNotPrepared
 	}
-	out, err := rowsResult(dst, lo, hi, p.y.Rows)
+	out, err := dense.RowsResult(dst, lo, hi, p.y.Rows)
 	if err != nil {
 		return err
 	}
@@ -111,7 +93,7 @@ func (p *Prepared[T]) Mul(ctx context.Context, dst, x, v []T) error {
 	if err != nil {
 		return err
 	}
-	out, err := resultOf(dst, points.Rows, weights.Cols, points, weights)
+	out, err := dense.SliceResult(dst, points.Rows, weights.Cols, points, weights)
 	if err != nil {
 		return err
 	}
