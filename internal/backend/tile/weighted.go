@@ -2,8 +2,6 @@ package tile
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
@@ -15,9 +13,7 @@ import (
 // tape, and never stores a derivative. It is immutable.
 type Weighted struct {
 	program *Program[float64]
-	parts   []schedule.Part
-	places  []int // of each part's totals
-	totals  int
+	totals  *schedule.Totals
 }
 
 // CompileWeighted is Compile for a tape of derivatives, which may be runs.
@@ -26,22 +22,10 @@ func CompileWeighted(t *tape.Tape, dim int, params [][]float64, path rt.Path) (*
 	if err != nil {
 		return nil, err
 	}
-	w := &Weighted{parts: parts}
-	var own []int // the parts that share no totals with an earlier one
-	for i, part := range parts {
-		twin := slices.IndexFunc(parts, func(p schedule.Part) bool { return p.Adjoint == part.Adjoint && p.Term == part.Term })
-		if w.places = append(w.places, w.totals); twin < i {
-			w.places[i] = w.places[twin]
-			continue
-		}
-		own, w.totals = append(own, i), w.totals+1
-		if split.Instrs[part.Term].Run {
-			w.totals += part.Len.At(dim, params) - 1
-		}
-	}
+	w := &Weighted{totals: schedule.NewTotals(split, parts, dim, params)}
 	w.program, err = newProgram[float64](split, dim, params, path, func(c *compiler) {
-		for _, i := range own {
-			c.total(parts[i], w.places[i])
+		for i, part := range w.totals.Distinct {
+			c.total(part, w.totals.Starts[i])
 		}
 	})
 	return w, err
@@ -97,44 +81,16 @@ func (w *Weighted) Bind(params [][]float64) (*Gradient, error) {
 	return &Gradient{k, w, params}, nil
 }
 
-// factorRange bounds a factor, so that what it multiplies has not underflowed.
-const factorRange = 1e100
-
 // Sums returns the weighted sum of the derivative by each entry of each parameter.
 // It returns nil where the parts are not to be trusted: if a weight, the kernel
 // or a derivative is not finite, or if a factor is extreme.
 func (g *Gradient) Sums(ctx context.Context, x, y rt.Matrix[float64], w rt.Weights[float64]) ([]float64, error) {
-	totals, err := g.Weigh(ctx, g.code.totals, x, y, w)
-	if err != nil || slices.ContainsFunc(totals, func(v float64) bool { return !rt.Finite(v) }) {
+	totals, err := g.Weigh(ctx, g.code.totals.Count, x, y, w)
+	if err != nil {
 		return nil, err
 	}
-	p, starts := g.code.program, []int{0}
-	for i, values := range g.params {
-		starts = append(starts, starts[i]+len(values))
-	}
-	sums := make([]float64, starts[len(g.params)])
-	for i, part := range g.code.parts {
-		element := func(id tape.ID, e int) int {
-			if p.Instrs[id].Run {
-				return e
-			}
-			return 0
-		}
-		for e := range part.Len.At(p.dim, g.params) {
-			factor := g.Uniform[(constants+p.Places[part.Factor].At(p.dim, g.params)+element(part.Factor, e))*p.width]
-			in, share := p.Instrs[part.Factor], factor*totals[g.code.places[i]+element(part.Term, e)]
-			if size := math.Abs(factor); in.Op != tape.Const && !(1/factorRange < size && size < factorRange) {
-				return nil, nil
-			}
-			if out := part.Output; out.Param >= 0 {
-				at := starts[out.Param] + out.Start.At(p.dim, g.params) + e
-				sums[at] += share
-				share = sums[at]
-			}
-			if !rt.Finite(share) {
-				return nil, nil
-			}
-		}
-	}
-	return sums, nil
+	p := g.code.program
+	return g.code.totals.Gradient(totals, g.params, func(id tape.ID, element int) float64 {
+		return g.Uniform[(constants+p.Places[id].At(p.dim, g.params)+element)*p.width]
+	}), nil
 }
