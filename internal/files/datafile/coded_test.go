@@ -29,41 +29,42 @@ func TestDates(t *testing.T) {
 	}
 }
 
-func TestColumnsThatAreNoNumbers(t *testing.T) {
-	const towns = "size,town\n1,Oslo\n2,Lima\n3,Oslo\n"
-	runReadCases(t, []readCase{
-		{"dates left out", "date,n\n2024-01-01,1\n", none, "1 named n", "Columns(date,n)"},
-		{"only a date is left", "date,n\n2024-01-01,1\n", options{Label: "n"}, "", "Columns(date)"},
-		{"dates alone", "date\n1970-01-02\n1970-01-04\n", options{Columns: "date"}, "1; 3 named date", "days"},
-		{"dates alone, unasked", "date\n1970-01-02\n1970-01-04\n", none, "", "name columns of dates"},
-		{"times are no LIBSVM pairs", "1970-01-02 12:00\n1970-01-03 06:00\n", options{Columns: "0"}, "1.5; 2.25", "days"},
-		{"a missing date", "t,n\nNaT,1\n1970-01-02,2\n,3\n", options{Columns: "t", DropMissing: true}, "1 named t", "dropped 2"},
-		{"day or month", "d,n\n01/02/2024,1\n", options{Columns: "d"}, "", "day first in some countries"},
-		{"a time alone", "d,n\n12:30,1\n", options{Columns: "d"}, "", "a time with no date"},
-		{"truth", "a,b\n1.5,TRUE\n2,false\n3,1\n", options{Columns: "b,a"}, "1 1.5; 0 2; 1 3 named b|a", ""},
-		{"truth and more", "a,b\n1,True\n2,maybe\n", options{Columns: "b"}, "", "neither True nor False"},
-		{"text asked for", towns, options{Columns: "town"}, "", "OneHot"},
-		{"one-hot", towns, options{OneHot: "town"}, "1 0 1; 2 1 0; 3 0 1 named size|town|town", "Lima, Oslo"},
-		{"one-hot, placed", towns, options{OneHot: "1", Columns: "town,size"}, "0 1 1; 1 0 2; 0 1 3 named town|town|size", "Lima, Oslo"},
-		{"one-hot beside the columns", towns, options{OneHot: "town", Columns: "size"}, "1 0 1; 2 1 0; 3 0 1 named size|town|town", "Lima, Oslo"},
-		{"codes", towns, options{Categorical: "town"}, "1 1; 2 0; 3 1 named size|town", "0 is Lima, 1 is Oslo"},
-		{"numbers by value", "k\n10\n9\n10.0\n", options{Categorical: "k"}, "1; 0; 1 named k", "0 is 9, 1 is 10"},
-		{"nearly the same", "k,n\nOslo,1\noslo.,2\n", options{Categorical: "k"}, "0 1; 1 2 named k|n", `"Oslo" and "oslo." are different`},
-		{"a dropped row's category", "n,k\n,a\n1,b\n2,\n", options{OneHot: "k", DropMissing: true}, "1 1 named n|k", "each of b"},
-		{"both ways", towns, options{OneHot: "town", Categorical: "town"}, "", "in both"},
-		{"the label", towns, options{OneHot: "town", Label: "town"}, "", "holds the labels"},
-		{"with weights", towns, options{OneHot: "town", Weight: "size"}, "0 1; 1 0; 0 1 named town|town", "Lima"},
-		{"only words", "Survey\n\ncap;kind\nflat;a\nbell;b\ncap;kind\n", options{Categorical: "cap", Label: "kind"}, "1; 0 named cap labelled a|b", "repeating the header"},
-		{"only words, no header", "x,p\nb,p\n", options{Categorical: "0-1"}, "1 0; 0 0", "line 1 is read as a point"},
-		{"in an array", npyFile(1, "'<f8'", "False", "2,", 7., 3.), options{OneHot: "0"}, "0 1; 1 0", "3, 7"},
-		{"in LIBSVM's rows", "1 1:2\n", options{OneHot: "0"}, "", "no columns of categories"},
-		{"NA in quotes", "a,k\n1,\"NA\"\n2,\"EU\"\n3,NA\n", options{Label: "k", DropMissing: true}, "1; 2 named a labelled NA|EU", "dropped 1"},
-		{"NA as a category", "a,k\n1,\"NA\"\n2,\"EU\"\n", options{Categorical: "k"}, "1 1; 2 0 named a|k", "1 is NA"},
-		{"NA among quoted numbers", "a,k\n\"1\",\"NA\"\n\"2\",\"5\"\n", options{Label: "k"}, "", "missing"},
-		{"pandas' header", "0,1,2\n7,3,5\n", none, "0 1 2; 7 3 5", "Header"},
-		{"pandas' header of two", "0,1\n17,3\n", none, "0 1; 17 3", "Header"},
-	})
+const towns = "size,town\n1,Oslo\n2,Lima\n3,Oslo\n"
+
+var codedTables = []readCase{
+	{"dates left out", "date,n\n2024-01-01,1\n", none, "1 named n", "Columns(date,n)"},
+	{"only a date is left", "date,n\n2024-01-01,1\n", options{Label: "n"}, "", "Columns(date)"},
+	{"dates alone", "date\n1970-01-02\n1970-01-04\n", options{Columns: "date"}, "1; 3 named date", "days"},
+	{"dates alone, unasked", "date\n1970-01-02\n1970-01-04\n", none, "", "name columns of dates"},
+	{"times are no LIBSVM pairs", "1970-01-02 12:00\n1970-01-03 06:00\n", options{Columns: "0"}, "1.5; 2.25", "days"},
+	{"a missing date", "t,n\nNaT,1\n1970-01-02,2\n,3\n", options{Columns: "t", DropMissing: true}, "1 named t", "dropped 2"},
+	{"day or month", "d,n\n01/02/2024,1\n", options{Columns: "d"}, "", "day first in some countries"},
+	{"a time alone", "d,n\n12:30,1\n", options{Columns: "d"}, "", "a time with no date"},
+	{"truth", "a,b\n1.5,TRUE\n2,false\n3,1\n", options{Columns: "b,a"}, "1 1.5; 0 2; 1 3 named b|a", ""},
+	{"truth and more", "a,b\n1,True\n2,maybe\n", options{Columns: "b"}, "", "neither True nor False"},
+	{"text asked for", towns, options{Columns: "town"}, "", "OneHot"},
+	{"one-hot", towns, options{OneHot: "town"}, "1 0 1; 2 1 0; 3 0 1 named size|town|town", "Lima, Oslo"},
+	{"one-hot, placed", towns, options{OneHot: "1", Columns: "town,size"}, "0 1 1; 1 0 2; 0 1 3 named town|town|size", "Lima, Oslo"},
+	{"one-hot beside the columns", towns, options{OneHot: "town", Columns: "size"}, "1 0 1; 2 1 0; 3 0 1 named size|town|town", "Lima, Oslo"},
+	{"codes", towns, options{Categorical: "town"}, "1 1; 2 0; 3 1 named size|town", "0 is Lima, 1 is Oslo"},
+	{"numbers by value", "k\n10\n9\n10.0\n", options{Categorical: "k"}, "1; 0; 1 named k", "0 is 9, 1 is 10"},
+	{"nearly the same", "k,n\nOslo,1\noslo.,2\n", options{Categorical: "k"}, "0 1; 1 2 named k|n", `"Oslo" and "oslo." are different`},
+	{"a dropped row's category", "n,k\n,a\n1,b\n2,\n", options{OneHot: "k", DropMissing: true}, "1 1 named n|k", "each of b"},
+	{"both ways", towns, options{OneHot: "town", Categorical: "town"}, "", "in both"},
+	{"the label", towns, options{OneHot: "town", Label: "town"}, "", "holds the labels"},
+	{"with weights", towns, options{OneHot: "town", Weight: "size"}, "0 1; 1 0; 0 1 named town|town", "Lima"},
+	{"only words", "Survey\n\ncap;kind\nflat;a\nbell;b\ncap;kind\n", options{Categorical: "cap", Label: "kind"}, "1; 0 named cap labelled a|b", "repeating the header"},
+	{"only words, no header", "x,p\nb,p\n", options{Categorical: "0-1"}, "1 0; 0 0", "line 1 is read as a point"},
+	{"in an array", npyFile(1, "'<f8'", "False", "2,", 7., 3.), options{OneHot: "0"}, "0 1; 1 0", "3, 7"},
+	{"in LIBSVM's rows", "1 1:2\n", options{OneHot: "0"}, "", "no columns of categories"},
+	{"NA in quotes", "a,k\n1,\"NA\"\n2,\"EU\"\n3,NA\n", options{Label: "k", DropMissing: true}, "1; 2 named a labelled NA|EU", "dropped 1"},
+	{"NA as a category", "a,k\n1,\"NA\"\n2,\"EU\"\n", options{Categorical: "k"}, "1 1; 2 0 named a|k", "1 is NA"},
+	{"NA among quoted numbers", "a,k\n\"1\",\"NA\"\n\"2\",\"5\"\n", options{Label: "k"}, "", "missing"},
+	{"pandas' header", "0,1,2\n7,3,5\n", none, "0 1 2; 7 3 5", "Header"},
+	{"pandas' header of two", "0,1\n17,3\n", none, "0 1; 17 3", "Header"},
 }
+
+func TestColumnsThatAreNoNumbers(t *testing.T) { runReadCases(t, codedTables) }
 
 func TestTwoFilesShareTheirCoding(t *testing.T) {
 	for _, c := range []matchCase{

@@ -14,23 +14,26 @@ import (
 func FuzzTable(f *testing.F)  { fuzzReader(f, slices.Concat(ordinaryTables, faultyTables)) }
 func FuzzLIBSVM(f *testing.F) { fuzzReader(f, sparseFiles) }
 func FuzzNPY(f *testing.F)    { fuzzReader(f, arrays) }
+func FuzzOthers(f *testing.F) {
+	fuzzReader(f, slices.Concat(codedTables, marketFiles, arffFiles, otherFiles))
+}
 
 // largeIndex marks inputs that ask, rightly, for more memory than fuzzing should use.
-var largeIndex = regexp.MustCompile(`\d{6}:`)
+var largeIndex = regexp.MustCompile(`\d{6}:|(?is)market.*\d{4}`)
 
 // fuzzReader checks that any input gives an error or keeps Data's promises, and
 // that a model fitted on a file can read that file again.
 func fuzzReader(f *testing.F, seeds []readCase) {
 	for _, c := range seeds {
 		if len(c.content) < 1000 {
-			f.Add(c.content, c.opts.Columns, c.opts.Label, uint8(c.opts.Header), c.opts.DropMissing)
+			f.Add(c.content, c.opts.Columns, c.opts.Label, c.opts.OneHot+c.opts.Categorical, uint8(c.opts.Header), c.opts.DropMissing)
 		}
 	}
-	f.Fuzz(func(t *testing.T, content, columns, label string, header uint8, drop bool) {
+	f.Fuzz(func(t *testing.T, content, columns, label, oneHot string, header uint8, drop bool) {
 		if largeIndex.MatchString(scan.DecodeText([]byte(content))) {
 			t.Skip()
 		}
-		opts := dataset.Options{Columns: columns, Label: label, Header: dataset.Header(header % 3), DropMissing: drop}
+		opts := dataset.Options{Columns: columns, Label: label, OneHot: oneHot, Header: dataset.Header(header % 3), DropMissing: drop}
 		d, err := readText(t, content, opts)
 		if err != nil {
 			return

@@ -50,10 +50,27 @@ func (s *SparseRows) Add(indices []uint32, values []float64, line int) {
 // hold makes the points from d.Entries, once their layout is known. It takes the
 // picked columns, or all for nil.
 func (d *Data) hold(req Request, base int, picked []int) error {
-	if err := memory.Check(fmt.Sprintf("a matrix of %d entries", d.Entries.values.Len), 16*float64(d.Entries.values.Len)); err != nil {
+	entries, count := d.Entries, d.Entries.values.Len
+	d.Entries = nil
+	if float64(d.Places.Rows)*float64(d.Width) <= 2*float64(count) { // compressed, it would be no smaller
+		if err := CheckMemory(d.Places.Rows, d.Width); err != nil {
+			return err
+		}
+		d.X = mat.NewDense(d.Places.Rows, d.Width, nil)
+		entries.each(base, picked, func(i int, columns []int, values []float64) {
+			row := d.X.RawRowView(i)
+			for k, j := range columns {
+				row[j] = values[k]
+			}
+		})
+		return nil
+	}
+	if err := memory.Check(fmt.Sprintf("a matrix of %d entries", count), 16*float64(count)); err != nil {
 		return err
 	}
-	if d.Rows, d.Entries = d.Entries.compress(d.Width, base, picked), nil; req.Compressed && d.Rows.Thin() {
+	d.Rows = csr.New(d.Width, count)
+	entries.each(base, picked, func(_ int, columns []int, values []float64) { d.Rows.Append(columns, values) })
+	if req.Compressed && d.Rows.Thin() {
 		return nil
 	}
 	return d.Fill()
@@ -80,17 +97,16 @@ func (d *Data) Fill() (err error) {
 	return err
 }
 
-// compress returns all the entries, or those in the picked columns.
-func (s *SparseRows) compress(width, base int, picked []int) *csr.Matrix {
+// each passes on the entries of each row: all of them, or those in the picked columns.
+func (s *SparseRows) each(base int, picked []int, use func(row int, columns []int, values []float64)) {
 	targets := map[int][]int{}
 	for to, from := range picked {
 		targets[from] = append(targets[from], to)
 	}
-	m := csr.New(width, s.values.Len)
 	var columns []int
 	var values []float64
 	block, at := 0, 0
-	for _, length := range s.lengths.Slice() {
+	for row, length := range s.lengths.Slice() {
 		columns, values = columns[:0], values[:0]
 		for range length {
 			if at == len(s.indices.blocks[block]) {
@@ -105,7 +121,6 @@ func (s *SparseRows) compress(width, base int, picked []int) *csr.Matrix {
 				columns, values = append(columns, to), append(values, value)
 			}
 		}
-		m.Append(columns, values)
+		use(row, columns, values)
 	}
-	return m
 }
