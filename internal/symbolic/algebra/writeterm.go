@@ -172,6 +172,12 @@ func (w *writer) quotient(c *big.Rat, above, below []*ast.Node) *ast.Node {
 	if c.IsInt() {
 		return write(c, ratOne)
 	}
+	// A long fraction is often one over a short decimal, as for a length of 0.134.
+	if inverse := new(big.Rat).Inv(c); c.Denom().BitLen() > 7 && len(above) > 0 && len(ast.NewNumber(inverse).String()) < len(ast.NewNumber(c).String()) && c.Num().BitLen() > 7 {
+		if _, decimal := inverse.FloatPrec(); decimal {
+			return write(big.NewRat(int64(c.Sign()), 1), inverse.Abs(inverse))
+		}
+	}
 	return w.shortest(write(new(big.Rat).SetInt(c.Num()), new(big.Rat).SetInt(c.Denom())), write(c, ratOne))
 }
 
