@@ -22,6 +22,11 @@ type Validity struct {
 	// steps above it. After has the same value, in the form that the rule reads.
 	Steps   []Step
 	Witness *Witness // with the verdict NotPSD
+
+	// Conditional is the least order at which the kernel is proved conditionally positive
+	// semi-definite, or nil. At the order m, it is usable beside a polynomial trend of
+	// degree m - 1. It is 0 with the verdict PSD.
+	Conditional *int
 }
 
 // A Witness is a few points on which a kernel fails, beyond all rounding error:
@@ -40,7 +45,7 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 	if err != nil {
 		return nil, err
 	}
-	shapes, err := shape.Of(p, s.dim, term.SetParams(p, withoutDiff(p.Body())))
+	shapes, err := shape.Of(p, s.dim, term.SetParams(p, term.WithoutParamDiffs(p.Body())))
 	if err != nil {
 		return nil, err
 	}
@@ -56,17 +61,15 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 	} else if err != nil {
 		return nil, err
 	}
+	if v.Verdict == PSD {
+		v.Conditional = new(0)
+	} else if order := validity.Conditional(ctx, p, s.dim); order > 0 {
+		v.Conditional = &order
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return v, nil
-}
-
-// withoutDiff keeps the shapes of n, and lets values be put in at once.
-func withoutDiff(n *ast.Node) *ast.Node {
-	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpDiff && n.Arg(1).Uses(ast.UsesParam) {
-			return n.Arg(0)
-		}
-		return n
-	})
 }
 
 // decide looks briefly for a derivation and for a witness, then at length for each.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/simplify"
 )
 
@@ -38,16 +39,21 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return c.inFile(err)
 	}
-	a := &checkAnswer{verdict: verdict{v.Verdict, v.Reason, v.Assumptions, stepsOf(v.Steps)}}
+	a := &checkAnswer{verdict: verdict{v.Verdict, v.Reason, v.Assumptions, stepsOf(v.Steps)}, Conditional: v.Conditional}
 	if w := v.Witness; w != nil {
 		a.Witness = &checkWitness{w.Points, paramValues(p, w.Params), w.Gram}
 	}
+	if !p.Body().Uses(ast.UsesX | ast.UsesY) {
+		s.notef("note: x and y never appear, so this is a constant; the distance between the points is dist(x, y)")
+	}
+	s.suggestDomain(p, *cmp.Or(c.Dim, new(0)), v)
 	return cmp.Or(c.write(s, a, c.file()), a.status())
 }
 
 type checkAnswer struct {
 	verdict
-	Witness *checkWitness `json:"witness"`
+	Witness     *checkWitness `json:"witness"`
+	Conditional *int          `json:"conditional"`
 }
 
 type checkWitness struct {
@@ -67,6 +73,9 @@ func (a *checkAnswer) write(p *page) {
 	}
 	if a.Witness != nil {
 		a.Witness.write(p)
+	}
+	if order := a.Conditional; order != nil && *order > 0 {
+		p.linef("conditionally positive semi-definite of order %d: a polynomial trend of degree %d makes it usable", *order, *order-1)
 	}
 	p.assumptions(a.Assumptions)
 }

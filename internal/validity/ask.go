@@ -3,6 +3,7 @@ package validity
 import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -15,6 +16,9 @@ func ask[T any](p *prover, question func(*algebra.Scope) T) T {
 	if v := p.variable; v != nil && v.radius != nil {
 		scope.Assume(term.Sub(v.radius, v.node), true)
 		scope.Assume(term.Add(v.radius, v.node), true)
+	}
+	for _, c := range p.assumed {
+		scope.Assume(c.Value, c.Sign.Positive())
 	}
 	defer p.budget.Spend(10)
 	return question(scope)
@@ -104,6 +108,22 @@ func (p *prover) ratio(a, b *ast.Node) *ast.Node {
 		return nil
 	}
 	return p.quotient(a, b, p.constant)
+}
+
+// partial returns the derivative of f by a parameter, if it is defined and continuous under what is assumed, or nil.
+func (p *prover) partial(f, param *ast.Node) *ast.Node {
+	const largest = 600
+	if f == nil || f.Size() > largest || !p.afford(f) {
+		return nil
+	}
+	slope, _, err := calculus.Resolve(p.program, ast.New(ast.OpDiff, f, param))
+	if err != nil {
+		return nil
+	}
+	if slope = p.decided(slope); slope == nil || !p.defined(slope) {
+		return nil
+	}
+	return p.tidy(slope)
 }
 
 func (p *prover) atDim(n *ast.Node) *ast.Node {

@@ -68,20 +68,56 @@ func (p *prover) asForms(terms []*ast.Node, rule string) *Step {
 // forms sorts the terms by their factors that hold both points.
 func (p *prover) forms(terms []*ast.Node) (forms []*form) {
 	for _, t := range terms {
-		parts := map[ast.Uses][]factor{}
-		for _, f := range p.factors(t) {
-			parts[p.points(f.base)] = append(parts[p.points(f.base)], f)
-		}
-		shared := sorted(parts[both])
-		at := slices.IndexFunc(forms, func(f *form) bool { return f.shared.Equal(shared) })
-		if at < 0 {
-			at, forms = len(forms), append(forms, &form{shared: shared, weights: map[[2]int]*ast.Node{}})
-		}
-		f := forms[at]
-		i, j := f.place(sorted(parts[ast.UsesX])), f.place(sorted(mapped(parts[ast.UsesY], factor.swapped)))
-		f.weights[[2]int{i, j}] = term.Add(f.weight(i, j), productOf(parts[0]))
+		forms = p.entered(forms, t, func(_ int, f *ast.Node) *ast.Node { return f })
 	}
 	return forms
+}
+
+// entered adds a term to the forms. Feature names the factor in x, at side 0, and that in y, at side 1.
+func (p *prover) entered(forms []*form, t *ast.Node, feature func(side int, f *ast.Node) *ast.Node) []*form {
+	parts := map[ast.Uses][]factor{}
+	for _, f := range p.factors(t) {
+		parts[p.points(f.base)] = append(parts[p.points(f.base)], f)
+	}
+	shared := sorted(parts[both])
+	at := slices.IndexFunc(forms, func(f *form) bool { return f.shared.Equal(shared) })
+	if at < 0 {
+		at, forms = len(forms), append(forms, &form{shared: shared, weights: map[[2]int]*ast.Node{}})
+	}
+	f := forms[at]
+	i, j := f.place(feature(0, sorted(parts[ast.UsesX]))), f.place(feature(1, sorted(mapped(parts[ast.UsesY], factor.swapped))))
+	f.weights[[2]int{i, j}] = term.Add(f.weight(i, j), productOf(parts[0]))
+	return forms
+}
+
+// metric reads n as u @ A @ v for a constant, positive semi-definite A.
+func (p *prover) metric(n *ast.Node) (u, v *ast.Node, ok bool) {
+	const most = 32 // rows
+	if n.Op() != ast.OpDot {
+		return nil, nil, false
+	}
+	u = n.Arg(0)
+	rows, v := term.AsProduct(n.Arg(1))
+	if rows == nil {
+		u = n.Arg(1)
+		rows, v = term.AsProduct(n.Arg(0))
+	}
+	if rows == nil || len(rows) > most || !u.Equal(v) && !u.Equal(term.Swapped(v)) || !u.IsVector() {
+		return nil, nil, false
+	}
+	f := &form{features: rows, weights: map[[2]int]*ast.Node{}}
+	for i, row := range rows {
+		if !p.constant(row) {
+			return nil, nil, false
+		}
+		for j := range rows {
+			f.weights[[2]int{i, j}] = ast.New(ast.OpIndex, row, term.Int(j))
+			if row.Op() == ast.OpVector && j < len(row.Args()) {
+				f.weights[[2]int{i, j}] = row.Arg(j)
+			}
+		}
+	}
+	return u, v, p.semidefinite(f)
 }
 
 // semidefinite eliminates as Cholesky does, but divides only by pivots that are never 0.

@@ -12,12 +12,12 @@ func (p *prover) definite(n *ast.Node) *Step {
 	if !p.paired(n) {
 		return p.show(Definite, n, p.nonnegativeConstant)
 	}
-	return p.show(Definite, n, p.definiteOperation, p.sum, p.guardedQuotient, p.product, p.asTyped, p.jointly, p.definiteRewritten)
+	return p.show(Definite, n, p.definiteOperation, p.piecewise, p.fallingArc, p.sum, p.process, p.guardedQuotient, p.product, p.asTyped, p.jointly, p.definiteRewritten)
 }
 
 // jointly holds the rules that look at all of n at once.
 func (p *prover) jointly(n *ast.Node) *Step {
-	for _, try := range []rule{p.whiteNoise, p.anchored, p.definiteProfile, p.commonFactor, p.bilinear, p.reflected, p.clipped} {
+	for _, try := range []rule{p.whiteNoise, p.anchored, p.definiteProfile, p.commonFactor, p.bilinear, p.reflected, p.piecewise, p.process} {
 		if step := try(n); step != nil {
 			return step
 		}
@@ -46,6 +46,13 @@ func (p *prover) definiteOperation(n *ast.Node) *Step {
 		if !p.paired(n.Arg(0)) && n.Arg(1).Equal(term.Swapped(n.Arg(0))) {
 			return by("an inner product of one feature map at both points")
 		}
+		if u, v, ok := p.metric(n); ok && !p.paired(u) && v.Equal(term.Swapped(u)) {
+			return by("f(x)'*A*f(y) for a positive semi-definite matrix A")
+		}
+	case ast.OpIfEqual, ast.OpIfLess:
+		return p.definiteCases(n)
+	case ast.OpMaternSq:
+		return p.matern(n.Arg(0), n.Arg(1))
 	case ast.OpSeries:
 		return p.series(n)
 	case ast.OpProd:
@@ -184,7 +191,7 @@ func (p *prover) anchors(n *ast.Node) []*ast.Node {
 			continue
 		}
 		from, z := part.Arg(0), part.Arg(1)
-		if p.points(from) == ast.UsesX && p.constant(z) && !z.Uses(ast.UsesCounter) && (from.Op() == ast.OpX || !z.IsVector()) &&
+		if p.points(from) == ast.UsesX && p.constant(z) && !z.Uses(ast.UsesCounter) && p.doubtful(z) == nil && (from.Op() == ast.OpX || !z.IsVector()) &&
 			(!p.program.Nonnegative() || p.sign(z).Nonnegative()) {
 			anchors = append(anchors, term.Add(origin, z))
 		}
@@ -201,8 +208,8 @@ func (p *prover) composed(n *ast.Node) *Step {
 		if p.points(f) != ast.UsesX || f.Op() == ast.OpX {
 			continue
 		}
-		k := outerKernel(n, f)
-		if k == nil {
+		k := outerKernel(n, f, term.Swapped(f))
+		if k == nil || p.doubtful(f) != nil {
 			continue
 		}
 		inner := p.under(assuming(p.program.Params(), p.sign(f).Nonnegative()))
@@ -217,10 +224,10 @@ func (p *prover) composed(n *ast.Node) *Step {
 	return nil
 }
 
-// outerKernel returns n with a point in place of f at that point, or nil if a
+// outerKernel returns n with x in place of f and y in place of other, or nil if a
 // point occurs in n in another way.
-func outerKernel(n, f *ast.Node) *ast.Node {
-	x, y, other := term.X, term.Y, term.Swapped(f)
+func outerKernel(n, f, other *ast.Node) *ast.Node {
+	x, y := term.X, term.Y
 	if !f.IsVector() {
 		x, y = ast.New(ast.OpIndex, x, term.Zero), ast.New(ast.OpIndex, y, term.Zero)
 	}

@@ -10,7 +10,7 @@ import (
 // distance shows that n is conditionally negative definite, or returns nil.
 func (p *prover) distance(n *ast.Node) *Step {
 	return p.show(Distance, n, p.distanceSum, p.distanceOperation, p.distanceProduct, p.minusKernel,
-		p.chiSquared, p.distanceProfile, p.distanceMultipliedOut, p.distanceRewritten)
+		p.chiSquared, p.chord, p.distanceProfile, p.distanceMultipliedOut, p.distanceRewritten)
 }
 
 // distanceSum shows the terms one by one. Terms in a single point add nothing
@@ -49,6 +49,10 @@ func (p *prover) distanceOperation(n *ast.Node) *Step {
 		if p.difference(inside(n)) {
 			return by(squared)
 		}
+	case ast.OpDot:
+		if u, v, ok := p.metric(n); ok && u.Equal(v) && p.difference(u) {
+			return by(squared + ", in the metric of a positive semi-definite matrix")
+		}
 	case ast.OpL1Dist:
 		if p.difference(inside(n)) {
 			return by("the L1 length of a difference f(x) - f(y)")
@@ -58,6 +62,8 @@ func (p *prover) distanceOperation(n *ast.Node) *Step {
 		case !term.Is(n.Arg(1), 2):
 		case p.difference(base):
 			return by(squared)
+		case p.halfChord(base):
+			return by(chordRule)
 		case base.Op() == ast.OpSin && p.difference(p.unsigned(base.Arg(0))):
 			return by("the squared sine of a difference f(x) - f(y)")
 		}
@@ -69,6 +75,18 @@ func (p *prover) distanceOperation(n *ast.Node) *Step {
 		if p.apart(n) {
 			return by("0 where a distance is 0, and otherwise 1")
 		}
+	case ast.OpIfEqual, ast.OpIfLess:
+		return p.distanceCases(n)
+	case ast.OpAsin, ast.OpAtan, ast.OpAbs:
+		if p.arc(n) != nil {
+			return by("a multiple of the angle between two places on a sphere or a circle")
+		}
+	case ast.OpSin:
+		if p.halfChord(n) {
+			return by("half the chord between two places on a sphere")
+		}
+	case ast.OpLog1p:
+		return p.logarithm(term.Add(term.One, n.Arg(0)))
 	case ast.OpLog:
 		return p.logarithm(n.Arg(0))
 	}

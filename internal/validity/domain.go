@@ -12,7 +12,6 @@ import (
 // doubtful returns an innermost part of n that is not shown to be defined
 // everywhere, or nil. Of a function of one variable it asks more: to be smooth.
 func (p *prover) doubtful(n *ast.Node) *ast.Node {
-	// The rules take every part to be defined, even in a branch that is not taken.
 	if p.variable == nil && !term.Branches(n) && p.defined(n) {
 		return nil
 	}
@@ -29,8 +28,11 @@ func (p *prover) doubtfulPart(n *ast.Node) *ast.Node {
 		}
 		return nil
 	}
-	for _, arg := range n.Args() {
-		if part := p.doubtfulPart(arg); part != nil {
+	for i, arg := range n.Args() {
+		part := p.doubtfulPart(arg)
+		if part != nil && i >= 2 && function.IsConditional(n.Op()) && p.variable == nil && p.definedWhereTaken(n) {
+			break
+		} else if part != nil {
 			return part
 		}
 	}
@@ -41,12 +43,20 @@ func (p *prover) doubtfulPart(n *ast.Node) *ast.Node {
 	return nil
 }
 
+// definedWhereTaken shows that of the branches of a conditional. The rules must ask before they use a part of one.
+func (p *prover) definedWhereTaken(n *ast.Node) bool {
+	return !holdsDerivative(n) && !n.Uses(ast.UsesCounter) && p.defined(n)
+}
+
 // accepts reports whether n's operation takes every value of its arguments, which are defined.
 func (p *prover) accepts(n *ast.Node) bool {
 	smooth := p.variable != nil && p.paired(n)
 	inside := func(room *ast.Node, open bool) bool {
 		s := p.bounded(p.plain(room))
 		return s.Nonnegative() && (s.Nonzero() || !smooth && !open)
+	}
+	if n.Op() == ast.OpAsin && n.Arg(0).Op() == ast.OpSqrt && p.haversine(n.Arg(0).Arg(0)) {
+		return true
 	}
 	if row := function.Of(n.Op()); row != nil {
 		outside := func(margin *ast.Node) bool { return !inside(margin, row.Domain.Open) }

@@ -12,7 +12,7 @@ func (p *prover) apart(n *ast.Node) bool {
 		return false
 	}
 	t := n.Arg(0)
-	return p.difference(t) || p.distance(t) != nil && p.bounded(t).Nonnegative()
+	return p.doubtful(t) == nil && (p.difference(t) || p.distance(t) != nil && p.bounded(t).Nonnegative())
 }
 
 // whiteNoise shows F(div0(t, t)), which is F(1), plus F(0) - F(1) where t is 0.

@@ -125,7 +125,7 @@ func (p *prover) helped(f factor, others []factor) (*Step, []factor) {
 		if !p.plausible(Definite, n) {
 			continue
 		}
-		for _, try := range []func([]factor) *Step{p.oneExponential, p.oneProduct, p.onePower, p.varyingWidth, p.hat, p.compact, p.profileOf} {
+		for _, try := range []func([]factor) *Step{p.oneExponential, p.oneProduct, p.onePower, p.varyingWidth, p.hat, p.damped, p.compact, p.piecewiseOf, p.profileOf} {
 			if step := try(all); step != nil {
 				return about(n, step), group
 			}

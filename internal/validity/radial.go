@@ -41,6 +41,9 @@ func (p *prover) coordinatesOfTerm(n *ast.Node) *ast.Node {
 			return term.Mul(each, ast.New(ast.OpDim, n.Arg(0)))
 		}
 	case ast.OpSqDist, ast.OpSqNorm, ast.OpDot:
+		if u, v, ok := p.metric(n); ok && u.Equal(v) && p.difference(u) {
+			return ast.New(ast.OpDim, u)
+		}
 		return p.coordinatesOfTerm(term.Definition(n))
 	case ast.OpAdd:
 		return p.coordinates(n)
@@ -123,10 +126,7 @@ func (p *prover) compact(factors []factor) *Step {
 		if !enough(0) {
 			return nil
 		}
-		return by("max(0, c - r)^p for a distance r in at most 2p - 1 coordinates (Askey)")
-	}
-	if step := p.hingedOverlap(productOf(rest), r, reach, power); step != nil {
-		return step
+		return by(askeyRule)
 	}
 	inner := p.withVariable(Distance, nil)
 	front := p.inVariable(productOf(rest), squared, inner.variable.node)
@@ -148,56 +148,20 @@ func (p *prover) compact(factors []factor) *Step {
 	return nil
 }
 
-// hingedOverlap shows front*max(0, reach - r)^power by overlap.
-func (p *prover) hingedOverlap(front, r, reach, power *ast.Node) *Step {
-	if !p.sign(power).Positive() {
+// damped shows exp(-a*r)*cos(b*r) for r in m coordinates and |b| <= a*tan(pi/(2m)) (Zastavnyi).
+func (p *prover) damped(factors []factor) *Step {
+	bells, waves := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
+	if len(bells) != 1 || len(waves) != 1 || waves[0].base.Op() != ast.OpCos || !term.Is(waves[0].power, 1) {
 		return nil
 	}
-	return p.overlap(r, reach, func(u *ast.Node) *ast.Node {
-		if f := p.inVariable(front, r, u); f != nil {
-			return term.Mul(f, term.Pow(term.Sub(reach, u), power))
-		}
-		return nil
-	})
-}
-
-// clipped shows a function of min(r, reach) by overlap.
-func (p *prover) clipped(n *ast.Node) *Step {
-	for part := range term.All(n) {
-		if part.Op() != ast.OpMin || !p.paired(part) || p.variable != nil {
-			continue
-		}
-		if reach, r := split(part.Args(), p.constant); len(reach) == 1 {
-			return p.overlap(r[0], reach[0], func(u *ast.Node) *ast.Node { return p.inVariable(n, part, u) })
-		}
-	}
-	return nil
-}
-
-// overlap shows F(min(r, c)) for a distance r in at most m coordinates, if F(c) >= 0 and -F'(u)
-// is a multiple of (c^2 - u^2)^((m - 1)/2). Up to constants, that is the volume shared by two balls
-// of diameter c, r apart. It covers the circular, spherical and pentaspherical models of geostatistics.
-func (p *prover) overlap(r, reach *ast.Node, profile func(u *ast.Node) *ast.Node) *Step {
-	const most = 7 // coordinates
-	count := p.coordinates(productOf(p.factors(square(r))))
-	if count == nil || reach.IsVector() || !p.sign(reach).Positive() || !p.sign(r).Nonnegative() || !p.atMost(count, term.Int(most)) {
+	r := negated(bells[0].base.Arg(0))
+	count, b := p.coordinates(productOf(p.factors(square(r)))), p.ratio(waves[0].base.Arg(0), r)
+	if count == nil || b == nil || !p.sign(r).Nonnegative() {
 		return nil
 	}
-	inner := p.withVariable(Definite, reach)
-	u := inner.variable.node
-	f := profile(u)
-	if f == nil || inner.doubtful(f) != nil {
+	angle := term.Div(term.Pi, term.Mul(term.Two, p.tidy(count)))
+	if !p.atMost(square(term.Mul(b, ast.New(ast.OpCos, angle))), square(ast.New(ast.OpSin, angle))) {
 		return nil
 	}
-	end, fall := term.Replace(f, u, reach), inner.slope(negated(f))
-	if fall == nil || !p.defined(end) || !p.sign(end).Nonnegative() || !p.sign(term.Replace(fall, u, term.Zero)).Nonnegative() {
-		return nil
-	}
-	for m := most; p.atMost(count, term.Int(m)) && m > 0; m-- {
-		section := term.Pow(term.Sub(term.One, square(term.Div(u, reach))), term.Ratio(m-1, 2))
-		if inner.equal(fall, term.Mul(term.Replace(fall, u, term.Zero), section)) {
-			return by("the volume shared by two balls that are r apart, in few enough coordinates (Euclid's hat)")
-		}
-	}
-	return nil
+	return by("a wave that is damped strongly enough for its number of coordinates (Zastavnyi)")
 }

@@ -27,7 +27,7 @@ func (p *prover) rewritten(n *ast.Node, judge rule, rewrites ...func(*ast.Node) 
 }
 
 func (p *prover) definiteRewritten(n *ast.Node) *Step {
-	return p.rewritten(n, p.definite, p.withCosines, p.withAnglesApart, p.withHinges, p.withQuotient, p.cancelled, p.tidy)
+	return p.rewritten(n, p.definite, p.withCosines, p.withAnglesApart, p.withHinges, p.withIndicators, p.withQuotient, p.cancelled, p.tidy)
 }
 
 func (p *prover) distanceRewritten(n *ast.Node) *Step { return p.rewritten(n, p.distance, p.tidy) }
@@ -79,7 +79,7 @@ func (p *prover) withHinges(n *ast.Node) *ast.Node {
 // kernel holds both dot(x, y) and cosine(x, y).
 func (p *prover) withQuotient(n *ast.Node) *ast.Node {
 	for q := range term.All(n) {
-		if q.Op() != ast.OpDiv && q.Op() != ast.OpDiv0 || !p.paired(q.Arg(0)) || p.constant(q.Arg(1)) {
+		if q.Op() != ast.OpDiv && q.Op() != ast.OpDiv0 || !p.paired(q.Arg(0)) || p.constant(q.Arg(1)) || p.doubtful(q) != nil {
 			continue
 		}
 		a, product := q.Arg(0), term.Mul(q.Arg(1), q)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -71,12 +73,21 @@ func unbound(n *ast.Node) *ast.Node { return n }
 // Derive tries to show the program, with its bound values, valid for points of dim
 // columns, or of any number if dim is 0.
 func Derive(ctx context.Context, program *ast.Program, dim int, effort Effort) (Result, error) {
+	if shapes, err := shape.Of(program, dim, term.SetParams(program, term.WithoutParamDiffs(program.Body()))); err == nil && dim == 0 {
+		if least, only := shapes.Dim(); only {
+			dim = least
+		}
+	}
 	if dim > widestDim {
 		// Most rules do not care how many columns there are, and the algebra is quicker without.
-		if result, err := Derive(ctx, program, 0, effort); err != nil || result.Steps != nil {
+		if result, err := deriveAt(ctx, program, 0, effort); err != nil || result.Steps != nil {
 			return result, err
 		}
 	}
+	return deriveAt(ctx, program, dim, effort)
+}
+
+func deriveAt(ctx context.Context, program *ast.Program, dim int, effort Effort) (Result, error) {
 	p := newProver(ctx, program, dim, effort)
 	result, err := p.derive(program.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(program, n) })
 	if err != nil {
@@ -91,7 +102,8 @@ type prover struct {
 	dim      int
 	budget   budget.Budget
 	sample   sample.Set
-	variable *variable // set while a function of one kernel is examined
+	variable *variable           // set while a function of one kernel is examined
+	assumed  []algebra.Condition // of parameters that stand for the points
 
 	thorough  bool // whether to multiply out and rewrite
 	unsampled bool // no attempt is ended by numbers, so that tests see the rules alone
@@ -119,6 +131,16 @@ func (p *prover) under(program *ast.Program) *prover {
 		steps: map[goal]*Step{}, signs: map[ast.Key]algebra.Sign{}, total: map[ast.Key]bool{}}
 }
 
+// given returns a prover that also assumes n to be above 0 or, unless strict, equal to it. It has no sample, which would not obey that.
+func (p *prover) given(n *ast.Node, strict bool) *prover {
+	inner, sign := p.under(p.program), algebra.Nonnegative
+	if strict {
+		sign = algebra.Positive
+	}
+	inner.assumed, inner.sample = append(slices.Clip(p.assumed), algebra.Condition{Value: n, Sign: sign}), sample.Set{}
+	return inner
+}
+
 // afford charges for work on n, and reports whether it may be done.
 func (p *prover) afford(n *ast.Node) bool { return p.budget.Spend(n.Size() + 2) }
 
@@ -135,7 +157,9 @@ func (p *prover) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result
 		result = p.under(p.program).attempt(raw, []*ast.Node{raw})
 	}
 	if result.Steps == nil {
-		result = p.attempts(k, needs)
+		if result = p.asDerivative(typed, needs, bind); result.Steps == nil {
+			result = p.attempts(k, needs)
+		}
 		if result.Steps != nil {
 			if part := p.doubtfulTerm(typed, bind); part != nil {
 				result = Result{Doubtful: part, Exhausted: p.budget.Exhausted()}
@@ -148,6 +172,16 @@ func (p *prover) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result
 		result.Steps[last] = &conclusion
 	}
 	return result, nil
+}
+
+// asDerivative tries the rules that read derivatives as they were typed.
+func (p *prover) asDerivative(typed *ast.Node, needs []*ast.Node, bind func(*ast.Node) *ast.Node) Result {
+	if !holdsDerivative(typed) {
+		return Result{}
+	}
+	p = p.under(p.program)
+	p.thorough = true
+	return p.concluded(needs, func() *Step { return typedProver{p, bind}.kernel(typed) })
 }
 
 // resolve works out derivatives and series. What it returns is the kernel only
@@ -219,6 +253,11 @@ func (p *prover) attempts(k *ast.Node, needs []*ast.Node) (result Result) {
 }
 
 func (p *prover) attempt(k *ast.Node, needs []*ast.Node) Result {
+	return p.concluded(needs, func() *Step { return p.definite(p.plain(k)) })
+}
+
+// concluded settles the domain, and then asks for the last step.
+func (p *prover) concluded(needs []*ast.Node, last func() *Step) Result {
 	for _, need := range needs {
 		if need.Size() > largest {
 			return Result{Exhausted: true}
@@ -227,7 +266,7 @@ func (p *prover) attempt(k *ast.Node, needs []*ast.Node) Result {
 			return Result{Doubtful: part, Exhausted: p.budget.Exhausted()}
 		}
 	}
-	step := p.definite(p.plain(k))
+	step := last()
 	if step == nil {
 		return Result{Exhausted: p.budget.Exhausted()}
 	}

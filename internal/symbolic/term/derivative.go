@@ -6,3 +6,13 @@ import "github.com/kexpr/kexpr/ast"
 func IsDerivative(n *ast.Node) bool {
 	return n.Op() == ast.OpDiff || n.Op() == ast.OpGrad || n.Op() == ast.OpDivergence
 }
+
+// WithoutParamDiffs keeps the shapes of n, and lets values be put in at once.
+func WithoutParamDiffs(n *ast.Node) *ast.Node {
+	return Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDiff && n.Arg(1).Uses(ast.UsesParam) {
+			return n.Arg(0)
+		}
+		return n
+	})
+}
