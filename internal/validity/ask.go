@@ -113,7 +113,7 @@ func (p *prover) ratio(a, b *ast.Node) *ast.Node {
 // partial returns the derivative of f by a parameter, if it is defined and continuous under what is assumed, or nil.
 func (p *prover) partial(f, param *ast.Node) *ast.Node {
 	const largest = 600
-	if f == nil || f.Size() > largest || !p.afford(f) {
+	if f.Size() > largest || !p.afford(f) {
 		return nil
 	}
 	slope, _, err := calculus.Resolve(p.program, ast.New(ast.OpDiff, f, param))

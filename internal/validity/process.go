@@ -93,20 +93,21 @@ func (p *prover) integrated(k, a, b, end *ast.Node) *Step {
 		} else if !p.sign(corner).Nonnegative() || !p.equal(edge, corner) {
 			return nil
 		}
-		if !p.kinksUp(k, a, b) {
-			return nil
-		}
-		if k = p.partial(p.partial(k, a), b); k == nil {
+		if _, _, k = p.slopes(k, a, b); k == nil {
 			return nil
 		}
 	}
 	return nil
 }
 
-// kinksUp reports whether the slope of k by a falls, if anything, as a passes b.
-func (p *prover) kinksUp(k, a, b *ast.Node) bool {
-	before, after := p.partial(k, a), p.partial(k, b)
-	return before != nil && after != nil && p.sign(term.Replace(term.Sub(before, after), a, b)).Nonnegative()
+// slopes returns the derivatives of k by a, by b and by both, or nil unless
+// the slope by a falls, if anything, as a passes b.
+func (p *prover) slopes(k, a, b *ast.Node) (before, after, mixed *ast.Node) {
+	before, after = p.partial(k, a), p.partial(k, b)
+	if before == nil || after == nil || !p.sign(term.Replace(term.Sub(before, after), a, b)).Nonnegative() {
+		return nil, nil, nil
+	}
+	return before, after, p.partial(before, b)
 }
 
 // markov reports whether k is u(a)*v(b), is positive between the ends of time, and has a rising u/v.
@@ -116,9 +117,9 @@ func (p *prover) markov(k, a, b, end *ast.Node) bool {
 	if end != nil {
 		between = between.given(end, true)
 	}
-	if !between.sign(k).Positive() || !p.kinksUp(k, a, b) {
+	if !between.sign(k).Positive() {
 		return false
 	}
-	mixed := p.partial(p.partial(k, a), b)
-	return mixed != nil && p.equal(term.Mul(k, mixed), term.Mul(p.partial(k, a), p.partial(k, b)))
+	before, after, mixed := p.slopes(k, a, b)
+	return mixed != nil && p.equal(term.Mul(k, mixed), term.Mul(before, after))
 }
