@@ -22,6 +22,7 @@ type tiles struct {
 	Symmetric            bool
 	Native               []native // for each of the generator's architectures, or for none
 	Distance             string   // the name of the rt.Distance that their tiles understand, if any
+	Leeway               float64
 }
 
 // A native is a kernel's assembly for one architecture.
@@ -70,6 +71,7 @@ func (g *generator) tiles(k *kernel) (tiles, error) {
 		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision, a.Targets); err == nil {
 			result.Native = append(result.Native, native{k, assembly, fused})
 			result.Distance = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan"}[fuse.Distance(t)]
+			result.Leeway = fuse.Leeway(t)
 		}
 	}
 	return result, nil

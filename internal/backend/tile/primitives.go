@@ -45,6 +45,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		affineLogPortable[T],
 		affineCubePortable[T],
 		shiftedRootPortable[T],
+		otherLegPortable[T],
 		affinePortable[T],
 		addScaledPortable[T],
 		mulAddPortable[T],
@@ -53,6 +54,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		unitCosinePortable[T],
 		unitRatioPortable[T],
 		divByFinitePortable[T],
+		finiteAffinePortable[T],
 		finiteScalePortable[T],
 		unlessFadedPortable[T],
 		unlessSizeBelowPortable[T],
@@ -770,6 +772,24 @@ func shiftedRootPortable[T rt.Float](call *primitive.Call, frame *primitive.Fram
 	frame.Tally(call.Dst, 8)
 }
 
+// otherLegPortable computes sqrt(sub(b, mul(a, a))).
+func otherLegPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(math.Sqrt(float64((b[i] - T(a[i]*a[i])))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
 // affinePortable computes add(mul(a, b), c).
 func affinePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
@@ -928,6 +948,26 @@ func divByFinitePortable[T rt.Float](call *primitive.Call, frame *primitive.Fram
 			b := (*[8]T)(b[panel*bNext:])
 			for i := range dst {
 				dst[i] = (a[i] / ((b[i] * T(0)) + b[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// finiteAffinePortable computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+func finiteAffinePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((((a[i] * b[i]) + c[i]) * T(0)) + ((a[i] * b[i]) + c[i]))
 			}
 		}
 	}

@@ -61,6 +61,7 @@ var float64AVX512 = primitive.Set[float64]{
 		affineLog64AVX512,
 		affineCube64AVX512,
 		shiftedRoot64AVX512,
+		otherLeg64AVX512,
 		affine64AVX512,
 		addScaled64AVX512,
 		mulAdd64AVX512,
@@ -69,6 +70,7 @@ var float64AVX512 = primitive.Set[float64]{
 		unitCosine64AVX512,
 		unitRatio64AVX512,
 		divByFinite64AVX512,
+		finiteAffine64AVX512,
 		finiteScale64AVX512,
 		unlessFaded64AVX512,
 		unlessSizeBelow64AVX512,
@@ -166,6 +168,7 @@ var float32AVX512 = primitive.Set[float32]{
 		affineLog32AVX512,
 		affineCube32AVX512,
 		shiftedRoot32AVX512,
+		otherLeg32AVX512,
 		affine32AVX512,
 		addScaled32AVX512,
 		mulAdd32AVX512,
@@ -174,6 +177,7 @@ var float32AVX512 = primitive.Set[float32]{
 		unitCosine32AVX512,
 		unitRatio32AVX512,
 		divByFinite32AVX512,
+		finiteAffine32AVX512,
 		finiteScale32AVX512,
 		unlessFaded32AVX512,
 		unlessSizeBelow32AVX512,
@@ -405,6 +409,11 @@ func affineCube64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func shiftedRoot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// otherLeg64AVX512 computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affine64AVX512 computes add(mul(a, b), c).
 //
 //go:noescape
@@ -444,6 +453,11 @@ func unitRatio64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func divByFinite64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteAffine64AVX512 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // finiteScale64AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
 //
@@ -905,6 +919,11 @@ func affineCube32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func shiftedRoot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// otherLeg32AVX512 computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affine32AVX512 computes add(mul(a, b), c).
 //
 //go:noescape
@@ -944,6 +963,11 @@ func unitRatio32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func divByFinite32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteAffine32AVX512 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // finiteScale32AVX512 computes add(mul(mul(a, b), 0), mul(a, b)).
 //
@@ -1271,6 +1295,7 @@ var float64AVX2 = primitive.Set[float64]{
 		affineLog64AVX2,
 		affineCube64AVX2,
 		shiftedRoot64AVX2,
+		otherLeg64AVX2,
 		affine64AVX2,
 		addScaled64AVX2,
 		mulAdd64AVX2,
@@ -1279,6 +1304,7 @@ var float64AVX2 = primitive.Set[float64]{
 		unitCosine64AVX2,
 		unitRatio64AVX2,
 		divByFinite64AVX2,
+		finiteAffine64AVX2,
 		finiteScale64AVX2,
 		unlessFaded64AVX2,
 		unlessSizeBelow64AVX2,
@@ -1376,6 +1402,7 @@ var float32AVX2 = primitive.Set[float32]{
 		affineLog32AVX2,
 		affineCube32AVX2,
 		shiftedRoot32AVX2,
+		otherLeg32AVX2,
 		affine32AVX2,
 		addScaled32AVX2,
 		mulAdd32AVX2,
@@ -1384,6 +1411,7 @@ var float32AVX2 = primitive.Set[float32]{
 		unitCosine32AVX2,
 		unitRatio32AVX2,
 		divByFinite32AVX2,
+		finiteAffine32AVX2,
 		finiteScale32AVX2,
 		unlessFaded32AVX2,
 		unlessSizeBelow32AVX2,
@@ -1615,6 +1643,11 @@ func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func shiftedRoot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// otherLeg64AVX2 computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affine64AVX2 computes add(mul(a, b), c).
 //
 //go:noescape
@@ -1654,6 +1687,11 @@ func unitRatio64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func divByFinite64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteAffine64AVX2 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // finiteScale64AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
 //
@@ -2115,6 +2153,11 @@ func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func shiftedRoot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// otherLeg32AVX2 computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affine32AVX2 computes add(mul(a, b), c).
 //
 //go:noescape
@@ -2154,6 +2197,11 @@ func unitRatio32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func divByFinite32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteAffine32AVX2 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // finiteScale32AVX2 computes add(mul(mul(a, b), 0), mul(a, b)).
 //

@@ -55,6 +55,7 @@ var float64NEON = primitive.Set[float64]{
 		affineLog64NEON,
 		affineCube64NEON,
 		shiftedRoot64NEON,
+		otherLeg64NEON,
 		affine64NEON,
 		addScaled64NEON,
 		mulAdd64NEON,
@@ -63,6 +64,7 @@ var float64NEON = primitive.Set[float64]{
 		unitCosine64NEON,
 		unitRatio64NEON,
 		divByFinite64NEON,
+		finiteAffine64NEON,
 		finiteScale64NEON,
 		unlessFaded64NEON,
 		unlessSizeBelow64NEON,
@@ -160,6 +162,7 @@ var float32NEON = primitive.Set[float32]{
 		affineLog32NEON,
 		affineCube32NEON,
 		shiftedRoot32NEON,
+		otherLeg32NEON,
 		affine32NEON,
 		addScaled32NEON,
 		mulAdd32NEON,
@@ -168,6 +171,7 @@ var float32NEON = primitive.Set[float32]{
 		unitCosine32NEON,
 		unitRatio32NEON,
 		divByFinite32NEON,
+		finiteAffine32NEON,
 		finiteScale32NEON,
 		unlessFaded32NEON,
 		unlessSizeBelow32NEON,
@@ -399,6 +403,11 @@ func affineCube64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func shiftedRoot64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
+// otherLeg64NEON computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
 // affine64NEON computes add(mul(a, b), c).
 //
 //go:noescape
@@ -438,6 +447,11 @@ func unitRatio64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func divByFinite64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// finiteAffine64NEON computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // finiteScale64NEON computes add(mul(mul(a, b), 0), mul(a, b)).
 //
@@ -899,6 +913,11 @@ func affineCube32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func shiftedRoot32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
+// otherLeg32NEON computes sqrt(sub(b, mul(a, a))).
+//
+//go:noescape
+func otherLeg32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
 // affine32NEON computes add(mul(a, b), c).
 //
 //go:noescape
@@ -938,6 +957,11 @@ func unitRatio32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func divByFinite32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// finiteAffine32NEON computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+//go:noescape
+func finiteAffine32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // finiteScale32NEON computes add(mul(mul(a, b), 0), mul(a, b)).
 //

@@ -12902,6 +12902,160 @@ done1:
 	VZEROUPPER
 	RET
 
+// otherLeg64AVX2 computes sqrt(sub(b, mul(a, a))).
+//
+// func otherLeg64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·otherLeg64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      (R11), Y2
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      64(R11), Y4
+	VMOVUPD      96(R11), Y5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y3, Y1, Y3
+	VSUBPD       Y4, Y1, Y4
+	VSUBPD       Y5, Y1, Y5
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y2, (R10)
+	VMOVNTPD     Y3, 32(R10)
+	VMOVNTPD     Y4, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y5, Y4, Y6
+	VADDPD       Y6, Y1, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y2, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y3, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affine64AVX2 computes add(mul(a, b), c).
 //
 // func affine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -14489,6 +14643,171 @@ end14:
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteAffine64AVX2 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+// func finiteAffine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·finiteAffine64AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPD      (R10), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y5
+	VMOVUPD      (R9), Y6
+	VFMADD213PD  Y6, Y5, Y1
+	VFMADD213PD  Y6, Y5, Y2
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD231PD  Y5, Y4, Y6
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VFMADD213PD  Y1, Y4, Y1
+	VFMADD213PD  Y2, Y4, Y2
+	VFMADD213PD  Y3, Y4, Y3
+	VFMADD213PD  Y6, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y6, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y6, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPD      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 32(R13)
+
+end14:
+	DECQ         DI
 	JNZ          row2
 
 done1:
@@ -46771,6 +47090,160 @@ done1:
 	VZEROUPPER
 	RET
 
+// otherLeg32AVX2 computes sqrt(sub(b, mul(a, a))).
+//
+// func otherLeg32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·otherLeg32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Y1
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y5, Y5, Y5
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VSUBPS       Y4, Y1, Y4
+	VSUBPS       Y5, Y1, Y5
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y4, Y4
+	VSQRTPS      Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	VMOVUPS      Y4, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	VMOVUPS      Y4, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	VMOVNTPS     Y4, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y5, Y4, Y6
+	VADDPS       Y6, Y1, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affine32AVX2 computes add(mul(a, b), c).
 //
 // func affine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -48358,6 +48831,171 @@ end14:
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteAffine32AVX2 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+// func finiteAffine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·finiteAffine32AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPS      (R10), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y5
+	VMOVUPS      (R9), Y6
+	VFMADD213PS  Y6, Y5, Y1
+	VFMADD213PS  Y6, Y5, Y2
+	VFMADD213PS  Y6, Y5, Y3
+	VFMADD231PS  Y5, Y4, Y6
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VFMADD213PS  Y1, Y4, Y1
+	VFMADD213PS  Y2, Y4, Y2
+	VFMADD213PS  Y3, Y4, Y3
+	VFMADD213PS  Y6, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y6, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y6, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPS      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 32(R13)
+
+end14:
+	DECQ         DI
 	JNZ          row2
 
 done1:

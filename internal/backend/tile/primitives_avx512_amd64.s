@@ -18011,6 +18011,223 @@ done1:
 	VZEROUPPER
 	RET
 
+// otherLeg64AVX512 computes sqrt(sub(b, mul(a, a))).
+//
+// func otherLeg64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·otherLeg64AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      (R11), Z2
+	VMOVUPD      64(R11), Z3
+	VMOVUPD      128(R11), Z4
+	VMOVUPD      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z2, Z2, Z2
+	VMULPD       Z3, Z3, Z3
+	VMULPD       Z4, Z4, Z4
+	VMULPD       Z5, Z5, Z5
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z3, Z1, Z3
+	VSUBPD       Z4, Z1, Z4
+	VSUBPD       Z5, Z1, Z5
+	VSQRTPD      Z5, Z5
+	VRSQRT14PD   Z2, Z1
+	VRSQRT14PD   Z3, Z6
+	VRSQRT14PD   Z4, Z7
+	VMULPD       Z1, Z2, Z8
+	VMULPD       Z6, Z3, Z9
+	VMULPD       Z7, Z4, Z10
+	VBROADCASTSD numbers<>+240(SB), Z11              // 0.5
+	VMULPD       Z11, Z1, Z1
+	VMULPD       Z11, Z6, Z6
+	VMULPD       Z11, Z7, Z7
+	VMOVAPD      Z8, Z12
+	VFNMADD213PD Z11, Z1, Z12
+	VMOVAPD      Z9, Z13
+	VFNMADD213PD Z11, Z6, Z13
+	VFNMADD231PD Z7, Z10, Z11
+	VFMADD213PD  Z8, Z12, Z8
+	VFMADD213PD  Z9, Z13, Z9
+	VFMADD213PD  Z10, Z11, Z10
+	VFMADD213PD  Z1, Z12, Z1
+	VFMADD213PD  Z6, Z13, Z6
+	VFMADD213PD  Z7, Z11, Z7
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z2, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z3, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z4, Z10, Z13
+	VFMADD231PD  Z1, Z11, Z8
+	VFMADD231PD  Z6, Z12, Z9
+	VFMADD231PD  Z7, Z13, Z10
+	VMOVAPD      Z8, Z11
+	VFNMADD213PD Z2, Z8, Z11
+	VMOVAPD      Z9, Z12
+	VFNMADD213PD Z3, Z9, Z12
+	VMOVAPD      Z10, Z13
+	VFNMADD213PD Z4, Z10, Z13
+	VBROADCASTSD numbers<>+248(SB), Z14              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z2, Z14      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z15              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z3, Z15      // 2.225073859e-308
+	VBROADCASTSD numbers<>+248(SB), Z16              // 1.32348898e-23
+	VFMADD213PD.BCST numbers<>+256(SB), Z4, Z16      // 2.225073859e-308
+	VSUBPD       Z14, Z11, Z17
+	VSUBPD       Z15, Z12, Z18
+	VSUBPD       Z16, Z13, Z19
+	VFMADD213PD  Z8, Z1, Z17
+	VFMADD213PD  Z9, Z6, Z18
+	VFMADD213PD  Z10, Z7, Z19
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z12, Z15
+	VADDPD       Z16, Z13, Z16
+	VFMADD231PD  Z1, Z14, Z8
+	VFMADD231PD  Z6, Z15, Z9
+	VFMADD231PD  Z7, Z16, Z10
+	VCMPPD       $4, Z8, Z17, K1
+	VCMPPD       $4, Z9, Z18, K2
+	VCMPPD       $4, Z10, Z19, K3
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORTESTW     K3, K3
+	JZ           usual7
+	VSQRTPD      Z2, Z17
+	VSQRTPD      Z3, Z18
+	VSQRTPD      Z4, Z19
+
+usual7:
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Z17, (R10)
+	VMOVNTPD     Z18, 64(R10)
+	VMOVNTPD     Z19, 128(R10)
+	VMOVNTPD     Z5, 192(R10)
+
+end12:
+	VADDPD       Z18, Z17, Z1
+	VADDPD       Z5, Z19, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z17, Z1
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z18, Z1
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z19, Z1
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z5, Z1
+	VADDPD       Z1, Z0, Z0
+
+end13:
+
+end9:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVUPD      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end15:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affine64AVX512 computes add(mul(a, b), c).
 //
 // func affine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -19588,6 +19805,171 @@ end14:
 	MOVQ         128(R13), R9
 	DECQ         R9
 	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteAffine64AVX512 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+// func finiteAffine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·finiteAffine64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPD      (R10), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VMOVUPD      (R9), Z6
+	VFMADD213PD  Z6, Z5, Z1
+	VFMADD213PD  Z6, Z5, Z2
+	VFMADD213PD  Z6, Z5, Z3
+	VFMADD231PD  Z5, Z4, Z6
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VFMADD213PD  Z1, Z4, Z1
+	VFMADD213PD  Z2, Z4, Z2
+	VFMADD213PD  Z3, Z4, Z3
+	VFMADD213PD  Z6, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R10)
+	VMOVNTPD     Z2, 64(R10)
+	VMOVNTPD     Z3, 128(R10)
+	VMOVNTPD     Z6, 192(R10)
+
+end11:
+	VADDPD       Z2, Z1, Z4
+	VADDPD       Z6, Z3, Z5
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Z4
+	VMULPD       Z4, Z1, Z4
+	VMOVUPD      64(R10), Z1
+	VFMADD231PD  Z1, Z2, Z4
+	VMOVUPD      128(R10), Z1
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      192(R10), Z1
+	VFMADD231PD  Z1, Z6, Z4
+	VADDPD       Z4, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R10
+	VMOVUPD      Z0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 64(R13)
+
+end14:
+	DECQ         DI
 	JNZ          row2
 
 done1:
@@ -54460,6 +54842,160 @@ done1:
 	VZEROUPPER
 	RET
 
+// otherLeg32AVX512 computes sqrt(sub(b, mul(a, a))).
+//
+// func otherLeg32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·otherLeg32AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      128(R11), Z4
+	VMOVUPS      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z2, Z2, Z2
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z5, Z5, Z5
+	VSUBPS       Z2, Z1, Z2
+	VSUBPS       Z3, Z1, Z3
+	VSUBPS       Z4, Z1, Z4
+	VSUBPS       Z5, Z1, Z5
+	VSQRTPS      Z2, Z2
+	VSQRTPS      Z3, Z3
+	VSQRTPS      Z4, Z4
+	VSQRTPS      Z5, Z5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z2, (R10)
+	VMOVUPS      Z3, 64(R10)
+	VMOVUPS      Z4, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z2, (R10)
+	VMOVUPS      Z3, 64(R10)
+	VMOVUPS      Z4, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z2, (R10)
+	VMOVNTPS     Z3, 64(R10)
+	VMOVNTPS     Z4, 128(R10)
+	VMOVNTPS     Z5, 192(R10)
+
+end11:
+	VADDPS       Z3, Z2, Z1
+	VADDPS       Z5, Z4, Z6
+	VADDPS       Z6, Z1, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z1
+	VMULPS       Z1, Z2, Z1
+	VMOVUPS      64(R10), Z2
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      128(R10), Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VMOVUPS      192(R10), Z2
+	VFMADD231PS  Z2, Z5, Z1
+	VADDPS       Z1, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Z0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // affine32AVX512 computes add(mul(a, b), c).
 //
 // func affine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -56037,6 +56573,171 @@ end14:
 	MOVQ         128(R13), R9
 	DECQ         R9
 	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// finiteAffine32AVX512 computes add(mul(add(mul(a, b), c), 0), add(mul(a, b), c)).
+//
+// func finiteAffine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·finiteAffine32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R10
+	VMOVUPS      (R10), Z0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VMOVUPS      (R9), Z6
+	VFMADD213PS  Z6, Z5, Z1
+	VFMADD213PS  Z6, Z5, Z2
+	VFMADD213PS  Z6, Z5, Z3
+	VFMADD231PS  Z5, Z4, Z6
+	VBROADCASTSS numbers<>+2304(SB), Z4              // 0
+	VFMADD213PS  Z1, Z4, Z1
+	VFMADD213PS  Z2, Z4, Z2
+	VFMADD213PS  Z3, Z4, Z3
+	VFMADD213PS  Z6, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z6, 192(R10)
+
+end11:
+	VADDPS       Z2, Z1, Z4
+	VADDPS       Z6, Z3, Z5
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z4
+	VMULPS       Z4, Z1, Z4
+	VMOVUPS      64(R10), Z1
+	VFMADD231PS  Z1, Z2, Z4
+	VMOVUPS      128(R10), Z1
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      192(R10), Z1
+	VFMADD231PS  Z1, Z6, Z4
+	VADDPS       Z4, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R10
+	VMOVUPS      Z0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 64(R13)
+
+end14:
+	DECQ         DI
 	JNZ          row2
 
 done1:
