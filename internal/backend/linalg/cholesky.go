@@ -113,15 +113,15 @@ func (c *Cholesky) LogDet() (sum float64) {
 
 // Cond estimates the condition number of A in the 1-norm, as LAPACK does, by a few solves.
 func (c *Cholesky) Cond() float64 {
-	n := c.u.Rows
+	t, n := c.threads.team(context.Background()), c.u.Rows
 	v, x, signs := make([]float64, n), make([]float64, n), make([]int, n)
 	var state [3]int
 	for estimate, next := 0.0, 0; ; {
 		if estimate, next = (lapack.Implementation{}).Dlacn2(n, v, x, signs, estimate, next, &state); next == 0 {
 			return c.norm * estimate
 		}
-		triangle{u: c.u, transposed: true}.solveVector(rt.Dense(x, n, 1))
-		triangle{u: c.u}.solveVector(rt.Dense(x, n, 1))
+		t.solveVector(triangle{u: c.u, transposed: true}, rt.Dense(x, n, 1))
+		t.solveVector(triangle{u: c.u}, rt.Dense(x, n, 1))
 		if !rt.Finite(floats.Sum(x)) {
 			return math.Inf(1)
 		}

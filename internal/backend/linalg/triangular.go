@@ -27,7 +27,7 @@ type triangle struct {
 // its diagonal, and the triangle is transposed, so that it stays so.
 func (t team) solve(tri triangle, b matrix, lower bool) {
 	if b.Cols == 1 && !lower {
-		tri.solveVector(b)
+		t.solveVector(tri, b)
 		return
 	}
 	var buffer []float64
@@ -89,18 +89,34 @@ func (tri triangle) divide(row []float64, pivot float64) {
 }
 
 // solveVector reads u once, row by row, which is all that one column allows.
-func (tri triangle) solveVector(b matrix) {
-	n := b.Rows
+// The team shares what lies right of each diagonal block.
+func (t team) solveVector(tri triangle, b matrix) {
+	const stretch, readCost = 1024, 8 // columns of a task, and multiplications that a read from memory is worth
+	n, u := b.Rows, tri.u
 	x := make([]float64, n)
 	for i := range x {
 		x[i] = b.Row(i)[0]
 	}
-	for step := range n {
-		if i := n - 1 - step; tri.transposed {
-			x[step] /= tri.u.Row(step)[step]
-			floats.AddScaled(x[step+1:], -x[step], tri.u.Row(step)[step+1:])
-		} else {
-			x[i] = (x[i] - floats.Dot(x[i+1:], tri.u.Row(i)[i+1:])) / tri.u.Row(i)[i]
+	for steps := range spans(n, blockSize) {
+		rows := tri.inOrder(steps, n)
+		right := x[rows.hi:]
+		work := readCost * float64(rows.len()) * float64(len(right))
+		if tri.transposed {
+			for i := rows.lo; i < rows.hi; i++ {
+				x[i] /= u.Row(i)[i]
+				floats.AddScaled(x[i+1:rows.hi], -x[i], u.Row(i)[i+1:rows.hi])
+			}
+			t.each(blocks(len(right), stretch), work, func(j int) {
+				cols := block(j, stretch, len(right))
+				for i := rows.lo; i < rows.hi; i++ {
+					floats.AddScaled(right[cols.lo:cols.hi], -x[i], u.Row(i)[rows.hi:][cols.lo:cols.hi])
+				}
+			})
+			continue
+		}
+		t.each(rows.len(), work, func(i int) { x[rows.lo+i] -= floats.Dot(right, u.Row(rows.lo + i)[rows.hi:]) })
+		for i := rows.hi - 1; i >= rows.lo; i-- {
+			x[i] = (x[i] - floats.Dot(x[i+1:rows.hi], u.Row(i)[i+1:rows.hi])) / u.Row(i)[i]
 		}
 	}
 	for i, v := range x {
