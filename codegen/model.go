@@ -62,7 +62,16 @@ func (g *generator) readModel(data []byte) (*model.Model, error) {
 	case g.probability && m.Probability == nil:
 		return nil, m.CheckProbability()
 	case g.dim > 0:
-		return m.AtWidth(g.dim)
+		if m, err = m.AtWidth(g.dim); err != nil {
+			return nil, err
+		}
+	}
+	if m.Points.Sparse != nil {
+		full, err := m.Points.Sparse.Dense()
+		if err != nil {
+			return nil, fmt.Errorf("a generated predictor holds the model's points in full, and they are %w", err)
+		}
+		m.Points.Data, m.Points.Sparse = full.RawMatrix().Data, nil
 	}
 	return m, nil
 }

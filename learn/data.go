@@ -12,7 +12,7 @@ import (
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
-	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
@@ -20,7 +20,7 @@ import (
 
 // Data is points and what is known of each. Only X is always needed. It is never changed, and no model refers to it.
 type Data struct {
-	X mat.Matrix // a row a point
+	X mat.Matrix // a row a point; see eval.Sparse for compressed rows
 
 	// A row's label is text or a number; give one of the two. Classes that
 	// are numbers go by value, so "+1", "1.0" and 1 are all the class "1".
@@ -39,20 +39,31 @@ func points(x mat.Matrix) (estimator.Data, error) {
 	d := estimator.Data{Where: func(row int) string { return fmt.Sprint("row ", row) }}
 	file, fromFile := x.(estimator.Source)
 	if fromFile {
-		x, d.Columns, d.Where = file.Dense, file.Columns, file.Where
+		x, d.Columns, d.Where = file.Matrix, file.Columns, file.Where
 	}
-	view := dense.View(x)
-	if view.Rows == 0 || view.Cols == 0 {
+	if dense.Empty(x) {
 		return d, errors.New("there are no points")
 	}
+	if !fromFile {
+		_, d.Columns.Width = x.Dims()
+	}
+	if csr.Is(x) {
+		rows := csr.Of(x)
+		if row, col, found := rows.Find(func(v float64) bool { return !rt.Finite(v) }); found {
+			return d, &eval.InputError{Name: "x", Row: row, Col: col, Value: rows.At(row, col)}
+		}
+		var err error
+		if d.X = rows; !rows.Thin() {
+			d.X, err = rows.Dense()
+		}
+		return d, err
+	}
+	view, full := dense.View(x), new(mat.Dense)
 	if row, col, found := dense.Outside(view, false); found {
 		return d, &eval.InputError{Name: "x", Row: row, Col: col, Value: view.Row(row)[col]}
 	}
-	if !fromFile {
-		d.Columns = columns.Layout{Width: view.Cols}
-	}
-	d.X = new(mat.Dense)
-	d.X.SetRawMatrix(blas64.General{Rows: view.Rows, Cols: view.Cols, Stride: view.Stride, Data: view.Data})
+	full.SetRawMatrix(blas64.General{Rows: view.Rows, Cols: view.Cols, Stride: view.Stride, Data: view.Data})
+	d.X = full
 	return d, nil
 }
 

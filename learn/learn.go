@@ -83,7 +83,7 @@ func Fit(ctx context.Context, kind Kind, p *ast.Program, d Data, options ...Opti
 	}
 	report.describe(j, fit)
 	if j.Device != nil && !fit.OnDevice {
-		report.notef("the fit ran on the processor: only one with fewer centres than rows takes a device")
+		report.notef("the fit ran on the processor: only one with dense points, and fewer centres than rows, takes a device")
 	}
 	if j.Folds > 0 && report.Score == nil {
 		score, err := j.crossValidate(ctx, func(done float64) { j.Progress("cross-validating", done) })

@@ -99,7 +99,8 @@ func (m *Model) apply(x mat.Matrix) (*estimator.Predictor, estimator.Data, error
 	if err != nil {
 		return nil, d, err
 	}
-	p, err := m.predictor().AtWidth(d.X.RawMatrix().Cols)
+	_, cols := d.X.Dims()
+	p, err := m.predictor().AtWidth(cols)
 	return p, d, err
 }
 
@@ -109,7 +110,7 @@ func (m *Model) fill(ctx context.Context, dst *mat.Dense, x mat.Matrix, cols int
 	if err != nil {
 		return err
 	}
-	if _, err := dense.Result(dst, d.Len(), cols, dense.View(d.X)); err != nil {
+	if _, err := dense.Result(dst, d.Len(), cols, dense.Shared(d.X)); err != nil {
 		return err
 	}
 	return p.Each(ctx, d, func(top int, outputs *mat.Dense) error {
@@ -169,7 +170,7 @@ func (m *Model) Deviations(ctx context.Context, dst *mat.VecDense, x mat.Matrix)
 		err = m.file().CheckDeviation()
 	}
 	if err == nil {
-		_, err = dense.VectorResult(dst, d.Len(), dense.View(d.X))
+		_, err = dense.VectorResult(dst, d.Len(), dense.Shared(d.X))
 	}
 	if err != nil {
 		return err

@@ -57,7 +57,7 @@ func pointFlag(flag, text string) (*table[float64], error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	return &table[float64]{rt.Dense(coordinates, 1, len(coordinates)), func(int) string { return flag }}, nil
+	return &table[float64]{Matrix: rt.Dense(coordinates, 1, len(coordinates)), where: func(int) string { return flag }}, nil
 }
 
 func evalSingle(s *session, k *eval.Kernel, x, y *table[float64]) (float64, error) {

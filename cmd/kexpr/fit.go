@@ -115,7 +115,7 @@ func (f *fitFlags) start(s *session, job fitting) (*ast.Program, *dataset.Data, 
 		return nil, nil, err
 	}
 	options := f.options(s)
-	options.Weight = job.weight
+	options.Weight, options.Compressed = job.weight, true
 	d, err := s.withNotes(datafile.Read(s.ctx, f.Data, options))
 	if err != nil {
 		return nil, nil, err
@@ -150,7 +150,7 @@ func (f *fitFlags) writeReport(s *session, report *learn.Report, d *dataset.Data
 		Notes    []string `json:"notes"`
 		Warnings []string `json:"warnings"`
 	}{report, nil, append([]string{}, report.Notes...), []string{}}
-	for j := range d.Width {
+	for j := 0; j < d.Width && d.Rows == nil; j++ { // compressed points may have millions
 		worded.Columns = append(worded.Columns, d.Layout.Name(j))
 	}
 	for _, warning := range report.Warnings {

@@ -34,7 +34,7 @@ func (c *gramCommand) Run(s *session) error {
 
 func writeGram[T rt.Float](s *session, c *gramCommand, t task, points pointSets[T]) error {
 	x, y := points.x, points.y
-	prepared, err := prepare(t, y.Data, y.Cols)
+	prepared, err := points.prepare(t)
 	if err != nil {
 		return points.locate(c.inProgram(err), 0)
 	}
@@ -46,9 +46,9 @@ func writeGram[T rt.Float](s *session, c *gramCommand, t task, points pointSets[
 		return s.inBands("gram", t.lo, t.hi, height, c.toStdout() && isTerminal(s.stdout), func(lo, hi int) (err error) {
 			band := buffer[:(hi-lo)*y.Rows]
 			if x == y {
-				err = points.locate(prepared.Rows(s.ctx, band, lo, hi), 0)
+				err = points.locate(prepared.own(s.ctx, band, lo, hi), 0)
 			} else {
-				err = points.locate(prepared.Gram(s.ctx, band, x.rows(lo, hi)), lo)
+				err = points.locate(prepared.gram(s.ctx, band, lo, hi), lo)
 			}
 			if err != nil {
 				return err

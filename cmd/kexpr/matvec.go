@@ -32,7 +32,9 @@ func (c *matvecCommand) Run(s *session) error {
 		return err
 	}
 	exact, v := t.points(), tableOf(vectors)
-	if c.Tol != nil {
+	if c.Tol != nil && exact.x.sparse != nil {
+		s.notef("the points are compressed, so the sum is direct")
+	} else if c.Tol != nil {
 		if done, err := c.byFeatures(s, t, exact, v); done || err != nil {
 			return err
 		}
@@ -68,7 +70,7 @@ func (c *matvecCommand) byFeatures(s *session, t task, points pointSets[float64]
 }
 
 func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointSets[T], v *table[T]) error {
-	prepared, err := prepare(t, points.y.Data, points.y.Cols)
+	prepared, err := points.prepare(t)
 	if err != nil {
 		return points.locate(c.inProgram(err), 0)
 	}
@@ -77,7 +79,7 @@ func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointS
 	height := max(192*runtime.GOMAXPROCS(0), bandWork/v.Rows/(8+points.y.Cols+v.Cols))
 	product := make([]T, (t.hi-t.lo)*v.Cols)
 	err = s.inBands("matvec", t.lo, t.hi, t.bandHeight(height), false, func(lo, hi int) error {
-		return points.locate(prepared.Mul(s.ctx, product[(lo-t.lo)*v.Cols:(hi-t.lo)*v.Cols], points.x.rows(lo, hi), v.Data), lo)
+		return points.locate(prepared.mul(s.ctx, product[(lo-t.lo)*v.Cols:(hi-t.lo)*v.Cols], lo, hi, v.Data), lo)
 	})
 	if err != nil {
 		return err

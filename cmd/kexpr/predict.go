@@ -53,12 +53,16 @@ func (c *predictCommand) Run(s *session) error {
 	if err := c.checkModel(m); err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
+	c.compressed = true
 	d, err := c.readLike(s, c.Data, m.Columns)
 	if err != nil {
 		return err
 	}
 	if p, err = p.AtWidth(d.Width); err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
+	}
+	if card != nil && (d.Rows != nil || m.Points.Sparse != nil) {
+		s.notef("the points are compressed, so they stay on the processor")
 	}
 	spec, gaps := c.rowsOf(s, d, p)
 	out := predictions{predictor: p, width: p.Outputs(), dropped: gaps}
@@ -189,5 +193,5 @@ func (w *predictions) writeRun(values []float64) error {
 }
 
 func dataOf(d *dataset.Data) estimator.Data {
-	return estimator.Data{X: d.X, Labels: d.Labels, Columns: d.Layout, Where: d.Where}
+	return estimator.Data{X: d.Points(), Labels: d.Labels, Columns: d.Layout, Where: d.Where}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/internal/validity"
 	"github.com/kexpr/kexpr/simplify"
 )
@@ -16,6 +17,7 @@ var longPoint = regexp.MustCompile(`(\[(?:[^],]*, ){16})[^]]*]`)
 // warnIfRefuted shows the witness if p is no valid kernel on points of dim
 // columns, or of some number of columns when dim is 0.
 func (s *session) warnIfRefuted(p *ast.Program, dim int) error {
+	dim = estimator.SymbolicDim(dim)
 	v, err := simplify.Check(s.ctx, p, simplify.Dim(dim))
 	if err != nil || v.Witness == nil {
 		return s.ctx.Err() // a question that cannot be asked refutes nothing

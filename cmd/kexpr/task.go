@@ -10,6 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -52,10 +53,11 @@ func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) 
 	if t.card, err = f.card(); err != nil {
 		return t, err
 	}
+	f.compressed = true
 	if t.x, t.y, err = f.readPair(s, f.X, f.Y); err != nil {
 		return t, err
 	}
-	if err := f.scale(t.x, t.y); err != nil {
+	if err := cmp.Or(f.scale(t.x, t.y), t.storeAlike()); err != nil {
 		return t, err
 	}
 	t.lo, t.hi, err = parseRows(f.Rows, t.x)
@@ -63,7 +65,7 @@ func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) 
 }
 
 func parseRows(text string, x *dataset.Data) (lo, hi int, err error) {
-	rows, _ := x.X.Dims()
+	rows := x.Places.Rows
 	ends := [2]int{0, rows}
 	from, to, ok := strings.Cut(text, ":")
 	for i, end := range []string{from, to} {
@@ -94,12 +96,16 @@ func (f *pairFlags) spec(s *session, t task, cols int) datafile.Spec {
 // A table is a matrix that knows where its rows came from.
 type table[T rt.Float] struct {
 	rt.Matrix[T]
-	where func(row int) string
+	where  func(row int) string
+	sparse *csr.Matrix // if not nil, Matrix has just the rows, and as many columns as a row has entries
 }
 
 func tableOf(d *dataset.Data) *table[float64] {
+	if d.Rows != nil {
+		return &table[float64]{rt.Dense[float64](nil, d.Rows.Rows, 1+d.Rows.Entries()/d.Rows.Rows), d.Where, d.Rows}
+	}
 	raw := d.X.RawMatrix()
-	return &table[float64]{rt.Dense(raw.Data, raw.Rows, raw.Cols), d.Where}
+	return &table[float64]{Matrix: rt.Dense(raw.Data, raw.Rows, raw.Cols), where: d.Where}
 }
 
 // rows returns rows lo to hi, one after another.

@@ -74,12 +74,9 @@ func worded(warnings []error) []string {
 
 // renumbered has messages name the rows as the user's data has them.
 func renumbered(x mat.Matrix, rows []int) mat.Matrix {
-	dense, ok := x.(*mat.Dense)
-	if !ok {
-		return x
-	}
+	_, cols := x.Dims()
 	return estimator.Source{
-		Dense: dense, Columns: columns.Layout{Width: dense.RawMatrix().Cols},
+		Matrix: x, Columns: columns.Layout{Width: cols},
 		Where: func(row int) string { return fmt.Sprint("row ", rows[row]) },
 	}
 }

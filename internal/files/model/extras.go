@@ -84,7 +84,7 @@ func (m *Model) CheckDeviation() error {
 
 // leastVersion returns the oldest version of the format that can hold the model.
 func (m *Model) leastVersion() int {
-	if m.Trend != nil || m.Process != nil || m.Probability != nil || m.Columns.Extended() {
+	if m.Points.Sparse != nil || m.Trend != nil || m.Process != nil || m.Probability != nil || m.Columns.Extended() {
 		return 2
 	}
 	return 1

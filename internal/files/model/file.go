@@ -42,6 +42,7 @@ func parseJSON(text []byte) (*Model, error) {
 	var file struct {
 		Model
 		Weights, Points struct{} // what is left of them
+		Sparse          struct{} `json:"sparse_points"`
 	}
 	m := &file.Model
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -64,8 +65,14 @@ func parseJSON(text []byte) (*Model, error) {
 	if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
 		return nil, damaged(fmt.Errorf("%.20q follows its end", rest))
 	}
-	if m.Weights, err = matrices.parse("weights"); err == nil {
-		m.Points, err = matrices.parse("points")
+	switch m.Weights, err = matrices.parse("weights", parseMatrix); {
+	case err != nil:
+	case matrices[sparseKey] == nil:
+		m.Points, err = matrices.parse("points", parseMatrix)
+	case matrices["points"] != nil || m.Version < 2 || m.Columns.Width < 1:
+		err = damaged(fmt.Errorf(`%q needs "version" 2, a "width", and no "points" beside it`, sparseKey))
+	default:
+		m.Points, err = matrices.parse(sparseKey, func(text []byte) (Matrix, error) { return parseSparse(text, m.Columns.Width) })
 	}
 	return m, err
 }
@@ -73,9 +80,9 @@ func parseJSON(text []byte) (*Model, error) {
 // rawMatrices holds the text of each matrix, by key.
 type rawMatrices map[string][]byte
 
-func (r rawMatrices) parse(key string) (m Matrix, err error) {
+func (r rawMatrices) parse(key string, read func([]byte) (Matrix, error)) (m Matrix, err error) {
 	if r[key] != nil {
-		if m, err = parseMatrix(r[key]); err != nil {
+		if m, err = read(r[key]); err != nil {
 			err = damaged(fmt.Errorf("%q: %w", key, err))
 		}
 	}
@@ -99,7 +106,7 @@ func cutMatrices(text []byte) (rest []byte, matrices rawMatrices) {
 		value, _, _ := bytes.Cut(text, []byte(`"`))
 		lo, hi := bytes.IndexByte(value, '['), bytes.LastIndexByte(value, ']')+1
 		whole := 0 <= lo && lo < hi && hi < len(value)
-		if depth == 1 && whole && (key == "weights" || key == "points") {
+		if depth == 1 && whole && (key == "weights" || key == "points" || key == sparseKey) {
 			matrices[key] = value[lo:hi]
 			breaks := bytes.Repeat([]byte("\n"), bytes.Count(value[lo:hi], []byte("\n")))
 			rest, text = append(append(append(rest, value[:lo]...), "{}"...), breaks...), text[hi:]
@@ -158,6 +165,9 @@ func (m *Model) Encode() ([]byte, error) {
 }
 
 func appendMatrix(text []byte, key string, m Matrix) ([]byte, error) {
+	if m.Sparse != nil {
+		return appendSparse(text, m.Sparse), nil
+	}
 	text = fmt.Appendf(text, "\n %q: [", key)
 	for i := range m.Rows {
 		row, err := json.Marshal(m.Row(i))

@@ -9,18 +9,11 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/csr"
 )
 
-// maxEntries keeps one large index in a small file from exhausting the memory.
-const maxEntries = 1 << 28
-
-func checkSize(points, width int) error {
-	if width > maxEntries/points {
-		return fmt.Errorf("too wide to hold densely: %d support vectors of %d columns would take %.1f GB, and the limit is %.1f GB",
-			points, width, 8e-9*float64(points)*float64(width), 8e-9*maxEntries)
-	}
-	return nil
-}
+// maxCount is the most that a count in a header may be.
+const maxCount = 1 << 28
 
 // libsvmKeys are the words that start the lines of a header.
 var libsvmKeys = strings.Fields(`svm_type kernel_type degree gamma coef0 nr_class total_sv rho label nr_sv
@@ -99,7 +92,8 @@ func (h *libsvmHeader) model(lines []string, first int) (*Model, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return m, m.setVectors(vectors)
+	m.setVectors(vectors)
+	return m, nil
 }
 
 func (h *libsvmHeader) fail(format string, args ...any) {
@@ -139,7 +133,7 @@ func (h *libsvmHeader) numbers(key string, n int) []float64 {
 
 func (h *libsvmHeader) counts(key string, n int) (counts []int) {
 	for _, value := range h.numbers(key, n) {
-		if value < 0 || value > maxEntries || value != math.Trunc(value) {
+		if value < 0 || value > maxCount || value != math.Trunc(value) {
 			h.fail("%s has %v, which is not a count", key, value)
 		}
 		counts = append(counts, int(value))
@@ -200,8 +194,8 @@ func parseVector(words []string, weights int) (v sparseVector, err error) {
 	return v, nil
 }
 
-// setVectors makes the vectors dense. Indices count from 1 unless one of them is 0.
-func (m *Model) setVectors(vectors []sparseVector) error {
+// setVectors gives the model its points and weights. Indices count from 1 unless one of them is 0.
+func (m *Model) setVectors(vectors []sparseVector) {
 	if vectors == nil { // a regression whose tube holds every point is a constant
 		vectors = []sparseVector{{weights: []float64{0}}}
 	}
@@ -212,15 +206,14 @@ func (m *Model) setVectors(vectors []sparseVector) error {
 		}
 	}
 	m.Columns = columns.Layout{Width: highest + 1 - base, Sparse: true, Base: base, MayWiden: true}
-	if err := checkSize(len(vectors), m.Columns.Width); err != nil {
-		return err
-	}
-	m.Points, m.Weights = NewMatrix(len(vectors), m.Columns.Width), NewMatrix(len(vectors), len(vectors[0].weights))
+	points := csr.New(m.Columns.Width, 0)
+	m.Weights = NewMatrix(len(vectors), len(vectors[0].weights))
 	for i, v := range vectors {
 		copy(m.Weights.Row(i), v.weights)
-		for at, index := range v.indices {
-			m.Points.Row(i)[index-base] = v.values[at]
+		for at := range v.indices {
+			v.indices[at] -= base
 		}
+		points.Append(v.indices, v.values)
 	}
-	return nil
+	m.Points = Compressed(points)
 }

@@ -114,14 +114,8 @@ func (m *Model) AtWidth(width int) (*Model, error) {
 	case width < own || !m.Columns.MayWiden:
 		return nil, fmt.Errorf("the model takes %d columns, not %d", own, width)
 	}
-	if err := checkSize(m.Points.Rows, width); err != nil {
-		return nil, err
-	}
 	wide := *m
-	wide.Columns.Width, wide.Points = width, NewMatrix(m.Points.Rows, width)
-	for i := range m.Points.Rows {
-		copy(wide.Points.Row(i), m.Points.Row(i))
-	}
+	wide.Columns.Width, wide.Points = width, m.Points.widened(width)
 	return &wide, nil
 }
 

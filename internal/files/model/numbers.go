@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -49,31 +50,43 @@ func finite(word string) (float64, bool) {
 type Matrix struct {
 	Rows, Cols int
 	Data       []float64
+	Sparse     *csr.Matrix // stands in for Data, for points that are thin
 }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix { return Matrix{rows, cols, make([]float64, rows*cols)} }
+func NewMatrix(rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Data: make([]float64, rows*cols)}
+}
 
 // Row returns row i.
 func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
 
-// parseMatrix reads an array of rows, on every core.
-func parseMatrix(text []byte) (Matrix, error) {
-	var rows [][]byte
+// splitRows returns the text of each row of an array of arrays.
+func splitRows(text []byte) (rows [][]byte, err error) {
 	for row := range bytes.SplitAfterSeq(bytes.TrimSpace(text[1:len(text)-1]), []byte("]")) {
 		if len(row) == 0 {
 			break
 		}
 		row, parted := bytes.CutPrefix(bytes.TrimSpace(row), []byte(","))
 		if parted != (rows != nil) {
-			return Matrix{}, fmt.Errorf("row %d has a comma too many or too few before it", len(rows))
+			return nil, fmt.Errorf("row %d has a comma too many or too few before it", len(rows))
 		}
-		if rows = append(rows, bytes.TrimSpace(row)); commas(row) != commas(rows[0]) {
-			return Matrix{}, fmt.Errorf("row %d is not as long as row 0", len(rows)-1)
-		}
+		rows = append(rows, bytes.TrimSpace(row))
 	}
 	if rows == nil {
-		return Matrix{}, errors.New("it has no rows")
+		return nil, errors.New("it has no rows")
+	}
+	return rows, nil
+}
+
+// parseMatrix reads an array of rows, on every core.
+func parseMatrix(text []byte) (Matrix, error) {
+	rows, err := splitRows(text)
+	if err != nil {
+		return Matrix{}, err
+	}
+	if i := slices.IndexFunc(rows, func(row []byte) bool { return commas(row) != commas(rows[0]) }); i >= 0 {
+		return Matrix{}, fmt.Errorf("row %d is not as long as row 0", i)
 	}
 	m, faults := NewMatrix(len(rows), commas(rows[0])+1), make([]error, len(rows))
 	rt.Parallel(len(rows), runtime.GOMAXPROCS(0), func(i int) {

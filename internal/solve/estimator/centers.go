@@ -45,7 +45,7 @@ const (
 // regressOnCenters minimises Σ weight·(f(x) − y)² + λ|f|² over the sums of the kernel
 // at seeded centres. Unless it must be direct, it takes the quicker of two ways.
 func (t *trainer) regressOnCenters(y []float64, lambda float64, direct bool) (*nystrom, error) {
-	t.kernel.device, t.OnDevice = t.Device, t.Device != nil
+	t.kernel.device, t.OnDevice = t.Device, t.Device != nil && !t.data.Compressed()
 	n, m := t.data.Len(), t.Centers
 	order := t.Random(forCenters).Perm(n)
 	slices.Sort(order[:m])
@@ -55,7 +55,7 @@ func (t *trainer) regressOnCenters(y []float64, lambda float64, direct bool) (*n
 		return nil, err
 	}
 	// A row costs 2m² operations in the normal equations, and 2m kernel values in each step.
-	sampled, valueCost := m+rowsPerCenter*m, float64(2*t.data.Columns.Width+30)
+	sampled, valueCost := m+rowsPerCenter*m, float64(2*t.data.entries()+30)
 	if direct = direct || float64(n-sampled)*float64(m) <= usualSteps*valueCost*float64(n); direct {
 		sampled = n
 	}
@@ -155,7 +155,7 @@ func (r *nystrom) weights(beta []float64) ([]float64, error) {
 func (r *nystrom) eachTerms(use func(row int, terms []float64)) {
 	terms := make([]float64, 1+len(r.trend.monomials))
 	for i := 0; r.trend.basis != nil && i < r.data.Len(); i++ {
-		r.trend.Terms(terms, r.data.X.RawRowView(i), r.trend.monomials)
+		r.trend.Terms(terms, r.trend.variables(r.data, i), r.trend.monomials)
 		use(i, terms)
 	}
 }

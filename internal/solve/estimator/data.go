@@ -16,7 +16,7 @@ import (
 
 // Data is a set of points, a row each. Each slice is nil, or has an entry for each row.
 type Data struct {
-	X       *mat.Dense
+	X       mat.Matrix // see points.go
 	Labels  []string
 	Values  []float64 // the labels of a regression
 	Weights []float64
@@ -29,7 +29,7 @@ type Data struct {
 // A Source is a matrix that knows which file it came from. Through it the command
 // tells package learn more than that package's callers need to.
 type Source struct {
-	*mat.Dense
+	mat.Matrix
 	Columns columns.Layout
 	Where   func(row int) string
 }
@@ -38,7 +38,10 @@ type Source struct {
 func (d Data) Source() Source { return Source{d.X, d.Columns, d.Where} }
 
 // Len returns the number of points.
-func (d Data) Len() int { return d.X.RawMatrix().Rows }
+func (d Data) Len() int {
+	rows, _ := d.X.Dims()
+	return rows
+}
 
 // Subset returns a copy of some rows, of which there must be at least one.
 func (d Data) Subset(rows []int) Data {
@@ -49,10 +52,10 @@ func (d Data) Subset(rows []int) Data {
 
 // Band returns the points of rows lo to hi, half open, with no copy and no labels.
 func (d Data) Band(lo, hi int) Data {
-	return d.part(rowsOf(d.X, lo, hi), func(i int) int { return lo + i })
+	return d.part(band(d.X, lo, hi), func(i int) int { return lo + i })
 }
 
-func (d Data) part(x *mat.Dense, row func(int) int) Data {
+func (d Data) part(x mat.Matrix, row func(int) int) Data {
 	return Data{X: x, Columns: d.Columns, Where: func(i int) string { return d.Where(row(i)) }, origin: func(i int) int { return d.row(row(i)) }}
 }
 
@@ -77,14 +80,6 @@ func pick[T any](all []T, rows []int) []T {
 	picked := make([]T, len(rows))
 	for at, i := range rows {
 		picked[at] = all[i]
-	}
-	return picked
-}
-
-func gather(x *mat.Dense, rows []int) *mat.Dense {
-	picked := mat.NewDense(len(rows), x.RawMatrix().Cols, nil)
-	for at, i := range rows {
-		copy(picked.RawRowView(at), x.RawRowView(i))
 	}
 	return picked
 }
@@ -135,7 +130,7 @@ type kernel struct {
 }
 
 func (k kernel) gram(ctx context.Context, dst *mat.Dense, x, y Data) error {
-	if k.device != nil {
+	if k.device != nil && !x.Compressed() && !y.Compressed() {
 		return locate(k.device.Gram(ctx, k.Kernel, dst, x.X, y.X), x, y)
 	}
 	return locate(k.Gram(ctx, dst, x.X, y.X), x, y)
@@ -152,7 +147,7 @@ func (k kernel) diagonal(ctx context.Context, d Data) ([]float64, error) {
 }
 
 func (k kernel) mul(ctx context.Context, dst *mat.Dense, x, y Data, v mat.Matrix) error {
-	if k.device != nil {
+	if k.device != nil && !x.Compressed() && !y.Compressed() {
 		return locate(k.device.Mul(ctx, k.Kernel, dst, x.X, y.X, v), x, y)
 	}
 	return locate(k.Mul(ctx, dst, x.X, y.X, v), x, y)

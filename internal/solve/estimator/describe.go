@@ -31,6 +31,9 @@ func DescribeColumns(d Data, standardized bool) string {
 			continue
 		}
 		first, one, many := j, "column", "columns"
+		if c.Names == nil && c.Picked == nil {
+			j = c.Width - 1
+		}
 		for c.Names == nil && j+1 < c.Width && source(j+1) == source(j)+1 {
 			j++
 		}
@@ -79,7 +82,7 @@ func (t *trainer) describeSVM(binaries []oneVsOne) {
 			len(binaries), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin))
 		return
 	}
-	linear := algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
+	linear := m.Points.Sparse == nil && algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
 	for _, pair := range m.Pairs() {
 		first, last := shown(m.Classes[pair.B]), shown(m.Classes[pair.A])
 		if pair.Sign < 0 {

@@ -44,14 +44,13 @@ func (t *trainer) checkWidth() {
 	// The scale that would do makes a typical pair about half alike.
 	for stretch := factor; math.Abs(math.Log2(stretch)) < 200; stretch *= factor {
 		shrunk := few
-		shrunk.X = new(mat.Dense)
-		shrunk.X.Scale(1/stretch, few.X)
+		shrunk.X = times(1/stretch, few.X)
 		if alike = t.similarities(shrunk, shrunk); alike == nil {
 			return
 		}
 		if typical := median(slices.Concat(alike...)); factor > 1 && typical > 0.25 || factor < 1 && typical < 0.7 {
 			advice := fault.Errorf("multiply its length scale by about %.1g (an rbf's gamma by %.1g)", stretch, 1/stretch/stretch)
-			if !t.Standardize {
+			if !t.Standardize && !few.Compressed() {
 				advice = fault.Errorf("%w, or try %v", advice, fault.Standardize)
 			}
 			t.warnf("the kernel is far too %s for the data: %s; %v", width, symptom, advice)
@@ -72,7 +71,7 @@ func (t *trainer) similarities(x, y Data) (alike [][]float64) {
 	for i := range x.Len() {
 		row := k.RawRowView(i)[:0]
 		for j, value := range k.RawRowView(i) {
-			if !slices.Equal(x.X.RawRowView(i), y.X.RawRowView(j)) {
+			if !samePoint(x, i, y, j) {
 				row = append(row, value/peaks[0])
 			}
 		}
@@ -101,7 +100,7 @@ func (t *trainer) checkDigits() error {
 	var distances []float64 // squared, in feature space
 	for i := range few.Len() {
 		for j := range i {
-			if !slices.Equal(few.X.RawRowView(i), few.X.RawRowView(j)) {
+			if !samePoint(few, i, few, j) {
 				distances = append(distances, math.Abs(k.At(i, i)+k.At(j, j)-2*k.At(i, j)))
 			}
 		}

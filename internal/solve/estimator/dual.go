@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/solve/smo"
@@ -93,7 +92,7 @@ func (t *trainer) keepWeighted(weights []float64, intercept float64) int {
 }
 
 func (t *trainer) keep(points Data, weights []float64, intercept float64) {
-	t.Model.Points, t.Model.Weights, t.Model.Intercepts = toMatrix(points.X), toMatrix(column(weights)), model.Numbers{intercept}
+	t.Model.Points, t.Model.Weights, t.Model.Intercepts = toPoints(points.X), toMatrix(column(weights)), model.Numbers{intercept}
 }
 
 // solveDual has the same number of variables for each point of d. It fails if
@@ -140,9 +139,9 @@ func (g dualGram) pointsOf(variables []int) Data {
 
 func (g dualGram) Among(variables []int) (smo.Rows, error) {
 	active := g.pointsOf(variables)
-	prepared, err := eval.Prepare(g.kernel.Kernel, active.X.RawMatrix().Data, active.X.RawMatrix().Cols)
+	rows, err := g.kernel.rowsAgainst(active)
 	return func(ctx context.Context, dst []float64, lo, hi int) error {
-		if err := prepared.Gram(ctx, dst, rowsOf(active.X, lo, hi).RawMatrix().Data); err != nil {
+		if err := rows(ctx, dst, lo, hi); err != nil {
 			return locate(err, active.Band(lo, hi), active)
 		}
 		return nil

@@ -13,13 +13,19 @@ import (
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
+const aMap = "a feature map"
+
 // Features keeps the map that Settings.Map makes for the scaled data.
 func Features(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
 	t, err := start(ctx, model.Features, p, d, s)
 	if err != nil {
 		return nil, err
 	}
-	features, err := s.Map(ctx, t.Program, t.data.X)
+	x, err := t.data.full(aMap)
+	if err != nil {
+		return nil, err
+	}
+	features, err := s.Map(ctx, t.Program, x)
 	if err != nil {
 		return nil, fault.Locate(err, d.Where)
 	}
@@ -37,8 +43,12 @@ func (p *Predictor) openMap() error {
 	}
 	p.outputs = features.Len()
 	p.compute = func(ctx context.Context, d Data) (*mat.Dense, error) {
+		x, err := d.full(aMap)
+		if err != nil {
+			return nil, err
+		}
 		var phi mat.Dense
-		return &phi, fault.Locate(features.Transform(ctx, &phi, d.X), d.Where)
+		return &phi, fault.Locate(features.Transform(ctx, &phi, x), d.Where)
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func PCA(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) 
 		floats.Scale(scale, row)
 		m.Intercepts = append(m.Intercepts, 0-floats.Dot(row, means))
 	}
-	m.Points, m.Weights = toMatrix(d.X), toMatrix(weights.T())
+	m.Points, m.Weights = toPoints(d.X), toMatrix(weights.T())
 	t.describePCA(variances, floats.Sum(diagonal)-floats.Sum(means))
 	t.checkWidth()
 	return t.Fit, nil

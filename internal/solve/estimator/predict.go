@@ -111,7 +111,13 @@ func (p *Predictor) Each(ctx context.Context, d Data, use func(top int, values *
 func (p *Predictor) batches(d Data, rows int, use func(top int, batch Data) error) error {
 	for lo, step := 0, max(rows, 1); lo < d.Len(); lo += step {
 		batch := d.Band(lo, min(lo+step, d.Len()))
-		batch.X = scaled(batch.X, p.file.Scaling)
+		if p.file.Scaling != nil {
+			x, err := batch.full("a model that standardizes")
+			if err != nil {
+				return err
+			}
+			batch.X = scaled(x, p.file.Scaling)
+		}
 		if err := use(lo, batch); err != nil {
 			return err
 		}
@@ -121,7 +127,7 @@ func (p *Predictor) batches(d Data, rows int, use func(top int, batch Data) erro
 
 // points returns the model's own.
 func (p *Predictor) points() Data {
-	return Data{X: toDense(p.file.Points), Where: func(j int) string { return fmt.Sprint("the model's point ", j) }}
+	return Data{X: fromPoints(p.file.Points), Where: func(j int) string { return fmt.Sprint("the model's point ", j) }}
 }
 
 // weighted returns the weighted sums over points lo to hi of the model.
@@ -140,7 +146,7 @@ func (p *Predictor) sums(ctx context.Context, d Data) (*mat.Dense, error) {
 		row := sums.RawRowView(i)
 		floats.Add(row, p.file.Intercepts)
 		if trend := p.file.Trend; trend != nil {
-			trend.Terms(terms, d.X.RawRowView(i), p.monomials)
+			trend.Terms(terms, d.point(i), p.monomials)
 			if row[0] += floats.Dot(terms[1:], trend.Coefficients); !rt.Finite(row[0]) {
 				err = fmt.Errorf("the trend overflows at %s", d.Where(i))
 			}

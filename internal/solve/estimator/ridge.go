@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/linalg"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // maxPoints bounds a Gram matrix that is held whole, and whose factoring takes
@@ -30,7 +32,7 @@ func (t *trainer) checkSize() error {
 		n = t.Centers
 	}
 	if n <= maxPoints {
-		return nil
+		return memory.Check(fmt.Sprintf("the Gram matrix of %d rows", n), 8*float64(n)*float64(n))
 	}
 	return fault.Errorf("too large: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; %v uses so many as centres, and fits all rows",
 		n, 8e-9*float64(n)*float64(n), maxPoints, fault.Centers.Is("2000"))

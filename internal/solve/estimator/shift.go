@@ -92,7 +92,7 @@ func (s shifts) degrees(n *ast.Node) degrees {
 // sum to 0: f(x) + g(y) adds only a constant to those, which the intercept takes up.
 func (t *trainer) centre() {
 	const far = 100 // deviations
-	if m := makeupOf(t.Program); t.Standardize || t.Program.Nonnegative() || !m.bilinear || m.other {
+	if m := makeupOf(t.Program); t.Standardize || t.data.Compressed() || t.Program.Nonnegative() || !m.bilinear || m.other {
 		return
 	}
 	s, near := standardScaling(t.data.X), true

@@ -150,7 +150,7 @@ func openProgram(p *ast.Program, dim int) (*ast.Program, error) {
 
 // scalesOf takes labels of mean 0.
 func (t *trainer) scalesOf(d Data) units.Data {
-	s := standardScaling(d.X)
+	s := d.moments()
 	scales := units.Data{Variance: cmp.Or(floats.Dot(d.Values, d.Values)/float64(d.Len()), 1)}
 	for j, deviation := range s.Scale {
 		scales.Spread, scales.Magnitude = append(scales.Spread, math.Sqrt2*deviation), append(scales.Magnitude, math.Hypot(s.Mean[j], deviation))

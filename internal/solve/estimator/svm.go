@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
@@ -52,7 +51,7 @@ func SVM(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) 
 	if err != nil {
 		return nil, err
 	}
-	keepSupport(m, t.data.X, members, binaries)
+	keepSupport(m, t.data, members, binaries)
 	if t.Brief {
 		return t.Fit, nil
 	}
@@ -165,8 +164,8 @@ func (t *trainer) separate(d Data, first int) (*smo.Solution, error) {
 }
 
 // keepSupport gives the model the points that have a weight in any pair.
-func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []oneVsOne) {
-	weights := make([][]float64, x.RawMatrix().Rows)
+func keepSupport(m *model.Model, d Data, members [][]int, binaries []oneVsOne) {
+	weights := make([][]float64, d.Len())
 	for _, binary := range binaries {
 		m.Intercepts = append(m.Intercepts, binary.Intercept)
 		for at, row := range binary.rows {
@@ -187,7 +186,7 @@ func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []oneVs
 		rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return weights[row] == nil })
 		support, m.Counts = append(support, rows...), append(m.Counts, len(rows))
 	}
-	m.Points = toMatrix(gather(x, support))
+	m.Points = toPoints(gather(d.X, support))
 	m.Weights = model.Matrix{Rows: len(support), Cols: len(members) - 1}
 	for _, row := range support {
 		m.Weights.Data = append(m.Weights.Data, weights[row]...)

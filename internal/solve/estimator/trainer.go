@@ -19,6 +19,7 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/linalg"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/memory"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -104,10 +105,15 @@ func begin(ctx context.Context, kind model.Kind, d Data, s Settings) (*trainer, 
 		}
 		d = d.Subset(rows)
 	}
+	s.CacheBytes = int(min(float64(s.CacheBytes), memory.Room()/2))
 	m := &model.Model{Version: model.Version, Kind: kind, Columns: d.Columns}
 	t := &trainer{Settings: s, Fit: &Fit{Model: m}, ctx: ctx, linalg: linalg.Threads(s.Threads), data: d}
 	if s.Standardize {
-		t.scale(standardScaling(d.X))
+		var err error
+		if t.data.X, err = d.full("standardizing"); err != nil {
+			return nil, err
+		}
+		t.scale(standardScaling(t.data.X))
 	}
 	return t, ctx.Err()
 }
@@ -173,11 +179,14 @@ func (t *trainer) sampleOf(d Data, count int, purpose uint64) Data {
 	return d.Subset(slices.Sorted(slices.Values(t.Random(purpose).Perm(d.Len())[:count])))
 }
 
-func (t *trainer) scale(s *model.Scaling) { t.Model.Scaling, t.data.X = s, scaled(t.data.X, s) }
+// scale is for points that are held in full.
+func (t *trainer) scale(s *model.Scaling) {
+	t.Model.Scaling, t.data.X = s, scaled(t.data.X.(*mat.Dense), s)
+}
 
 // standardScaling is scikit-learn's: the population deviation, or 1 for a column
 // that is constant to within rounding.
-func standardScaling(x *mat.Dense) *model.Scaling {
+func standardScaling(x mat.Matrix) *model.Scaling {
 	rows, cols := x.Dims()
 	var s model.Scaling
 	for j := range cols {

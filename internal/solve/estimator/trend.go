@@ -39,8 +39,10 @@ func (t *trainer) newTrend(d Data, degree int) (*trend, error) {
 	if count > d.Len() {
 		return nil, fault.Errorf("%v has %d terms, and needs as many points, not %d", trendOf(degree), count, d.Len())
 	}
-	s := standardScaling(d.X)
-	p.Center, p.Scale = s.Mean, s.Scale
+	if degree > 0 {
+		s := standardScaling(d.X)
+		p.Center, p.Scale = s.Mean, s.Scale
+	}
 	terms := p.terms(d)
 	for j := range count {
 		values, mix := mat.Col(nil, j, terms), make([]float64, count)
@@ -71,7 +73,7 @@ func trendOf(degree int) fault.Option { return fault.Trend.Is(fmt.Sprint(degree)
 func (p *trend) terms(d Data) *mat.Dense {
 	terms := mat.NewDense(d.Len(), 1+len(p.monomials), nil)
 	for i := range d.Len() {
-		p.Terms(terms.RawRowView(i), d.X.RawRowView(i), p.monomials)
+		p.Terms(terms.RawRowView(i), p.variables(d, i), p.monomials)
 	}
 	return terms
 }
@@ -139,6 +141,14 @@ func (t *trainer) keepTrend(p *trend, weights []float64) {
 	}
 }
 
+// variables returns point i, or nil if the trend has none.
+func (p *trend) variables(d Data, i int) []float64 {
+	if len(p.monomials) == 0 {
+		return nil
+	}
+	return d.point(i)
+}
+
 // highestNeed is the highest degree of trend that a kernel is suspected of needing.
 const highestNeed = 3
 
@@ -150,24 +160,34 @@ func (t *trainer) checkTrend(degree int) error {
 	if definite, err := t.definite(d, degree); definite || err != nil {
 		return t.ctx.Err()
 	}
+	if d.Compressed() && d.Columns.Width > model.MaxMonomials { // a constant is the only trend that it can have
+		if definite, _ := t.definite(d, 0); definite {
+			return needsTrend(0)
+		}
+		return t.ctx.Err()
+	}
 	// Few points leave a trend so little room that any kernel might pass, so it gets more, between them.
 	x, random := mat.NewDense(points, d.Columns.Width, nil), t.Random(forSamples)
 	x.Copy(d.X)
 	for i := d.Len(); i < points; i++ {
 		share := random.Float64()
-		floats.AddScaled(x.RawRowView(i), share, d.X.RawRowView(random.IntN(d.Len())))
-		floats.AddScaled(x.RawRowView(i), 1-share, d.X.RawRowView(random.IntN(d.Len())))
+		floats.AddScaled(x.RawRowView(i), share, d.point(random.IntN(d.Len())))
+		floats.AddScaled(x.RawRowView(i), 1-share, d.point(random.IntN(d.Len())))
 	}
 	d = Data{X: x, Columns: d.Columns, Where: func(int) string { return "a trial point" }}
 	for need := degree + 1; need <= highestNeed; need++ {
 		if definite, _ := t.definite(d, need); definite {
-			return fault.Errorf("the kernel is only conditionally positive definite on this data: it needs ridge regression with %v or higher", trendOf(need))
+			return needsTrend(need)
 		}
 	}
 	if degree != NoTrend && !t.Brief {
 		t.warnf("the kernel is not positive definite on this data, even beside the trend")
 	}
 	return t.ctx.Err()
+}
+
+func needsTrend(degree int) error {
+	return fault.Errorf("the kernel is only conditionally positive definite on this data: it needs ridge regression with %v or higher", trendOf(degree))
 }
 
 // definite reports whether the Gram matrix is positive semi-definite beside a trend, to within rounding.
