@@ -181,6 +181,9 @@ func (m *Matrix) Dense() (*mat.Dense, error) {
 
 // Equal reports whether m and other hold the same points.
 func (m *Matrix) Equal(other *Matrix) bool {
+	if m == nil || other == nil {
+		return m == other
+	}
 	same := m.Rows == other.Rows && m.Cols == other.Cols
 	for i := 0; i < m.Rows && same; i++ {
 		same = m.Row(i).Equal(other.Row(i))
