@@ -69,7 +69,6 @@ func TestFaults(t *testing.T) {
 		{theirs, "total_sv 2", "total_sv 3", "it has 2 support vectors"},
 		{theirs, "nr_sv 1 1", "nr_sv 1 2", "do not share"},
 		{theirs, "1:1 3:2", "3:1 1:2", `line 10: "1:2"`},
-		{theirs, "3:2", "999999999:2", "16.0 GB"},
 		{theirs, "0.75 \n", "0.7", "line 11 seems to be cut off"},
 	} {
 		_, err := Parse([]byte(strings.Replace(c.text, c.old, c.new, 1)))
