@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -132,6 +133,10 @@ func (r *request) program() (*ast.Program, error) {
 	p, err := grammar.Parse(r.Source)
 	if err != nil {
 		return nil, err
+	}
+	// scikit-learn's users will write "rbf", which would be a parameter.
+	if name := strings.TrimSpace(r.Source); r.Params[name].entries == nil && strings.Contains(grammar.Prelude(), "let "+name+"(u, v") {
+		return nil, fmt.Errorf(`%s alone is a parameter; for the kernel, write "%[1]s(x, y)"`, name)
 	}
 	return r.bind(p)
 }

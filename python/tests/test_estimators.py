@@ -37,7 +37,7 @@ WEIGHT = rng.uniform(0.5, 2, len(X))
 def test_check_estimator(estimator):
     results = check_estimator(estimator, on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
-    assert sum(r["status"] == "passed" for r in results) > 40
+    assert {r["check_name"] for r in results if r["status"] != "passed"} <= {"check_array_api_input"}  # needs SCIPY_ARRAY_API
 
 
 @pytest.mark.parametrize(
@@ -107,6 +107,7 @@ def test_search_over_the_kernel(kernel):
 @pytest.mark.parametrize(
     "estimator, message",
     [
+        (GaussianProcess("rbf"), r'write "rbf\(x, y\)"'),
         (SVC(C=-1), "C must be positive"),
         (SVC(C="1"), "C must be a finite number"),
         (SVC(tol=0), "tol must be above 0"),

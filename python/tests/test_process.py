@@ -19,6 +19,7 @@ X = np.random.default_rng(0).normal(size=(50, 3))
 def test_ctrl_c_stops_a_call_that_released_the_gil():
     x = np.zeros((4_000_000, 1)) + np.arange(4_000_000)[:, None]  # hours of work
     k, main = kexpr.Kernel("rq(x, y, 1, 0.3)").with_threads(1), threading.get_ident()
+    assert k([[1]]) == 1
     gc.collect()
     held = call("count")
     timer = threading.Timer(0.3, signal.pthread_kill, (main, signal.SIGINT))
@@ -29,8 +30,7 @@ def test_ctrl_c_stops_a_call_that_released_the_gil():
             k.matvec(x, x, x)
     finally:
         signal.signal(signal.SIGINT, before)
-    assert k([[1]]) == 1
-    assert call("count") == held + 1  # the kernel, which was compiled on first use
+    assert call("count") == held
 
 
 def test_handles_are_freed():

@@ -1,7 +1,7 @@
 """Brings what users hold into the layouts that Go reads, with no copy where it is in one already."""
 
 import sys
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -14,6 +14,7 @@ Points: TypeAlias = "ArrayLike | sparray | spmatrix"
 Value: TypeAlias = float | list[float] | list[list[float]]
 
 SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+_PLAIN: Final = ("C_CONTIGUOUS", "ALIGNED")
 
 
 class Rows(NamedTuple):
@@ -46,7 +47,7 @@ def floats(name: str, values: object, dtype: DTypeLike | None = None) -> Floats:
     if dtype is None:
         dtype = SINGLE if array.dtype.type is np.float32 else DOUBLE
     try:
-        return np.require(array, dtype, "CA")
+        return np.require(array, dtype, _PLAIN)
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"{name} must hold real numbers: {error}") from None
 
@@ -79,7 +80,7 @@ def _compressed(name: str, values: Any) -> Rows:
         rows = rows.copy()
         rows.sum_duplicates()
     return Rows(
-        rows.shape, np.require(rows.indptr, np.int64, "CA"), np.require(rows.indices, np.int64, "CA"), floats(name, rows.data)
+        rows.shape, np.require(rows.indptr, np.int64, _PLAIN), np.require(rows.indices, np.int64, _PLAIN), floats(name, rows.data)
     )
 
 

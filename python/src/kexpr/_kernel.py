@@ -67,7 +67,7 @@ class Kernel:
 
     def with_threads(self, threads: int | None) -> "Kernel":
         """Returns a copy that uses at most so many threads. Results do not depend on it."""
-        other = copy.copy(self)
+        other = copy.copy(self)  # which drops the handle, as pickling does
         other._threads = whole("threads", threads, 1) or 0
         return other
 

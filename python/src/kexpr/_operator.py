@@ -11,9 +11,9 @@ from ._kernel import Kernel, _product
 from ._library import Handle
 
 
-class GramOperator(LinearOperator):  # type: ignore[type-arg]  # not generic at run time in older SciPy
+class GramOperator(LinearOperator):
     def __init__(self, kernel: Kernel, x: Matrix, y: Matrix, tol: float | None) -> None:
-        super().__init__(np.result_type(x.dtype, y.dtype), (x.shape[0], y.shape[0]))
+        super().__init__(np.result_type(x.dtype, y.dtype), (x.shape[0], y.shape[0]))  # type: ignore[call-arg]  # the stubs omit it
         self._kernel, self._x, self._y, self._tol = kernel, x, y, tol
         self._swapped: Handle | None = None
 

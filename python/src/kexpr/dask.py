@@ -146,8 +146,8 @@ def _solve(setting: dict[str, Any], sums: Floats) -> Model:
 
 
 def predict(fitted: "Model | Estimator", X: Chunked) -> da.Array:
-    """Returns the predictions of a model, or of an estimator's saved form, chunk by chunk."""
-    model = fitted if isinstance(fitted, Model) else fitted._file()
+    """Returns the predictions of a model, or of an estimator's `model_`, chunk by chunk."""
+    model = fitted if isinstance(fitted, Model) else fitted.model_
     x = _bands("X", X)
     empty: NDArray[Any] = np.empty(0, SINGLE if x.dtype == SINGLE else DOUBLE) if model.classes is None else model.classes[:0]
     shape: dict[str, Any] = {"drop_axis": 1}

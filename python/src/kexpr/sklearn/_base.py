@@ -54,6 +54,9 @@ class Estimator(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
     def _validated(self, *data: object, **checks: Any) -> Any:
         return validate_data(self, *data, accept_sparse="csr", dtype=np.float64, order="C", **checks)
 
@@ -66,29 +69,30 @@ class Estimator(BaseEstimator):
             X, target = X[rows], None if target is None else target[rows]
         source, params = program(self.kernel, self.params)
         names = [str(name) for name in getattr(self, "feature_names_in_", ())]
-        self.model_, self.report_ = Model._fit(
+        self._model, self.report_ = Model._fit(
             "fit", self.threads, kind=self._kind, source=source, params=params, names=names, options=options,
             x=double(points("X", X)), target=target, weights=weights, rows=rows,
         )  # fmt: skip
 
     def _new_points(self, X: Points, dtype: object = np.float64) -> Any:
-        check_is_fitted(self, "model_")
+        check_is_fitted(self)
         return validate_data(self, X, accept_sparse="csr", dtype=dtype, reset=False)
 
     @property
     def kernel_(self) -> Kernel:
         """The fitted kernel."""
-        check_is_fitted(self, "model_")
-        return self.model_.kernel
+        check_is_fitted(self)
+        return self._model.kernel
 
-    def _file(self) -> Model:
-        """Returns the model as it is saved."""
-        check_is_fitted(self, "model_")
-        return self.model_
+    @property
+    def model_(self) -> Model:
+        """The fitted model as it is saved, which needs no scikit-learn."""
+        check_is_fitted(self)
+        return self._model
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that `kexpr predict`, `kexpr gen --model` and `kexpr.sklearn.load` take."""
-        self._file().save(path)
+        self.model_.save(path)
 
 
 def _distinct(X: Any, target: Floats | None, weights: Floats | None) -> tuple[NDArray[np.int64], Floats]:

@@ -14,10 +14,11 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import _ovr_decision_function, check_classification_targets
 
-from .. import _model
 from .._arrays import Floats, Points
 from .._kernel import Kernel
 from .._library import KexprError, whole
+from .._model import Model
+from .._model import load as load_model
 from ._base import Estimator, Params, Seed, edited, row_weights, seed
 
 if TYPE_CHECKING:
@@ -76,11 +77,11 @@ class SVC(ClassifierMixin, Estimator):
 
     def predict(self, X: Points) -> NDArray[Any]:
         X = self._new_points(X)
-        return self.classes_[self.model_._places(X)]
+        return self.classes_[self._model._places(X)]
 
     def decision_function(self, X: Points) -> Floats:
         X = self._new_points(X)
-        decisions = self.model_.values(X)
+        decisions = self._model.values(X)
         if len(self.classes_) == 2:
             return decisions[:, 0]
         if self.decision_function_shape == "ovo":
@@ -91,10 +92,11 @@ class SVC(ClassifierMixin, Estimator):
     @available_if(lambda self: self.probability)
     def predict_proba(self, X: Points) -> Floats:
         X = self._new_points(X)
-        return self.model_.probabilities(X)
+        return self._model.probabilities(X)
 
-    def _file(self) -> _model.Model:
-        model = super()._file()
+    @property
+    def model_(self) -> Model:
+        model = super().model_
         return model if self._loaded else edited(model, classes=[str(label) for label in self.classes_])
 
 
@@ -119,16 +121,16 @@ class OneClassSVM(OutlierMixin, Estimator):
     def fit(self, X: Points, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         X = self._validated(X)
         self._fit(X, None, row_weights(sample_weight, X), nu=self.nu, tol=self.tol, cache_size=self.cache_size)
-        self.offset_ = -np.array(self.model_._intercepts)
+        self.offset_ = -np.array(self._model._intercepts)
         return self
 
     def predict(self, X: Points) -> NDArray[np.int64]:
         X = self._new_points(X)
-        return self.model_.predict(X)
+        return self._model.predict(X)
 
     def decision_function(self, X: Points) -> Floats:
         X = self._new_points(X)
-        return self.model_.values(X)[:, 0]
+        return self._model.values(X)[:, 0]
 
     def score_samples(self, X: Points) -> Floats:
         return np.asarray(self.decision_function(X) + self.offset_)
@@ -137,7 +139,7 @@ class OneClassSVM(OutlierMixin, Estimator):
 class _Regressor(RegressorMixin, Estimator):
     def predict(self, X: Points) -> Floats:
         X = self._new_points(X)
-        return self.model_.predict(X)
+        return self._model.predict(X)
 
 
 class SVR(_Regressor):
@@ -236,18 +238,18 @@ class GaussianProcess(_Regressor):
     def predict(self, X: Points, return_std: bool = False) -> Any:
         """Returns the mean and, if asked, the deviation of a new observation, noise included."""
         X = self._new_points(X)
-        mean = self.model_.predict(X)
-        return (mean, self.model_.deviations(X)) if return_std else mean
+        mean = self._model.predict(X)
+        return (mean, self._model.deviations(X)) if return_std else mean
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def transform(self, X: Points) -> Floats:
         X = self._new_points(X, [np.float64, np.float32])
-        return self.model_.values(X)
+        return self._model.values(X)
 
     @property
     def _n_features_out(self) -> int:
-        return self.model_.outputs
+        return self._model.outputs
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -320,7 +322,7 @@ def load(path: str | os.PathLike[str]) -> SVC | Ridge | GaussianProcess | Kernel
     A file keeps what predictions need, and not how it was fitted. So any classifier loads as an SVC, any regression
     but a process as a Ridge, and settings such as C have their defaults.
     """
-    model = _model.load(path)
+    model = load_model(path)
     estimator: SVC | Ridge | GaussianProcess | KernelPCA | FeatureMap
     if model.classes is not None:
         estimator = SVC(model.kernel, probability=model.has_probabilities)
@@ -329,7 +331,7 @@ def load(path: str | os.PathLike[str]) -> SVC | Ridge | GaussianProcess | Kernel
         estimator = GaussianProcess(model.kernel) if model.has_deviations else Ridge(model.kernel)
     else:
         estimator = KernelPCA(model.kernel, n_components=model.outputs) if model.kind == "pca" else FeatureMap(model.kernel)
-    estimator.model_ = model
+    estimator._model = model
     if not model._widens:
         estimator.n_features_in_ = model.dim
     if model.columns:

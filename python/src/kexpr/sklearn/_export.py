@@ -52,7 +52,7 @@ def is_a(model: BaseEstimator, *kinds: type) -> bool:
 
 
 def dense(values: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(values.toarray() if issparse(values) else values, dtype=np.float64)  # type: ignore[union-attr]
+    return np.asarray(values.toarray() if issparse(values) else values, dtype=np.float64)
 
 
 def number(value: ArrayLike) -> str:
@@ -136,8 +136,8 @@ def support_vector_machine(m: SVC | NuSVC | SVR | NuSVR) -> Fields:
 
 
 def own_fields(m: BaseEstimator) -> Fields:
-    text = bytes(m._file())
-    if m.model_._widens:
+    text = bytes(m.model_)
+    if m._model._widens:
         raise ValueError("cannot export a model that was read from LIBSVM's format; save keeps it in that")
     return dict(json.loads(text))
 

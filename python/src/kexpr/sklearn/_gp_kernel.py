@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.gaussian_process import kernels
 
-from .._arrays import DOUBLE, Floats, Points, Value, floats
+from .._arrays import DOUBLE, Floats, Points, Value, floats, parameter_value
 from .._kernel import Kernel, program
 from .._library import call
 from ._base import Params
@@ -78,7 +78,7 @@ class GPKernel(kernels.Kernel):
 
     @property
     def theta(self) -> Floats:
-        return np.log(np.concatenate([np.empty(0), *map(np.ravel, self._free().values())]))
+        return np.asarray(np.log(np.concatenate([np.empty(0), *map(np.ravel, self._free().values())])))
 
     @theta.setter
     def theta(self, theta: ArrayLike) -> None:
@@ -142,4 +142,7 @@ def _compiled(source: str, params: Mapping[str, ArrayLike], constants: tuple[str
         if len(_recent) >= most_kept:
             _recent.clear()
         kernel = _recent[key] = Kernel(source, **params)._with_constants(constants)
-    return kernel.with_params(**{name: value for name, value in params.items() if name not in constants})
+    values = {name: parameter_value(name, value) for name, value in params.items() if name not in constants}
+    if not values.items() <= kernel.params.items():
+        kernel = _recent[key] = kernel.with_params(**values)
+    return kernel
