@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/learn"
@@ -61,7 +63,27 @@ func fit(ctx context.Context, r *request) (any, error) {
 	if err != nil {
 		return nil, adviseDegree(err)
 	}
+	if _, cut := r.Options["degree"]; cut {
+		if doubt := doubtDegree(ctx, m, d.X); doubt != nil {
+			report.Warnings = append(report.Warnings, doubt)
+		}
+	}
 	return r.keep(m, fields{"report": report, "warnings": worded(report.Warnings)}), nil
+}
+
+// doubtDegree says so if a kept series loses much of the kernel on the points.
+func doubtDegree(ctx context.Context, m *learn.Model, x mat.Matrix) error {
+	const farTooLow = 0.1
+	var series expand.Map
+	if err := series.UnmarshalJSON((*estimator.Predictor)(m).File().Map); err != nil || series.Exact() {
+		return err
+	}
+	loss, err := series.LossOn(ctx, x)
+	if err != nil || !(loss.Share > farTooLow) {
+		return err
+	}
+	return fmt.Errorf("degree %d is far too low for this data: kernel values may be off by up to %s; raise it, give tol instead, or centre and scale the data",
+		series.Degree(), featuremap.BoundText(loss.Bound))
 }
 
 func worded(warnings []error) []string {

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import dask
 import dask.array as da
@@ -41,6 +43,13 @@ def test_ridge(client, fit_intercept):
     want = Ridge(k, centers=80, **options).fit(X, TARGET, WEIGHT).predict(Y)
     assert_allclose(model.predict(Y), want, atol=1e-8)
     assert_allclose(kd.predict(model, y).compute(), want, atol=1e-8)
+
+
+def test_example(client, root, tmp_path):
+    np.save(tmp_path / "points.npy", Y)
+    line = [sys.executable, root / "examples/dask/gram.py", "rbf(x, y)", tmp_path / "points.npy", "--height", "30"]
+    printed = subprocess.check_output([*line, "--scheduler", client.scheduler.address], text=True)
+    assert printed.startswith(f"mean {kexpr.Kernel('rbf(x, y)')(Y).mean():.12f}")
 
 
 class Crash(WorkerPlugin):

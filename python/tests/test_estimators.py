@@ -133,6 +133,8 @@ def test_error_names_the_users_row():
 def test_doubts_are_warnings():
     with pytest.warns(kexpr.FitWarning, match="fit_intercept"):
         Ridge().fit(X, VALUE + 100)
+    with pytest.warns(kexpr.FitWarning, match="degree 1 is far too low"):
+        FeatureMap("rbf(x, y)", degree=1).fit(X)
 
 
 def test_gp_kernel_is_scikit_learns_own():

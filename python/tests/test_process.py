@@ -22,6 +22,7 @@ def test_ctrl_c_stops_a_call_that_released_the_gil():
     assert k([[1]]) == 1
     gc.collect()
     held = call("count")
+    others = set(threading.enumerate())
     timer = threading.Timer(0.3, signal.pthread_kill, (main, signal.SIGINT))
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it in a background job
     try:
@@ -30,6 +31,8 @@ def test_ctrl_c_stops_a_call_that_released_the_gil():
             k.matvec(x, x, x)
     finally:
         signal.signal(signal.SIGINT, before)
+    for thread in set(threading.enumerate()) - others:
+        thread.join(60)
     assert call("count") == held
 
 

@@ -7,6 +7,7 @@ import math
 import numbers
 import os
 import sys
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -108,16 +109,25 @@ def call(
         "arrays": {name: describe(array) for name, array in arrays.items() if array is not None},
     }
     text, go, number = json.dumps(request).encode(), library(), next(_numbers)
+
+    def release() -> None:
+        go.kexprRelease(number)
+        _in_use.pop(number, None)
+
     try:
-        _in_use[number] = arrays
+        _in_use[number] = arrays, keep
         go.kexprStart(number, text, len(text))
         while (length := go.kexprWait(number)) < 0:
             pass  # Python acts on Ctrl-C here
         reply = ctypes.create_string_buffer(length)
         succeeded = go.kexprRead(number, reply)
-    finally:
-        go.kexprRelease(number)
-        _in_use.pop(number, None)
+        release()
+    except BaseException:
+        # A few steps in Go cannot stop half way. They end in the background, and nobody waits long.
+        stopping = threading.Thread(target=release, daemon=True)
+        stopping.start()
+        stopping.join(0.5)
+        raise
     if not succeeded:
         raise _exception(**json.loads(reply.raw))
     return reply.raw if raw else json.loads(reply.raw)
