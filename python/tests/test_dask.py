@@ -73,6 +73,7 @@ def test_worker_lost_half_way(client, tmp_path):
     before = set(client.run(os.getpid).values())
     bands = da.from_array(X, (25, 3))
     model, product = dask.compute(kd.ridge(k, bands, TARGET, 80), kd.matvec(k, y, bands, TARGET))
+    client.wait_for_workers(3)  # a cluster cannot close cleanly while the replacement is starting
     assert (tmp_path / "crashed").exists() and before - set(client.run(os.getpid).values())
     assert_allclose(model.predict(Y), Ridge(k, centers=80).fit(X, TARGET).predict(Y), atol=1e-8)
     assert_allclose(product, k(Y, X) @ TARGET, rtol=1e-11)

@@ -72,6 +72,11 @@ def test_layouts_give_the_same_values(layout):
     assert_allclose(k.gradient(x, y)[1]["l"], k.gradient(X, Y)[1]["l"], rtol=1e-12)
 
 
+def test_sparse_rows_stay_compressed():
+    wide = sparse.csr_array(([1.0, 2.0], ([0, 1], [5, 10**9 - 1])), shape=(3, 10**9))
+    assert_allclose(Kernel("rbf(x, y, 1)")(wide), np.exp(-np.array([[0, 5, 1], [5, 0, 4], [1, 4, 0]])))
+
+
 def test_float32_stays():
     x = X.astype(np.float32)
     results = (
