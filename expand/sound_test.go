@@ -49,11 +49,14 @@ func TestNewForms(t *testing.T) {
 	for _, source := range []string{
 		"gaussian(x[:-1], y[:-1])*(1 + x[-1]*y[2])", metric + "gaussian(A @ x, A @ y)", metric + "exp(-sqnorm(A @ (x - y)))", "div0(dot(x,y)^2, dot(x,y))",
 		"exp(dot(x,y))*if(x[-1] < 0, 1, 2)*if(y[-1] < 0, 1, 2)", "expm1(dot(x,y))", "expm1(-sqdist(x,y)) + 2", "-log1p(-dot(x,y))", "gamma(2.2)*dot(floor(9*x), floor(9*y))",
+		"series(dot(x,y)^n/factorial(n + 1), n, 0, inf)", "series(dot(x,y)^n/(n + 1), n, 0, inf)", "if(dot(x,y) == 0, 1, expm1(dot(x,y))/dot(x,y))",
+		"series(dot(x,y)^n/(n*(n + 1)), n, 1, inf)", "param a = 2; diff((1 - dot(x,y))^-a, a)",
 	} {
 		near(t, source, products(transform(t, newMap(t, source, 3, expand.Tolerance(1e-7), expand.Data(x)), x)), gram(t, source, x), 1e-7)
 	}
 	for _, source := range []string{
 		"white(x,y)", "wendland(x,y)", "matern(x,y,1.2)", "floor(dot(x,y))", "gamma(2 + dot(x,y))", "mod(dot(x,y), 2)", "sign(dot(x,y))", "div0(exp(dot(x,y)) - 1, dot(x,y))",
+		"if(dot(x,y) == 0, 2, expm1(dot(x,y))/dot(x,y))",
 	} {
 		_, err := expand.New(parse(t, source), 3, expand.Degree(2))
 		if _, ok := err.(*ast.Error); !ok { // unwrapped, as the first release had it

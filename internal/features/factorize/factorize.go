@@ -15,6 +15,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -182,8 +183,8 @@ func (s *factorizer) factorize(n *ast.Node) value {
 			return s.walk(squaredSum(left, right).At(n.Pos()))
 		}
 	}
-	if definition := term.Definition(n); definition != nil {
-		return s.walk(definition)
+	if plain := cmp.Or(term.Definition(n), calculus.WithoutHole(s.Program, n)); plain != nil {
+		return s.walk(plain)
 	}
 	return s.function(n)
 }
