@@ -45,6 +45,7 @@ func nested(k, variables string) string {
 }
 
 func TestDerivativesAtSpecialPoints(t *testing.T) {
+	t.Parallel()
 	x := []float64{0, 1, 2}
 	for _, c := range []struct {
 		sign, k, by string
@@ -115,7 +116,16 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		{"positive", "matern(x, y, p)", "x[0] y[0] p", 3, -0.25},
 		{"positive", "wendland(x, y, p)", "x[0] y[0]", 2, 5},
 		{"positive", "matern32(x, y, p)", "x[0] y[0] p", 2, -0.75},
+		{"positive", "(x[0]*y[0])^p", "x[0] y[0]", 1, 1},
+		{"positive", "(x[0] + y[0])^p", "x[0] y[0] x[0]", 2, 0},
+		{"positive", "(x[0] + y[0])^p", "x[0] y[0]", 1.5, none},
 		{"", "spherical(x, y)", "x[0]", 0, none},
+		{"", "greatcircle(x, y)", "x[0]", 0, none},
+		{"", "exp(-greatcircle(x, y)^2)", "x[0] y[0]", 0, 2 * math.Pi * math.Pi / (180 * 180)},
+		{"", "atan(dist(x, y)/(1 + norm(x)))^2", "x[0]", 0, 0},
+		{"", "min(x[1], y[1])^3/3 + abs(x[1] - y[1])*min(x[1], y[1])^2/2", "x[1] y[1]", 0, 1},
+		{"", "min(x[1], y[1]) + abs(y[1] - x[1])", "x[1] y[1]", 0, none},
+		{"real", "sum(max(x - 0.5 + p, 0)/sum(max(x - 0.5 + p, 0))*max(x - 0.5 + p, 0))", "p", 0, 0.75},
 		{"", "thinplate(x, y)", "x[0]", 0, 0},
 		{"", "thinplate(x, y)", "x[0] y[0]", 0, none},
 		{"", "white(x, y)", "x[0]", 0, none},
@@ -143,6 +153,7 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 
 // In one column, each of these derivatives has a form that does not cancel.
 func TestDerivativesNearDistanceZero(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ k, by, want string }{
 		{"matern32(x, y)", "x[0] y[0]", "let z = sqrt(3)*r; 3*(1 - z)*exp(-z)"},
 		{"matern52(x, y)", "x[0] y[0]", "let z = sqrt(5)*r; 5/3*(1 + z - z^2)*exp(-z)"},
@@ -166,6 +177,7 @@ func TestDerivativesNearDistanceZero(t *testing.T) {
 }
 
 func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
+	t.Parallel()
 	at := reference.Values{
 		X: []float64{0.3, -0.7, 1.1}, Y: []float64{0.5, 0.2, -0.4},
 		Params: map[string][]float64{"l": {0.5, 2, 3}, "A": {1, -2, 0.5, 3, 0.25, -1}},
@@ -209,6 +221,7 @@ func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
 }
 
 func TestSeriesWhereTheirTestFails(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		source  string
 		x, want float64

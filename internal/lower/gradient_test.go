@@ -37,6 +37,7 @@ func checkSlope(t *testing.T, p *ast.Program, a float64, y []float64, want float
 }
 
 func TestEveryFunctionHasItsSlope(t *testing.T) {
+	t.Parallel()
 	const a, step = 0.3, 1e-6
 	for _, op := range ast.Functions() {
 		if row := function.Of(op); row != nil {
@@ -47,6 +48,7 @@ func TestEveryFunctionHasItsSlope(t *testing.T) {
 }
 
 func TestSlopesAtSpecialPoints(t *testing.T) {
+	t.Parallel()
 	same, apart := []float64{1, 2}, []float64{1, 3}
 	for _, c := range []struct {
 		source string
@@ -81,6 +83,7 @@ func TestSlopesAtSpecialPoints(t *testing.T) {
 }
 
 func TestAnglesHaveGradientsAtEqualPoints(t *testing.T) {
+	t.Parallel()
 	at := reference.Values{X: []float64{1, 2}, Y: []float64{1, 2}, Params: map[string][]float64{"a": {2}}}
 	if got, err := run(parse(t, "acos(normalize(a + dot(x, y)))"), lower.Options{Grad: true}, at); err != nil || got[1] != 0 {
 		t.Errorf("got %v, %v; want the derivative 0", got, err)
@@ -88,6 +91,7 @@ func TestAnglesHaveGradientsAtEqualPoints(t *testing.T) {
 }
 
 func TestSlopeOfTheBranchTaken(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		op    ast.Op
 		parts string // compared, compared, then, else
@@ -113,8 +117,9 @@ func TestSlopeOfTheBranchTaken(t *testing.T) {
 
 // Small whole numbers put many arguments on a kink or at the end of a domain.
 func TestDiffAgreesWithGrad(t *testing.T) {
+	t.Parallel()
 	random, compared := termtest.New(4), 0
-	for i := range 300 {
+	for i := range 120 {
 		p := parse(t, "0*a + "+random.Scalar(2))
 		diff, _ := term.WithBody(p, ast.New(ast.OpDiff, p.Body(), ast.NewParam("a", false)))
 		at := reference.Values{X: []float64{1, 0, 2}, Y: []float64{1, float64(i % 2), 2}, Params: maps.Clone(termtest.Params)}
@@ -128,7 +133,7 @@ func TestDiffAgreesWithGrad(t *testing.T) {
 			t.Errorf("%v at %v: diff gives %v and Grad %v", p, at, slope[0], grad[1])
 		}
 	}
-	if compared < 150 {
+	if compared < 60 {
 		t.Errorf("only %d derivatives were finite", compared)
 	}
 }

@@ -36,6 +36,13 @@ func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
 	return r.all(n)
 }
 
+// Replacement is Resolve for a tree that will stand in for n. A derivative of dot(x, y)^a by a point
+// exists at some zeros of the base where the power rule has no value, so there it stays as typed too.
+func Replacement(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
+	r := resolver{p: p, total: true}
+	return r.all(n)
+}
+
 // ForNumbers is Resolve for a tree that will be computed with, on points of dim columns unless that is 0.
 // The result is undefined wherever no value is known, and the caveats say where that is. Near 0, where
 // a closed form such as exp(t) - 1 - t cancels, it adds terms until the rest is below float64's rounding.
@@ -66,6 +73,7 @@ type resolver struct {
 	dim        int
 	numeric    bool // the results need not suit the algebra
 	computed   bool // nothing may stay as typed
+	total      bool // see Replacement
 	conditions []Condition
 	caveats    []string
 	err        error
@@ -75,7 +83,7 @@ func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visi
 
 // aside resolves n on its own, and returns its conditions instead of noting them.
 func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
-	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed}
+	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed, total: r.total}
 	result := inner.part(n)
 	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
 		r.err = inner.err
@@ -185,7 +193,9 @@ func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
 	} else if series := term.Find(prepared, isInfinite); series != nil {
 		return nil, fault(r.p, series, ErrNoClosedForm, "its parts may diverge and cancel, so its derivative is not known")
 	}
-	result, doubtful, err := derivative(r.p, prepared, r.dim, r.numeric || r.computed)
+	w := newWorkspace(r.p, r.numeric || r.computed)
+	w.total = r.total && holds(n, isByPoint)
+	result, doubtful, err := w.derivative(prepared, r.dim)
 	if err != nil {
 		return nil, err
 	} else if doubtful {

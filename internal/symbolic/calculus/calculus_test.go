@@ -34,6 +34,7 @@ func valueAt(t *testing.T, n *ast.Node, x, y float64) float64 {
 }
 
 func TestSumsMatchTheirTerms(t *testing.T) {
+	t.Parallel()
 	summands := []string{
 		"t^n/factorial(n)", "t^n/factorial(n + 2)", "n^2*t^n/factorial(n)", "(-t)^n/((n + 3)*factorial(n))", "t^n", "(n + 1)*(-t)^n",
 		"t^(2*n)/factorial(2*n)", "(-1)^n*t^(2*n + 1)/factorial(2*n + 1)", "n*t^(2*n)/factorial(2*n + 1)", "t^n/(n + 1)",
@@ -63,6 +64,7 @@ func TestSumsMatchTheirTerms(t *testing.T) {
 }
 
 func TestConditions(t *testing.T) {
+	t.Parallel()
 	for source, want := range map[string]string{
 		"series(dot(x,y)^n/factorial(n), n, 0, inf)":  "",
 		"series((gaussian(x,y)/2)^n, n, 0, inf)":      "",
@@ -83,6 +85,7 @@ func TestConditions(t *testing.T) {
 }
 
 func TestSeriesWithoutASum(t *testing.T) {
+	t.Parallel()
 	for source, want := range map[string]error{
 		"1 + series(2^n, n, 0, inf)":                 calculus.ErrDiverges,
 		"1 + series(1/n, n, 1, inf)":                 calculus.ErrDiverges,
@@ -98,6 +101,7 @@ func TestSeriesWithoutASum(t *testing.T) {
 }
 
 func TestDerivativesAtDistanceZero(t *testing.T) {
+	t.Parallel()
 	for _, k := range []string{
 		"matern12(x,y,l)", "matern32(x,y,l)", "matern52(x,y,l)", "matern32(x,y,[l,1])", "exp(-dist(x,y)^l)", "exp(-(dist(x,y)/l)^0.5)",
 		"exp(-sqrt(l*sqdist(x,y)))", "exp(-dist(x/l,y/l))", "exp(-sqrt((x[0] - y[0])^2/l + (x[1] - y[1])^2))", "max(0, 1 - dist(x,y)/l)",
@@ -113,4 +117,17 @@ func TestDerivativesAtDistanceZero(t *testing.T) {
 func forNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []calculus.Condition, error) {
 	tree, _, err := calculus.ForNumbers(p, n, 0)
 	return tree, nil, err
+}
+
+func TestReplacementIsDefinedWhereTheDerivativeIs(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]float64{"diff((x[0]*y[0])^(l/4), y[0])": 0, "diff(diff((x[0]*y[0])^(l/2), x[0]), y[0])": 1} {
+		n, _, err := resolved(t, calculus.Replacement, source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := valueAt(t, n, 0, 1); got != want {
+			t.Errorf("%s = %v is %v at the origin, want %v", source, n, got, want)
+		}
+	}
 }

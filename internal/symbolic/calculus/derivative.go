@@ -19,6 +19,7 @@ import (
 type workspace struct {
 	p       *ast.Program
 	numeric bool // the result will be computed with, and not reasoned about
+	total   bool // the result must be defined wherever the derivative is
 	order   int  // of the whole derivative
 	dim     int  // the number of columns, or 0 for any
 	typed   *ast.Node
@@ -82,9 +83,9 @@ var undefined = ast.New(ast.OpDiv, term.Zero, term.Zero)
 // derivative works out the derivative n, which holds no normalize and no infinite series.
 // Where that may not exist the result is undefined for numbers, and otherwise n itself,
 // of which nothing can be proved. The second result reports whether there is such a place.
-func derivative(p *ast.Program, n *ast.Node, dim int, numeric bool) (result *ast.Node, doubtful bool, err error) {
-	w := newWorkspace(p, numeric)
-	if w.lengths, err = shape.Of(p, dim, n); err != nil {
+// It takes a fresh workspace.
+func (w *workspace) derivative(n *ast.Node, dim int) (result *ast.Node, doubtful bool, err error) {
+	if w.lengths, err = shape.Of(w.p, dim, n); err != nil {
 		return nil, false, err
 	}
 	w.typed, w.dim, w.order = n, dim, orderOf(n)
@@ -98,7 +99,7 @@ func derivative(p *ast.Program, n *ast.Node, dim int, numeric bool) (result *ast
 	if w.err != nil {
 		return nil, false, w.err
 	}
-	if !numeric || len(w.profiles) == 0 || !term.Branches(result) { // a profile's series is long, and tidy as it is
+	if !w.numeric || len(w.profiles) == 0 || !term.Branches(result) { // a profile's series is long, and tidy as it is
 		result = w.tidy(result)
 	}
 	if term.Is(doubt, 0) {
@@ -150,7 +151,7 @@ func (w *workspace) pinned(n, elsewhere *ast.Node) *ast.Node {
 		if !slices.ContainsFunc(places, met) {
 			continue
 		}
-		if there, doubtful, err := derivative(w.p, w.tidyOperands(term.At(n, locus.x, locus.y)), w.dim, true); err == nil && !doubtful {
+		if there, doubtful, err := newWorkspace(w.p, true).derivative(w.tidyOperands(term.At(n, locus.x, locus.y)), w.dim); err == nil && !doubtful {
 			elsewhere = ifZero(locus.away, there, elsewhere)
 		}
 	}

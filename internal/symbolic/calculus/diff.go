@@ -187,7 +187,7 @@ func (d *differentiator) power(n *ast.Node) *ast.Node {
 	var byBase *ast.Node
 	if rate := d.rate(a); rate != nil {
 		byBase = times(times(b, rate), n)
-	} else if byBase = times(times(b, term.Pow(a, term.Sub(b, term.One))), d.of(a)); !d.sign(term.Sub(b, term.One)).Nonnegative() {
+	} else if byBase = times(times(b, term.Pow(d.lowered(a, b), term.Sub(b, term.One))), d.of(a)); !d.sign(term.Sub(b, term.One)).Nonnegative() {
 		byBase = d.zeroWhileStill(n, byBase)
 	}
 	if term.Is(d.of(b), 0) {
@@ -196,6 +196,15 @@ func (d *differentiator) power(n *ast.Node) *ast.Node {
 		a = oneFor0(a)
 	}
 	return term.Add(byBase, times(term.Mul(n, ast.New(ast.OpLog, a)), d.of(b)))
+}
+
+// lowered returns the base for the derivative of a^b. Where b may be 0, as a
+// degree of 1 is after one derivative, that must not become 0*0^-1 for numbers.
+func (d *differentiator) lowered(a, b *ast.Node) *ast.Node {
+	if !d.numeric || !b.Uses(ast.UsesParam|ast.UsesCounter) || d.sign(a).Nonzero() || d.sign(b).Nonzero() {
+		return a
+	}
+	return ifZero(b, oneFor0(a), a)
 }
 
 // extreme takes the slope of the operand that wins. For proofs it uses max(a, b) = (a + b + abs(a - b))/2.

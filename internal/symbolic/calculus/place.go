@@ -83,7 +83,7 @@ func (w *workspace) placeFor(n *ast.Node, variables []*ast.Node) (place, bool) {
 	case moved(n.Arg(1)):
 	case w.sign(term.Sub(n.Arg(1), term.Int(order))).Nonnegative():
 		return at, false
-	case n.Arg(1).Uses(ast.UsesParam|ast.UsesCounter|ast.UsesDim) && !w.sign(base).Nonnegative():
+	case !w.total && n.Arg(1).Uses(ast.UsesParam|ast.UsesCounter|ast.UsesDim) && !w.sign(base).Nonnegative():
 		return at, false // the exponent may be whole, and if it is too small the formula itself is undefined
 	}
 	return at, order > 0 && w.joints[n.Key()] < order

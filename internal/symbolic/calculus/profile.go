@@ -255,17 +255,32 @@ func (f profile) slope(i int) *profile {
 	} else if i == 0 {
 		f.rough--
 	}
-	f.formula = lowestTerms(p, f.formula)
+	f.formula = f.lowestTerms(f.formula)
 	return &f
 }
 
 // lowestTerms cancels all that it can, even if the result is longer, since that decides what is finite at radius 0.
-func lowestTerms(p *ast.Program, n *ast.Node) *ast.Node {
-	scope := algebra.NewScope(context.Background(), p, 0)
+// The algebra may write atan(r) as pi/2 - atan(1/r), which is undefined there, so a symbol stands for each arctangent meanwhile.
+func (t *template) lowestTerms(n *ast.Node) *ast.Node {
+	hiding := &template{w: newWorkspace(t.program(), false), params: slices.Clone(t.params), parts: make([]*ast.Node, len(t.parts))}
+	for i, param := range t.params[1:] {
+		hiding.parts[i] = ast.NewParam(param.Name, false)
+	}
+	n = term.Substitute(n, func(part *ast.Node) *ast.Node {
+		if part.Op() != ast.OpAtan {
+			return nil
+		}
+		return hiding.symbol(part)
+	})
+	scope := algebra.NewScope(context.Background(), hiding.program(), 0)
 	if factored, ok := scope.Factors(n); ok && factored.Node().Size() < 4*n.Size() {
 		n = factored.Node()
 	}
-	return scope.Tidy(n)
+	n = scope.Tidy(n)
+	for _, call := range hiding.parts[len(t.parts):] {
+		n = term.Replace(n, hiding.symbol(call), call)
+	}
+	return n
 }
 
 // remade returns the tree of a profile, with change applied to its arguments unless that is nil.

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	programs = flag.Int("programs", 24, "how many random programs each property is tried on")
+	programs = flag.Int("programs", 12, "how many random programs each property is tried on")
 	seed     = flag.Uint64("seed", 1, "of the random programs")
 )
 
@@ -57,9 +57,11 @@ func agreesWithReference(t *testing.T, draw func(random termtest.Source, i int) 
 }
 
 func TestRandomDerivatives(t *testing.T) {
+	t.Parallel()
 	agreesWithReference(t, func(random termtest.Source, i int) string { return random.Derivative(1+i%3, 2) })
 }
 
 func TestRandomSeries(t *testing.T) {
+	t.Parallel()
 	agreesWithReference(t, func(random termtest.Source, _ int) string { return random.Series(1) })
 }

@@ -152,28 +152,56 @@ func (s *smoother) passesThrough(n *ast.Node, o opening) bool {
 	return n.Equal(o.node) && o.kinked() && holders == 0
 }
 
+// A fork is an operation that is one formula where a < b, and another elsewhere.
+type fork struct{ node, a, b, below, above *ast.Node }
+
+func forkOf(n *ast.Node) (fork, bool) {
+	switch n.Op() {
+	case ast.OpAbs:
+		gap := n.Arg(0)
+		if gap.Op() == ast.OpSub {
+			return fork{n, gap.Arg(0), gap.Arg(1), term.Neg(gap), gap}, true
+		}
+		return fork{n, gap, term.Zero, term.Neg(gap), gap}, true
+	case ast.OpMin:
+		return fork{n, n.Arg(0), n.Arg(1), n.Arg(0), n.Arg(1)}, true
+	case ast.OpMax:
+		return fork{n, n.Arg(0), n.Arg(1), n.Arg(1), n.Arg(0)}, true
+	case ast.OpIfLess:
+		return fork{n, n.Arg(0), n.Arg(1), n.Arg(2), n.Arg(3)}, true
+	}
+	return fork{}, false
+}
+
+// side returns n on one side of f, and of each kink at the same place, as abs(a - b) is with min(a, b).
+// It stays out of sums over elements, which may lie on either side.
+func (f fork) side(n *ast.Node, below bool) *ast.Node {
+	return term.Transform(n, func(part *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if g, ok := forkOf(part); ok && (part.Op() != ast.OpIfLess || part.Equal(f.node)) {
+			if same := g.a.Equal(f.a) && g.b.Equal(f.b); same || g.a.Equal(f.b) && g.b.Equal(f.a) {
+				if same == below {
+					return shaped(recur(g.below), part)
+				}
+				return shaped(recur(g.above), part)
+			}
+		}
+		if (f.a.IsVector() || f.b.IsVector()) && !part.Op().ByElement() {
+			return part
+		}
+		return part.Map(recur)
+	})
+}
+
 // joined returns n as a conditional of two formulas, one for each side of a kink, if they
 // meet there with enough derivatives, as in max(0, 1 - r)^4. Otherwise it returns nil.
 func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 	kink := at.node
-	a, b := kink.Arg(0), term.Zero
-	var below, above *ast.Node // the kink where a < b, and elsewhere
-	switch kink.Op() {
-	case ast.OpAbs:
-		below, above = term.Neg(a), a
-	case ast.OpMin:
-		b, below, above = kink.Arg(1), a, kink.Arg(1)
-	case ast.OpMax:
-		b, below, above = kink.Arg(1), kink.Arg(1), a
-	case ast.OpIfLess:
-		b, below, above = kink.Arg(1), kink.Arg(2), kink.Arg(3)
-	default:
+	f, ok := forkOf(kink)
+	if !ok || !n.IsVector() && at.zero.IsVector() {
 		return nil
 	}
-	if !n.IsVector() && at.zero.IsVector() {
-		return nil
-	}
-	below, above = term.Replace(n, kink, shaped(below, kink)), term.Replace(n, kink, shaped(above, kink))
+	a, b := f.a, f.b
+	below, above := f.side(n, true), f.side(n, false)
 	mover, base := a, b
 	if s.crossings(term.Sub(a, term.One), s.variables) == 0 || a.Op() == ast.OpNumber {
 		mover, base = b, a
@@ -181,14 +209,16 @@ func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 
 	// The moving operand is the other plus a step, which is r on one side and -r on the other.
 	t := s.newTemplate()
-	step := ast.NewParam("step", false)
+	tie, step := t.abstract(base, func(*ast.Node) *ast.Node { return nil }), ast.NewParam("step", false)
 	side := func(n *ast.Node, sign int) *ast.Node {
 		if mover == b {
 			sign = -sign
 		}
 		body := t.abstract(n, func(part *ast.Node) *ast.Node {
 			if part.Equal(mover) {
-				return term.Add(t.abstract(base, func(*ast.Node) *ast.Node { return nil }), step)
+				return term.Add(tie, step)
+			} else if part.Equal(base) && base.Op() != ast.OpNumber {
+				return tie
 			}
 			return nil
 		})

@@ -36,6 +36,12 @@ func (r reader) sumWaves(s summand) (sum, bool) {
 	if r.numeric && len(s.waves) > 1 && r.scope.Equal(r.at(term.Join(ast.OpMul, s.waves), term.Zero), term.Zero) {
 		return sum{}, false // the single waves would cancel for a small ratio, so start a term later
 	}
+	if r.numeric && len(s.waves) == 2 {
+		if total, ok := r.sumSines(s); ok {
+			conditions := r.convergence(s)
+			return sum{value: term.Mul(s.first(), total), conditions: conditions, partial: len(conditions) > 0}, true
+		}
+	}
 	// A product of waves is a sum of single ones, each with a sign.
 	type signed struct {
 		sign int
@@ -61,8 +67,7 @@ func (r reader) sumWaves(s summand) (sum, bool) {
 	}
 	total, vanishes := term.Zero, term.Zero
 	for _, w := range waves {
-		angle := w.wave.Arg(0)
-		phase, step := r.scope.Tidy(r.at(angle, term.Zero)), r.scope.Tidy(term.Sub(term.SetCounter(angle, r.counter, term.Add(r.counter, term.One)), angle))
+		phase, step := r.phaseAndStep(w.wave)
 		if r.moves(step) {
 			return sum{}, false
 		}
@@ -79,7 +84,7 @@ func (r reader) sumWaves(s summand) (sum, bool) {
 
 // sumWave returns the sum over j of weight(j) * ratio^j * wave(phase + j*step).
 func (r reader) sumWave(s summand, wave ast.Op, phase, step *ast.Node) *ast.Node {
-	q := ast.NewParam("#q", false)
+	q := ratioSymbol
 	top := term.Sub(ast.New(wave, phase), term.Mul(q, ast.New(wave, term.Sub(phase, step))))
 	bottom := term.Add(term.Sub(term.One, term.Mul(term.Mul(term.Two, q), ast.New(ast.OpCos, step))), square(q))
 	if r.numeric { // which does not cancel where the ratio is near 1 and the step near 0
@@ -88,13 +93,52 @@ func (r reader) sumWave(s summand, wave ast.Op, phase, step *ast.Node) *ast.Node
 		if wave == ast.OpCos {
 			slope = term.Neg(ast.New(ast.OpSin, term.Sub(phase, half)))
 		}
-		chord := term.Mul(term.Two, ast.New(ast.OpSin, half))
-		top = term.Add(term.Mul(term.Sub(term.One, q), ast.New(wave, phase)), term.Mul(q, term.Mul(chord, slope)))
-		bottom = term.Add(square(term.Sub(term.One, q)), term.Mul(q, square(chord)))
+		top = term.Add(term.Mul(term.Sub(term.One, q), ast.New(wave, phase)), term.Mul(q, term.Mul(chord(step), slope)))
+		bottom = poissonDivisor(step)
 	}
+	return r.weighed(s, term.Div(top, bottom))
+}
+
+// ratioSymbol stands for the ratio of a series while its sum is differentiated.
+var ratioSymbol = ast.NewParam("#q", false)
+
+// sumSines sums ratio^j * sin((j + 1)*a) * sin((j + 1)*b), the eigenfunction expansion on an interval,
+// as a product. The difference of two series of cosines would cancel near the interval's ends.
+func (r reader) sumSines(s summand) (*ast.Node, bool) {
+	var angles []*ast.Node
+	for _, wave := range s.waves {
+		phase, step := r.phaseAndStep(wave)
+		if wave.Op() != ast.OpSin || r.moves(step) || !r.scope.Equal(phase, step) {
+			return nil, false
+		}
+		angles = append(angles, step)
+	}
+	q, a, b := ratioSymbol, angles[0], angles[1]
+	top := term.Mul(term.Mul(term.Sub(term.One, q), term.Add(term.One, q)), term.Mul(ast.New(ast.OpSin, a), ast.New(ast.OpSin, b)))
+	return r.weighed(s, term.Div(top, term.Mul(poissonDivisor(term.Sub(a, b)), poissonDivisor(term.Add(a, b))))), true
+}
+
+func (r reader) phaseAndStep(wave *ast.Node) (phase, step *ast.Node) {
+	angle := wave.Arg(0)
+	return r.scope.Tidy(r.at(angle, term.Zero)), r.scope.Tidy(term.Sub(term.SetCounter(angle, r.counter, term.Add(r.counter, term.One)), angle))
+}
+
+// chord returns the distance between two points of the unit circle that are an angle apart.
+func chord(angle *ast.Node) *ast.Node {
+	return term.Mul(term.Two, ast.New(ast.OpSin, term.Div(angle, term.Two)))
+}
+
+// poissonDivisor returns 1 - 2*q*cos(step) + q^2, in a form that does not cancel where q is near 1.
+func poissonDivisor(step *ast.Node) *ast.Node {
+	return term.Add(square(term.Sub(term.One, ratioSymbol)), term.Mul(ratioSymbol, square(chord(step))))
+}
+
+// weighed returns the sum with the weight of s, given that without it as a formula in the ratio.
+func (r reader) weighed(s summand, plain *ast.Node) *ast.Node {
+	q := ratioSymbol
 	// A factor j*(j - 1)*... in each term is a derivative by the ratio.
 	p, _ := ast.NewProgram(term.One, append(r.p.Params(), ast.Param{Name: q.Name(), Sign: ast.Real}), r.p.Nonnegative(), "")
-	total, derived := term.Zero, term.Div(top, bottom)
+	total, derived := term.Zero, plain
 	for order, c := range s.weight.differences(0) {
 		if order > 0 {
 			derived = textbook(p, derived, q)
