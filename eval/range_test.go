@@ -30,6 +30,7 @@ var (
 		"dot(x,y)", "(1 + dot(x,y))", "x[0]*y[0]", "sqdist(x,y)", "(1 + sqdist(x,y))", "dist(x,y)", "norm(x)*norm(y)", "cosine(x,y)",
 		"gaussian(x,y)", "matern32(x,y)", "rq(x,y,1,0.25)", "laplacian(x,y)", "periodic(x,y,24)", "cos(x[0] - y[0])", "polynomial(x,y)",
 		"exp(dot(x,y))", "exp(dot(x,y)/4)", "cosh(dot(x,y))", "sinh(dot(x,y))", "exp(-sqnorm(x)/2 - sqnorm(y)/2)", "(exp(sqnorm(x)) + exp(sqnorm(y)))", "1", "3",
+		"sum(exp(x*y))", "sum(cosh(x*y))",
 	}
 	rangeForms = []string{
 		"(K + K)", "(K + K)", "(K*K)", "(K/K)", "(K)^N", "normalize(K)", "normalize(K + K)", "sqrt(K)", "log(1 + K)", "log(K)", "tanh(K)", "exp(-K)", "min(K, K)",
@@ -153,7 +154,6 @@ func TestLostRangeIsAnError(t *testing.T) {
 		"x[0]^200*y[0]^200":                   {{0.01}, {30}},
 		"sqdist(x,y)^0.01":                    {{1e-170, 0}, {0, 1e-170}},
 		"normalize(dot(x,y)^2 + dot(x,y)^3)":  {{1e-100}, {1e-100}},
-		"normalize(sum(exp(x*y)))":            {{30, 1}, {31, 2}},
 		"tanh(dot(x,y))":                      {{1e200, 1e200}, {1e190, -1e200}},
 		"normalize(sinh(dot(x,y)))":           {{1e-200}, {1e-200}},
 		"normalize(min(dot(x,y), 3))":         {{1e14}, {1e-265}},

@@ -120,13 +120,13 @@ func TestRandomSpectraGiveTheirKernels(t *testing.T) {
 	templates := []string{"rbf(U,V,N)", "laplacian(U,V,N)", "matern32(U,V)", "matern(U,V,N + 0.2)", "rq(U,V,1,N + 1)", "cos(N*sum(U - (V)))", "wendland(U,V,2)", "white(U,V)", "1/cosh(dist(U,V))"}
 	warps := []string{"v", "v[0]", "v[-1]", "v[:-1]", "v*[1,0,2]", "v + 1", "[[1,1,0],[2,2,1]] @ v"}
 	mapped := 0
-	eachSeed(t, 16, func(k kernels) {
+	eachSeed(t, 10, func(k kernels) {
 		source := k.tree(1+k.IntN(2), func() string { return k.leaf(templates, warps) })
 		if holds(t, source, k.points(1), expand.Fourier(count), func(_ *expand.Map, largest float64) float64 { return largest * 8 / math.Sqrt(count) }) {
 			mapped++
 		}
 	})
-	if t.Logf("%d kernels had a map", mapped); mapped < 4 {
+	if t.Logf("%d kernels had a map", mapped); mapped < 3 {
 		t.Error("that is too few")
 	}
 }

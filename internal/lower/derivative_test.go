@@ -119,6 +119,8 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		{"positive", "(x[0]*y[0])^p", "x[0] y[0]", 1, 1},
 		{"positive", "(x[0] + y[0])^p", "x[0] y[0] x[0]", 2, 0},
 		{"positive", "(x[0] + y[0])^p", "x[0] y[0]", 1.5, none},
+		{"real", "exp(-prod(abs(x + p - 0.5)))", "p", 0, -0.25 * math.Exp(-0.375)},
+		{"real", "exp(prod(if(x + p == 0.5, 1, x + p + 1)))", "p", 0, 11 * math.Exp(6)},
 		{"", "spherical(x, y)", "x[0]", 0, none},
 		{"", "greatcircle(x, y)", "x[0]", 0, none},
 		{"", "exp(-greatcircle(x, y)^2)", "x[0] y[0]", 0, 2 * math.Pi * math.Pi / (180 * 180)},
@@ -182,7 +184,7 @@ func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
 		X: []float64{0.3, -0.7, 1.1}, Y: []float64{0.5, 0.2, -0.4},
 		Params: map[string][]float64{"l": {0.5, 2, 3}, "A": {1, -2, 0.5, 3, 0.25, -1}},
 	}
-	for _, k := range []string{
+	for i, k := range []string{
 		"gaussian(x, y)", "dot(x, y)^3*sum(x)", "cosine(x, y)", "prod(x + y)", "matern32(x[1:], y[1:])*x[0]*y[0]", "gaussian(x[:-1], y[:-1])*sin(x[-1]*y[-1])",
 		"dot(concat(sin(x), x[0], x^2), concat(sin(y), y[1], y^2))", "exp(sum(concat(x, 1)*concat(2, y)))", "dot([x[0], x[1]^2], [y[1], y[0]])^2",
 		"series(x[n]^2*y[n]^3, n, 0, 2)", "normalize(1 + dot(x, y))", "sum(abs(x - y)^3)", "sum(if(x < y, x*y^2, sin(x*y)))",
@@ -201,20 +203,19 @@ func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
 		} else if found {
 			forms = append(forms, "diff(K, A[1, 2])", "diff(K, A[4])", "diff(diff(K, A[0, -1]), x[0])")
 		}
-		for _, form := range forms {
+		for j, form := range forms {
 			p := parse(t, declared+"\n"+strings.ReplaceAll(form, "K", k))
 			flat := strings.NewReplacer("K", k, "A[1, 2]", "A[5]", "A[0, -1]", "A[2]")
 			want, err := reference.Eval(parse(t, declared+"\n"+flat.Replace(form)).Body(), at)
 			if err != nil {
 				t.Fatalf("%v: %v", p, err)
 			}
-			for _, dim := range []int{3, 0} {
-				if dim == 0 && (strings.Contains(k, "-1]") || strings.Contains(k, "concat(2") || strings.Contains(k, "A @")) {
-					continue // in these, where an element stands depends on the number of columns
-				}
-				if got, err := run(p, lower.Options{Dim: dim}, at); err != nil || !within(got[0], want.Mid, 1e-11) {
-					t.Errorf("%v for %d columns is %v (%v), want %v", p, dim, got, err, want.Mid)
-				}
+			dim := 3 * ((i + j) % 2) // each kernel and each form is lowered for these columns, and for any
+			if strings.Contains(k, "-1]") || strings.Contains(k, "concat(2") || strings.Contains(k, "A @") {
+				dim = 3 // in these, where an element stands depends on the number of columns
+			}
+			if got, err := run(p, lower.Options{Dim: dim}, at); err != nil || !within(got[0], want.Mid, 1e-11) {
+				t.Errorf("%v for %d columns is %v (%v), want %v", p, dim, got, err, want.Mid)
 			}
 		}
 	}

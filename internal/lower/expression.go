@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -60,7 +61,7 @@ func (l *lowerer) translate(n *ast.Node) vector {
 	if unit, ok := stabilize.AsUnit(l.program, n); ok {
 		return l.single(l.normalized(unit))
 	}
-	if meaning := term.Definition(n); meaning != nil {
+	if meaning := cmp.Or(stabilize.Chord(n), term.Definition(n)); meaning != nil {
 		return l.lower(meaning)
 	}
 	switch n.Op() {

@@ -212,8 +212,26 @@ func (a arithmetic) overOne(id tape.ID) (tape.ID, bool) {
 	return 0, false
 }
 
+// upToSign returns id or its negative, without an absolute value that hides a difference of the points from refine.
+func (a arithmetic) upToSign(id tape.ID) tape.ID {
+	switch in := a.Instr(id); {
+	case in.Op == tape.Abs:
+		return in.Args[0]
+	case in.Op == tape.Sin || in.Op == tape.SinPi || in.Op == tape.Neg:
+		return a.Emit(in.Op, a.upToSign(in.Args[0]))
+	case in.Op == tape.Mul && a.IsUniform(in.Args[0]):
+		return a.Emit(in.Op, in.Args[0], a.upToSign(in.Args[1]))
+	case (in.Op == tape.Mul || in.Op == tape.Div) && a.IsUniform(in.Args[1]):
+		return a.Emit(in.Op, a.upToSign(in.Args[0]), in.Args[1])
+	}
+	return id
+}
+
 // call applies a function of one argument.
 func (a arithmetic) call(op tape.Op, v scaled) scaled {
+	if op == tape.Cos {
+		v.core = a.upToSign(v.core)
+	}
 	switch {
 	case op == tape.Neg:
 		return v.negated()
@@ -242,6 +260,9 @@ func (a arithmetic) pow(base, exponent scaled) scaled {
 	case constant && p == 1:
 		return base
 	case constant && p == 2:
+		if op := a.Instr(base.core).Op; op == tape.Sin || op == tape.SinPi {
+			base.core = a.upToSign(base.core)
+		}
 		return a.mul(base, base)
 	case constant && p == 0.5:
 		return a.sqrt(base)

@@ -28,6 +28,7 @@ func valueAt(source string, dim int, x []float64) (float64, error) {
 
 // Each coordinate is a bit, so a sum says which were selected.
 func TestEverySmallSelection(t *testing.T) {
+	t.Parallel()
 	for length := 1; length <= 4; length++ {
 		x := []float64{1, 2, 4, 8}[:length]
 		place := func(i int) int {

@@ -9,6 +9,7 @@ import (
 
 // A balanced kernel is pair(x, y)*exp(size(x) + size(y)), where pair is of moderate
 // size however large the kernel is. Normalising cancels the rest. Size is a formula in x.
+// A vector is balanced by element.
 type balanced struct{ pair, size *ast.Node }
 
 func (b balanced) plain() bool { return term.Is(b.size, 0) }
@@ -18,7 +19,7 @@ func atBoth(f *ast.Node) *ast.Node { return ast.New(ast.OpMul, f, atY(f)) }
 
 func balance(p *ast.Program, k *ast.Node) balanced {
 	b := balanced{k, term.Zero}
-	if !k.Uses(points) || k.IsVector() {
+	if !k.Uses(points) {
 		return b
 	}
 	switch op := k.Op(); op {
@@ -39,6 +40,12 @@ func balance(p *ast.Program, k *ast.Node) balanced {
 		b = balanced{ast.New(op, u.pair, k.Arg(1)), u.size}
 	case ast.OpAdd, ast.OpSub:
 		b = balanceSum(p, k)
+	case ast.OpSum, ast.OpProd:
+		b = balanceReduction(p, k)
+	case ast.OpSeries:
+		if written := exponentialTerms(p, k); written != nil {
+			b = balance(p, written)
+		}
 	}
 	if b.plain() {
 		b.pair = k
@@ -68,6 +75,19 @@ func balanceSum(p *ast.Program, k *ast.Node) balanced {
 	return sum
 }
 
+// balanceReduction does the same for the elements of a vector. In a product their sizes add up.
+func balanceReduction(p *ast.Program, k *ast.Node) balanced {
+	b := balance(p, k.Arg(0))
+	switch {
+	case !b.pair.IsVector() || !b.size.IsVector():
+		return balanced{k, term.Zero}
+	case k.Op() == ast.OpProd:
+		return balanced{ast.New(ast.OpProd, b.pair), ast.New(ast.OpSum, b.size)}
+	}
+	size := nearLargest(b.size, 512, 1<<14, 1<<19) // a point's own values are in float64
+	return balanced{ast.New(ast.OpSum, term.Mul(b.pair, atBoth(exp(term.Sub(b.size, size))))), size}
+}
+
 // withoutCancelling writes exp(g) - 1 as tanh(g/2)*(exp(g) + 1), which keeps its digits near 0 when the terms are weighed.
 func withoutCancelling(k *ast.Node) *ast.Node {
 	if k.Op() != ast.OpSub || k.Arg(0).Op() != ast.OpExp || !term.Is(k.Arg(1), 1) {
@@ -86,7 +106,11 @@ func balanceExp(p *ast.Program, g *ast.Node) balanced {
 			if algebra.SignOf(p, s.scale).Negative() {
 				half, v = term.Neg(half), term.Neg(v)
 			}
-			power = term.Sub(power, term.Mul(half, ast.New(ast.OpSqDist, u, v).At(s.part.Pos())))
+			apart := ast.New(ast.OpSqDist, u, v)
+			if s.part.IsVector() {
+				apart = term.Pow(term.Sub(u, v), term.Two)
+			}
+			power = term.Sub(power, term.Mul(half, apart.At(s.part.Pos())))
 		case term.Is(algebra.Tidy(p, self), 0):
 			power, half = term.Add(power, term.Mul(s.scale, s.part)), term.Zero
 		case s.part.Uses(points):
@@ -107,7 +131,7 @@ func balancePower(p *ast.Program, k *ast.Node) balanced {
 		return balanced{k, term.Zero}
 	}
 	b := balance(p, base)
-	if whole, ok := term.Whole(power); b.plain() && (ok && whole > 3 || !ok && algebra.SignOf(p, power).Positive()) {
+	if whole, ok := term.Whole(power); b.plain() && !k.IsVector() && (ok && whole > 3 || !ok && algebra.SignOf(p, power).Positive()) {
 		self := abs(atX(base))
 		if !algebra.SignOf(p, self).Positive() {
 			self = ast.New(ast.OpIfLess, term.Zero, self, self, term.One)

@@ -41,17 +41,6 @@ func withoutOffsets(u, v *ast.Node) (*ast.Node, *ast.Node) {
 	return u, v
 }
 
-// exactFirst adds up the whole terms of r + 1 - div0(r, r) before r, which 1
-// would swamp. Derivatives hold that form, for "r, or 1 where r is 0".
-func exactFirst(n *ast.Node) *ast.Node {
-	isIndicator := func(s summand) bool { return s.part.Op() == ast.OpDiv0 && s.part.Arg(0).Equal(s.part.Arg(1)) }
-	if !slices.ContainsFunc(summands(n), isIndicator) {
-		return n
-	}
-	whole, others := partition(n, func(s summand) bool { return isIndicator(s) || term.Is(s.part, 1) })
-	return term.Add(total(whole), total(others)).At(n.Pos())
-}
-
 func partition(n *ast.Node, chosen func(summand) bool) (in, out []summand) {
 	for _, s := range summands(n) {
 		if chosen(s) {

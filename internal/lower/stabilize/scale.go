@@ -152,8 +152,53 @@ func (c widener) split(n *ast.Node) wide {
 		return wide{ast.New(op, u.rest, v.rest), term.Sub(u.power, v.power)}
 	case ast.OpAdd, ast.OpSub:
 		return c.sum(n)
+	case ast.OpSum, ast.OpProd:
+		return c.reduction(n)
+	case ast.OpSeries:
+		if written := exponentialTerms(c.p, n); written != nil {
+			return c.widen(written)
+		}
 	}
 	return none
+}
+
+// reduction takes the scale of a sum or a product over elements from theirs.
+func (c widener) reduction(n *ast.Node) wide {
+	w := c.widen(n.Arg(0))
+	switch {
+	case !w.power.IsVector() || algebra.SignOf(c.p, w.power).Nonpositive():
+	case n.Op() == ast.OpSum:
+		scale := nearLargest(w.power, 64, 512) // each exponent stays within float32's range
+		return wide{ast.New(ast.OpSum, term.Mul(w.rest, exp(term.Sub(w.power, scale)))), scale}
+	case w.rest.IsVector():
+		return wide{ast.New(ast.OpProd, w.rest), ast.New(ast.OpSum, w.power)}
+	}
+	return wide{n, term.Zero}
+}
+
+// nearLargest returns a little more than the largest element of v, since no reduction gives that one itself.
+// Each round takes a soft maximum about the last, and is above the true one by at most |v|*log(dim(v))/sharpness.
+func nearLargest(v *ast.Node, sharpness ...int) *ast.Node {
+	largest, length := term.Zero, ast.New(ast.OpSqrt, term.Add(term.One, ast.New(ast.OpSqNorm, v)))
+	for _, s := range sharpness {
+		width := term.Div(length, term.Int(s))
+		weights := exp(term.Div(term.Sub(v, largest), width))
+		largest = term.Add(largest, term.Mul(width, ast.New(ast.OpLog, ast.New(ast.OpSum, weights))))
+	}
+	return largest
+}
+
+// exponentialTerms writes out a short series of exponentials, and returns nil for any other.
+func exponentialTerms(p *ast.Program, series *ast.Node) *ast.Node {
+	const heaviest = 400
+	if term.Weight(series) > heaviest || (overflowCounter{p, map[ast.Key]int{}}).count(series.Arg(0)) == 0 {
+		return nil
+	}
+	terms, err := term.Terms(p, series)
+	if err != nil || len(terms) == 0 {
+		return nil
+	}
+	return term.Join(ast.OpAdd, terms)
 }
 
 // sum takes the larger power for the scale. At a tie the slopes of max, min and abs

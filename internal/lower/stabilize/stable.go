@@ -33,7 +33,7 @@ func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
 		case op == ast.OpSum && isSum(n.Arg(0)):
 			return gatherElements(p, n.Map(recur))
 		case isSum(n):
-			return overflows.cancel(gatherSquares(p, exactFirst(dropOffsets(mapTerms(n, recur)))))
+			return overflows.cancel(gatherSquares(p, dropOffsets(mapTerms(n, recur))))
 		}
 		return scales.carry(overflows.cancel(mergeExponentials(p, clamp(p, n, n.Map(recur)))))
 	})

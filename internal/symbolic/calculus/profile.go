@@ -161,6 +161,9 @@ func (s *smoother) profileOf(n *ast.Node, at place) *profile {
 		return nil
 	}
 	f.args = append([]*ast.Node{arg}, f.parts...)
+	if !term.Contains(f.body, radius) { // the place is in a part that was written out, such as a short product
+		return nil
+	}
 	if !n.IsVector() && arg.IsVector() || !f.examine(f.needs(s.crossings(arg, s.variables))) {
 		return nil
 	}

@@ -202,6 +202,9 @@ func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 	}
 	a, b := f.a, f.b
 	below, above := f.side(n, true), f.side(n, false)
+	if below.Equal(n) { // the kink is in a part that was written out
+		return nil
+	}
 	mover, base := a, b
 	if s.crossings(term.Sub(a, term.One), s.variables) == 0 || a.Op() == ast.OpNumber {
 		mover, base = b, a
