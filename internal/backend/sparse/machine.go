@@ -1,7 +1,6 @@
 package sparse
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/rt"
@@ -67,7 +66,10 @@ func (m *machine) reduce(l *loop) float64 {
 		}
 		return tape.Total(terms[:n]) + others*terms[n]
 	}
-	product := math.Pow(terms[n], others)
+	product := 1.0
+	if others > 0 {
+		product = rt.Pow(terms[n], others) // the error of math.Pow would grow with the width
+	}
 	for _, term := range terms[:n] {
 		product *= term
 	}
