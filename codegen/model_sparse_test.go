@@ -1,0 +1,164 @@
+package codegen_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/codegen"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/learn"
+)
+
+// sparseDriver prints a line of outputs for each model, and panics if its ways
+// of predicting disagree, allocate or accept bad input.
+const sparseDriver = `package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+)
+
+func require(ok bool, what ...any) {
+	if !ok {
+		panic(fmt.Sprint(what...))
+	}
+}
+
+// show takes either of sparse and batch for nil.
+func show(width, outputs int, sparse func([]float64, []int, []float64) error, batch func(dst, x []float64) error) {
+	n := len(starts) - 1
+	dst := make([]float64, n*outputs)
+	if sparse != nil {
+		for i := range n {
+			err := sparse(dst[i*outputs:][:outputs], columns[starts[i]:starts[i+1]], values[starts[i]:starts[i+1]])
+			require(err == nil, err)
+		}
+		one := make([]float64, outputs)
+		for _, bad := range [][]int{{1}, {2, 1}, {1, 1}, {-1, 1}, {1, width}} {
+			require(sparse(one, bad, []float64{1, 1}) != nil, bad, "passes")
+		}
+		require(sparse(one, []int{1}, []float64{math.NaN()}) != nil, "NaN passes")
+	}
+	if batch != nil {
+		x, dense := make([]float64, n*width), make([]float64, len(dst))
+		for i := range n {
+			for at := starts[i]; at < starts[i+1]; at++ {
+				x[i*width+columns[at]] = values[at]
+			}
+		}
+		require(batch(dense, x) == nil && batch(dense[:outputs], x[:width]) == nil && batch(nil, nil) == nil, "good points fail")
+		require(batch(dense, x[1:]) != nil && (sparse == nil || slices.Equal(dst, dense)), dst, dense)
+		dst = dense
+	}
+	fmt.Println(dst)
+}
+
+func classify() {
+	m, x := Odds{}, make([]float64, 300)
+	x[7] = 1
+	label, err := m.Predict(x)
+	same, _ := m.PredictSparse([]int{7}, []float64{1})
+	labels := []string{""}
+	require(err == nil && m.PredictBatch(labels, x) == nil && label == same && label == labels[0], label, same, labels, err)
+	require(len(m.Columns()) == m.NumColumns() && m.Columns()[299] == "x[299]", m.Columns())
+	require(testing.AllocsPerRun(10, func() { m.Predict(x); m.PredictSparse(columns[:1], values[:1]) }) == 0, "Predict allocates")
+	_, err = m.PredictSparse([]int{7}, []float64{-1})
+	require(err != nil, "a point outside the domain passes")
+	_, err = m.PredictSparse([]int{7}, []float64{1e308})
+	require(err != nil, "an overflow passes")
+	label, err = Sample{}.PredictSparse([]int{0, 99999998}, []float64{1, 0.5})
+	require(label == "a", label, err)
+}
+
+func value(predict func([]int, []float64) (float64, error)) func([]float64, []int, []float64) error {
+	return func(dst []float64, columns []int, values []float64) (err error) {
+		dst[0], err = predict(columns, values)
+		return err
+	}
+}
+`
+
+const (
+	oneOutput  = `"kind": "regression", "intercepts": [0.25], "weights": [[1], [-0.5], [2], [0.75]]`
+	twoOutputs = `"kind": "pca", "intercepts": [0.25, 1], "weights": [[1, 2], [-0.5, 1], [2, 0], [0.75, -1]]`
+	odds       = `"kind": "classifier", "classes": ["b", "a", "c"], "counts": [2, 1, 1], "intercepts": [0.25, 1, -1],
+"weights": [[1, 2], [0.5, 1], [-2, 0.5], [-0.75, -1]], "probability": {"slopes": [-1, -2, -1], "offsets": [0, 0.5, 0]}`
+)
+
+func sparseModel(kind, kernel string, width int) []byte {
+	return fmt.Appendf(nil, `{"version": 2, %s, "kernel": %q, "columns": {"width": %d},
+"sparse_points": [[0,1,7,0.5,%d,2], [1,0.25,7,3,41,1], [], [2,1000,41,0.5]]}`, kind, kernel, width, width-1)
+}
+
+func TestSparseModels(t *testing.T) {
+	t.Parallel()
+	// The last point is a near-duplicate of one of the model's, with a large common entry.
+	starts, columns, values := []int{0, 0, 3, 5, 8}, []int{0, 7, 299, 1, 5, 2, 41, 42}, []float64{0.5, 1, 2, 0.25, 1.5, 1000, 0.500001, 1e-5}
+	m, calls := newModule(t), "classify()\n"
+	var names []string
+	var wants []*mat.Dense
+	add := func(name string, file []byte, sparse, batch string, opts ...codegen.Option) {
+		out, err := codegen.GenerateModel(t.Context(), file, name, m.path(strings.ToLower(name)+".go"), append(opts, codegen.Package("main"))...)
+		check(t, err)
+		check(t, out.Write(t.Context()))
+		if size := len(out.Files[len(out.Files)-1].Data); sparse != "nil" && size > 500 {
+			t.Errorf("%s embeds %d bytes", name, size)
+		}
+		fitted, err := learn.Load(bytes.NewReader(file))
+		check(t, err)
+		x, err := eval.Sparse(fitted.Dim(), starts, columns, values)
+		check(t, err)
+		want, predict := new(mat.Dense), fitted.Predict
+		if strings.Contains(sparse, "Probabilities") {
+			predict = fitted.Probabilities
+		}
+		check(t, predict(t.Context(), want, x))
+		calls += fmt.Sprintf("show(%d, %d, %s, %s)\n", fitted.Dim(), want.RawMatrix().Cols, sparse, batch)
+		names, wants = append(names, name+": "+fitted.Kernel().String()), append(wants, want)
+	}
+	sample, err := os.ReadFile("../testdata/models/sparse/svm.json")
+	check(t, err)
+	add("Sample", sample, "Sample{}.DecisionSparse", "nil")
+	add("Odds", sparseModel(odds, "domain nonnegative\ndot(x, y)", 300), "Odds{}.ProbabilitiesSparse", "Odds{}.Probabilities", codegen.Probability())
+	add("Axes", sparseModel(twoOutputs, "cosine(x + 1, y + 1)", 300), "Axes{}.TransformSparse", "Axes{}.Transform")
+	add("Value", sparseModel(oneOutput, "x[1]*y[1] + dot([2, 3]*x[0:2], y[1:3]) + sum(cos(x[3:] - y[3:]))", 300), "value(Value{}.PredictSparse)", "Value{}.PredictBatch")
+	add("Filled", sparseModel(oneOutput, "x[299]*y[299] + rbf(x, y, 0.5)", 300), "nil", "Filled{}.PredictBatch", codegen.NoAssembly())
+	for i, kernel := range []string{
+		"exp(-1e4*norm(x - y))",
+		"exp(-sum((x - y)^2)/dim(x)) + sum(cos(x - y))/dim(x)",
+		"prod(1 + x*y) + prod(1 + 2^-30 + x*y)",
+		"dot(x - sum(x), y - sum(y))",
+		"domain nonnegative\nchi2(x, y) + intersection(x, y)",
+	} {
+		name := fmt.Sprint("Wide", i)
+		add(name, sparseModel(oneOutput, kernel, 1e8), "value("+name+"{}.PredictSparse)", "nil")
+	}
+	m.write("main.go", sparseDriver+fmt.Sprintf("\nvar starts, columns, values = %#v, %#v, %#v\n\nfunc main() {\n%s}\n", starts, columns, values, calls))
+	m.run(nil, "go", "vet", ".")
+	lines := strings.Split(string(m.run(nil, "go", "run", ".")), "\n")
+	for i, want := range wants {
+		fields := strings.Fields(strings.Trim(lines[i], "[]"))
+		for j, want := range want.RawMatrix().Data {
+			if got, err := strconv.ParseFloat(fields[j], 64); err != nil || !(math.Abs(got-want) <= 1e-12*max(1, math.Abs(want))) {
+				t.Errorf("%s: output %d is %s, want %v", names[i], j, fields[j], want)
+			}
+		}
+	}
+}
+
+func TestSparseModelTooWideToFill(t *testing.T) {
+	file := sparseModel(oneOutput, "x[5000]*y[5000]", 1<<21)
+	_, err := codegen.GenerateModel(t.Context(), file, "M", newModule(t).path("m.go"), codegen.Package("main"))
+	if err == nil || !strings.Contains(err.Error(), "by their position") || !strings.Contains(err.Error(), "4 points of 2097152 columns") {
+		t.Errorf("got %v, want the reason and the size", err)
+	}
+}
