@@ -37,7 +37,8 @@ func (m *machine) run(stage tape.Stage, point rt.SparseRow) {
 	for _, id := range m.stages[stage] {
 		switch in := &m.Instrs[id]; {
 		case in.Op == tape.Load:
-			m.resize(id, 1)[0] = tape.Total(m.window(id).Values) // one entry or none
+			m.resize(id, 1)[0] = 0
+			copy(m.values[id], m.window(id).Values) // one entry or none
 		case in.Op.Reduces():
 			m.resize(id, 1)[0] = m.reduce(m.loops[id])
 		default:
