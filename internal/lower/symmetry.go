@@ -26,7 +26,7 @@ func provedSymmetric(p *ast.Program, n *ast.Node, dim int) bool {
 		if answer, ok := known[n.Key()]; ok {
 			return answer
 		}
-		answer := !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return !symmetric(arg) })
+		answer := mirrorsItself(n) || !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return !symmetric(arg) })
 		if !answer && !n.IsVector() && failuresLeft > 0 && !at.Asymmetric(n) {
 			if answer = algebra.Replaces(p, term.At(n, term.Y, term.X), n); !answer {
 				failuresLeft--
@@ -36,4 +36,10 @@ func provedSymmetric(p *ast.Program, n *ast.Node, dim int) bool {
 		return answer
 	}
 	return !at.Asymmetric(n) && symmetric(n)
+}
+
+// mirrorsItself reports whether n is f(x)*f(y) or its like. A sum of thousands of those needs no prover.
+func mirrorsItself(n *ast.Node) bool {
+	commutes := slices.Contains([]ast.Op{ast.OpMul, ast.OpDot, ast.OpMin, ast.OpMax}, n.Op())
+	return commutes && n.Arg(0).Size() == n.Arg(1).Size() && term.At(n.Arg(0), term.Y, term.X).Equal(n.Arg(1))
 }
