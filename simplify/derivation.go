@@ -26,13 +26,16 @@ func (d *derivation) take(rule string, after *ast.Node) {
 	d.last = after
 }
 
+// A resolver works out derivatives and infinite series.
+type resolver func(*ast.Program, *ast.Node) (*ast.Node, []calculus.Condition, error)
+
 // begin works out the derivatives and series of p, and puts its bound values in.
-func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
+func begin(p *ast.Program, dim int, resolve resolver) (*derivation, []calculus.Condition, error) {
 	d := &derivation{steps: []Step{}, last: p.Body()}
 	if _, err := shape.Of(p, dim, term.SetParams(p, d.last)); err != nil {
 		return nil, nil, err
 	}
-	resolved, conditions, err := calculus.Resolve(p, d.last)
+	resolved, conditions, err := resolve(p, d.last)
 	if err != nil {
 		return nil, nil, err
 	}

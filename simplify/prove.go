@@ -90,7 +90,7 @@ func (c *claim) addSide(i int, body *ast.Node) error {
 	if err != nil {
 		return err
 	}
-	d, conditions, err := begin(p, c.dim)
+	d, conditions, err := begin(p, c.dim, calculus.Resolve)
 	if err != nil {
 		return err
 	}

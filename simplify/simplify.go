@@ -83,7 +83,7 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	d, conditions, err := begin(p, s.dim)
+	d, conditions, err := begin(p, s.dim, calculus.Replacement)
 	if errors.Is(err, calculus.ErrNoClosedForm) {
 		d, err = &derivation{last: p.Body()}, nil
 	}
