@@ -147,16 +147,18 @@ func TestPartsOutOfRange(t *testing.T) {
 
 func TestLostRangeIsAnError(t *testing.T) {
 	for source, at := range map[string][2][]float64{
-		"dot(x,y)/(1 + sqdist(x,y))":          {{1e155}, {1e150}},
-		"dot(x,y)^30/(1 + sqnorm(x)^31)":      {{1e5}, {1e5}},
-		"div0(dot(x,y), sqnorm(x)+sqnorm(y))": {{1e-170, 0}, {1e-170, 1e-170}},
-		"rq(x, y, 1, 0.01)":                   {{1e200}, {0}},
-		"x[0]^200*y[0]^200":                   {{0.01}, {30}},
-		"sqdist(x,y)^0.01":                    {{1e-170, 0}, {0, 1e-170}},
-		"normalize(dot(x,y)^2 + dot(x,y)^3)":  {{1e-100}, {1e-100}},
-		"tanh(dot(x,y))":                      {{1e200, 1e200}, {1e190, -1e200}},
-		"normalize(sinh(dot(x,y)))":           {{1e-200}, {1e-200}},
-		"normalize(min(dot(x,y), 3))":         {{1e14}, {1e-265}},
+		"dot(x,y)/(1 + sqdist(x,y))":                         {{1e155}, {1e150}},
+		"dot(x,y)^30/(1 + sqnorm(x)^31)":                     {{1e5}, {1e5}},
+		"div0(dot(x,y), sqnorm(x)+sqnorm(y))":                {{1e-170, 0}, {1e-170, 1e-170}},
+		"rq(x, y, 1, 0.01)":                                  {{1e200}, {0}},
+		"x[0]^200*y[0]^200":                                  {{0.01}, {30}},
+		"sqdist(x,y)^0.01":                                   {{1e-170, 0}, {0, 1e-170}},
+		"normalize(dot(x,y)^2 + dot(x,y)^3)":                 {{1e-100}, {1e-100}},
+		"tanh(dot(x,y))":                                     {{1e200, 1e200}, {1e190, -1e200}},
+		"normalize(sinh(dot(x,y)))":                          {{1e-200}, {1e-200}},
+		"normalize(min(dot(x,y), 3))":                        {{1e14}, {1e-265}},
+		"sqrt(x[0]*y[0] - x[1]*y[1])":                        {{1e-200, 0}, {1e-200, 1}},
+		"normalize(dot(x,y) + sqdist(x,y)/cos(x[0] - y[0]))": {{1e-296, 2e-296}, {1, 3}},
 	} {
 		got, err := valueAt(compile(t, source), at[0], at[1])
 		if _, ok := errors.AsType[*eval.NotFiniteError](err); !ok {

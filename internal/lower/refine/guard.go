@@ -173,6 +173,17 @@ func (g guards) findWitness(id tape.ID) witness {
 		return g.join(tape.Min, u, v)
 	case (op == tape.Add || op == tape.Max) && g.Nonnegative(u, v):
 		return g.join(tape.Add, u, v)
+	case (op == tape.Add || op == tape.Sub) && !g.IsUniform(u) && !g.IsUniform(v):
+		// Terms may cancel exactly, so only one that has underflowed speaks against a 0.
+		// An exponential does that at ordinary distances, and stays 0.
+		w := witness{id: g.Emit(tape.Abs, id)}
+		for _, term := range in.Operands() {
+			if part := g.witness(term); part.fades && !part.loops && part.id != g.One {
+				lost := g.Emit(tape.Select, g.Emit(tape.Abs, term), g.Constant(g.format(in).Tiny), part.id, g.Zero)
+				w = witness{id: g.Emit(tape.Add, w.id, lost), fades: true}
+			}
+		}
+		return w
 	case op == tape.Prod:
 		size := g.Emit(tape.Select, g.Zero, g.witness(u).id, g.One, g.Zero)
 		return witness{g.Reduce(tape.Prod, size, in.Span.Len), true, in.Stage == tape.Pair}
