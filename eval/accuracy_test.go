@@ -108,3 +108,29 @@ func TestUnitDiagonal(t *testing.T) {
 		}
 	})
 }
+
+// The backward pass runs on the vector paths, and diff is checked against the reference elsewhere.
+func TestGradOfEveryFormIsItsDiff(t *testing.T) {
+	x := mat.NewDense(3, 2, []float64{0.5, 1, 0.5, 1.001, 1.3, 2})
+	for _, source := range []string{
+		"matern(x, y, a, l)", "gamma(a + dot(l*x, y)) + lgamma(a*y[-1]) + digamma(a*x[0]) + erf(l[-1]*y[0])", "besselk(a*x[0], dot(l, y))",
+		"mod(a*y[0], l[0]) + floor(a*y[0])*l[1] + atan2(a*y[1], l[0]*x[0]) + tan(a*y[0])", "matern32([[a, 1], [l[0], l[1]]] @ x, [[a, 1], [l[0], l[1]]] @ y)",
+		"if(x[-1] == y[-1], 1, a)*wendland(x, y, l) + thinplate(x/l, y/l)", "normalize(sum(exp(3*a*l*x*y)))", "exp(-greatcircle(l*x, l*y)/a)",
+	} {
+		values := []eval.Option{eval.Param("a", 1.3), eval.Param("l", 0.7, 2)}
+		k, want := compile(t, "param a; param l vector; "+source, values...), make([]mat.Dense, 3)
+		for i, by := range []string{"a", "l[0]", "l[1]"} {
+			must(t, compile(t, fmt.Sprintf("param l vector; diff(%s, %s)", source, by), values...).Gram(t.Context(), &want[i], x, x))
+		}
+		onEveryPath(t, func(t *testing.T) {
+			got := make([]mat.Dense, 3)
+			must(t, k.Grad(t.Context(), new(mat.Dense), got, x, x))
+			for i := range got {
+				if !mat.EqualApprox(&got[i], &want[i], 1e-11) {
+					t.Errorf("%s by entry %d is %v, want %v", source, i, got[i].RawMatrix().Data, want[i].RawMatrix().Data)
+				}
+			}
+			checkWeighted(t, k, x, x, normal(1, 3, 3))
+		})
+	}
+}
