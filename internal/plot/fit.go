@@ -11,11 +11,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
@@ -84,6 +86,9 @@ func curveOf(ctx context.Context, p *estimator.Predictor, d estimator.Data, span
 	}
 	line := &plotter.Line{XYs: pairUp(x, mean), LineStyle: draw.LineStyle{Color: hue(0), Width: 1.2}}
 	picture, entries := newPlot(p.File().Columns.Name(0), labelName(p)), []entry{{"prediction", line}}
+	if p.File().Columns.CodingOf(0).Kind == columns.Date {
+		picture.X.Tick.Marker = plot.TickerFunc(dateTicks)
+	}
 	if p.File().Process != nil {
 		deviations := make([]float64, len(x))
 		if err := p.Deviations(ctx, deviations, places); err != nil {

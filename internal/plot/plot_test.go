@@ -156,3 +156,11 @@ func TestProfileShowsSeveralPeriodsAndKernels(t *testing.T) {
 		t.Errorf("two kernels say %q", said)
 	}
 }
+
+func TestDateTicks(t *testing.T) {
+	for end, want := range map[float64]string{30000: "2025", 20300: "2024-10-04", 20001: "2024-10-04 00:00:00"} {
+		if got := dateTicks(20000, end)[0].Label; got != want {
+			t.Errorf("up to day %v, the first tick is %q, want %q", end, got, want)
+		}
+	}
+}
