@@ -27,7 +27,8 @@ def documents(rng: np.random.Generator, rows: int, columns: int, entries: int) -
     draws = (float(columns) ** rng.random((rows, 4 * entries))).astype(np.int32)
     indices = np.concatenate([np.sort(list(dict.fromkeys(row))[:entries]) for row in draws])
     starts = np.arange(0, rows * entries + 1, entries)
-    return normalize(csr_matrix((rng.random(len(indices)), indices, starts), shape=(rows, columns)))
+    points: csr_matrix = normalize(csr_matrix((rng.random(len(indices)), indices, starts), shape=(rows, columns)))
+    return points
 
 
 def main() -> None:
