@@ -20,6 +20,7 @@ type workspace struct {
 	p       *ast.Program
 	numeric bool // the result will be computed with, and not reasoned about
 	total   bool // the result must be defined wherever the derivative is
+	strict  bool // a result with a doubtful place is of no use, so none is guarded
 	order   int  // of the whole derivative
 	dim     int  // the number of columns, or 0 for any
 	typed   *ast.Node
@@ -105,6 +106,9 @@ func (w *workspace) derivative(n *ast.Node, dim int) (result *ast.Node, doubtful
 	if term.Is(doubt, 0) {
 		return result, false, nil
 	}
+	if w.strict {
+		return nil, true, nil
+	}
 	return w.guarded(plain, doubt, result, n), true, w.err
 }
 
@@ -151,7 +155,9 @@ func (w *workspace) pinned(n, elsewhere *ast.Node) *ast.Node {
 		if !slices.ContainsFunc(places, met) {
 			continue
 		}
-		if there, doubtful, err := newWorkspace(w.p, true).derivative(w.tidyOperands(term.At(n, locus.x, locus.y)), w.dim); err == nil && !doubtful {
+		inner := newWorkspace(w.p, true)
+		inner.strict = true // or it would pin its own places, perhaps without end
+		if there, doubtful, err := inner.derivative(w.tidyOperands(term.At(n, locus.x, locus.y)), w.dim); err == nil && !doubtful {
 			elsewhere = ifZero(locus.away, there, elsewhere)
 		}
 	}
