@@ -76,6 +76,9 @@ const (
 
 	nonnegative // is never below 0
 	keepsSign   // is not below 0 unless an argument is
+
+	throughZero // is as small as its argument near 0, and 0 at no other float
+	sigmoid     // has a slope of at most about 1, and levels off on both sides
 )
 
 // routine is the cost of a function that takes a reduction and a polynomial.
@@ -106,24 +109,24 @@ var ops = [...]struct {
 	CondLess:  {"ifless", of4(rt.CondLess[float64]), "rt.CondLess", 3, exact},
 	CondEqual: {"ifequal", of4(rt.CondEqual[float64]), "rt.CondEqual", 3, exact},
 
-	Neg:   {"neg", of1(func(a float64) float64 { return -a }), "-", 1, exact | odd},
-	Abs:   {"abs", of1(math.Abs), "math.Abs", 1, exact | even | nonnegative},
+	Neg:   {"neg", of1(func(a float64) float64 { return -a }), "-", 1, exact | odd | throughZero},
+	Abs:   {"abs", of1(math.Abs), "math.Abs", 1, exact | even | nonnegative | throughZero},
 	Sqrt:  {"sqrt", of1(math.Sqrt), "math.Sqrt", 3, exact | nonnegative},
 	Exp:   {"exp", of1(rt.Exp), "rt.Exp", routine, smooth | nonnegative},
-	Expm1: {"expm1", of1(math.Expm1), "math.Expm1", routine, smooth | keepsSign},
+	Expm1: {"expm1", of1(math.Expm1), "math.Expm1", routine, smooth | keepsSign | throughZero},
 	Log:   {"log", of1(rt.Log), "rt.Log", routine, 0},
-	Log1p: {"log1p", of1(math.Log1p), "math.Log1p", routine, keepsSign},
-	Sin:   {"sin", of1(rt.Sin), "rt.Sin", routine, odd},
+	Log1p: {"log1p", of1(math.Log1p), "math.Log1p", routine, keepsSign | throughZero},
+	Sin:   {"sin", of1(rt.Sin), "rt.Sin", routine, odd | throughZero},
 	Cos:   {"cos", of1(rt.Cos), "rt.Cos", routine, even},
 	SinPi: {"sinpi", of1(rt.SinPi), "rt.SinPi", routine, odd},
 	CosPi: {"cospi", of1(rt.CosPi), "rt.CosPi", routine, even},
-	Tanh:  {"tanh", of1(math.Tanh), "math.Tanh", routine, smooth | odd | keepsSign},
-	Sinh:  {"sinh", of1(rt.Sinh), "rt.Sinh", routine, smooth | odd | keepsSign},
+	Tanh:  {"tanh", of1(math.Tanh), "math.Tanh", routine, smooth | odd | keepsSign | throughZero | sigmoid},
+	Sinh:  {"sinh", of1(rt.Sinh), "rt.Sinh", routine, smooth | odd | keepsSign | throughZero},
 	Cosh:  {"cosh", of1(rt.Cosh), "rt.Cosh", routine, smooth | even | nonnegative},
-	Asin:  {"asin", of1(rt.Asin), "rt.Asin", routine, odd | keepsSign},
+	Asin:  {"asin", of1(rt.Asin), "rt.Asin", routine, odd | keepsSign | throughZero},
 	Acos:  {"acos", of1(rt.Acos), "rt.Acos", routine, nonnegative},
-	Atan:  {"atan", of1(math.Atan), "math.Atan", routine, smooth | odd | keepsSign},
-	Erf:   {"erf", of1(math.Erf), "math.Erf", 2 * routine, smooth | odd | keepsSign},
+	Atan:  {"atan", of1(math.Atan), "math.Atan", routine, smooth | odd | keepsSign | throughZero | sigmoid},
+	Erf:   {"erf", of1(math.Erf), "math.Erf", 2 * routine, smooth | odd | keepsSign | throughZero | sigmoid},
 
 	Floor:    {"floor", of1(math.Floor), "math.Floor", 3, exact | keepsSign},
 	Gamma:    {"gamma", of1(rt.Gamma), "rt.Gamma", 2 * routine, keepsSign},
@@ -199,6 +202,12 @@ func (op Op) ExactlyRounded() bool { return op.is(exact) }
 
 // Smooth reports whether op bears one more rounding of its argument.
 func (op Op) Smooth() bool { return op.is(smooth) }
+
+// ThroughZero reports whether op is 0, or underflows, just where its argument does.
+func (op Op) ThroughZero() bool { return op.is(throughZero) }
+
+// Sigmoid reports whether op hardly magnifies an error, and is finite at infinity.
+func (op Op) Sigmoid() bool { return op.is(sigmoid) }
 
 func (op Op) is(t trait) bool { return ops[op].traits&t != 0 }
 

@@ -66,6 +66,9 @@ func (g guards) hidesOverflow(id tape.ID, i int) bool {
 	if size == inf {
 		return false
 	}
+	if in.Op.Sigmoid() || in.Op == tape.Expm1 {
+		return size < 1/g.Format.Slack
+	}
 	var wrong float64
 	switch in.Op {
 	case tape.Div, tape.Div0:
@@ -81,8 +84,6 @@ func (g guards) hidesOverflow(id tape.ID, i int) bool {
 			wrong = math.Pow(size, min(g.bounds(other).Hi, 0))
 		}
 		return (i == 1 || g.bounds(other).Lo <= 0) && wrong > g.lax.of[id]
-	case tape.Tanh, tape.Erf, tape.Expm1, tape.Atan:
-		return size < 1/g.Format.Slack
 	case tape.Min, tape.Max, tape.CondLess, tape.CondEqual:
 		return i < 2 && size <= g.most(other)
 	}
@@ -148,9 +149,6 @@ func (g guards) witness(id tape.ID) witness {
 	return w
 }
 
-// passesThroughZero lists the functions that are as small as their argument near 0, and 0 at no other float.
-var passesThroughZero = []tape.Op{tape.Neg, tape.Abs, tape.Sin, tape.Tanh, tape.Sinh, tape.Asin, tape.Atan, tape.Erf, tape.Expm1, tape.Log1p}
-
 func (g guards) findWitness(id tape.ID) witness {
 	in := g.Instr(id)
 	u, v := in.Args[0], in.Args[1]
@@ -159,7 +157,7 @@ func (g guards) findWitness(id tape.ID) witness {
 	case in.Stage == tape.Uniform || g.least(id) >= g.Format.Tiny:
 	case op == tape.Exp:
 		return witness{id: g.One, fades: true}
-	case slices.Contains(passesThroughZero, op):
+	case op.ThroughZero():
 		return g.witness(u)
 	case op == tape.Mul && g.IsUniform(u) && g.least(u) > 0:
 		return witness{g.witness(v).id, g.witness(v).fades || g.small(u), g.witness(v).loops}

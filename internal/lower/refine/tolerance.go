@@ -33,10 +33,13 @@ func (a *analysis) tolerances(results []tape.ID, floor float64) tolerance {
 func (t tolerance) allows(id tape.ID, i int) float64 {
 	in, own, slack := t.Instr(id), t.of[id], t.Format.Slack
 	arg, other := in.Args[i], in.Args[1-min(i, 1)]
+	if in.Op.Sigmoid() {
+		return own
+	}
 	switch in.Op {
 	case tape.Add, tape.Sub:
 		return max(own, t.Format.Ulp*t.least(other))
-	case tape.Neg, tape.Abs, tape.Sum, tape.Min, tape.Max, tape.Sin, tape.Tanh, tape.Atan, tape.Erf:
+	case tape.Neg, tape.Abs, tape.Sum, tape.Min, tape.Max, tape.Sin:
 		return own
 	case tape.SinPi:
 		return own / math.Pi

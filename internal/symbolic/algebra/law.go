@@ -34,9 +34,10 @@ const (
 // lawOf returns the law by which the normal form looks into n, or 0.
 func lawOf(n *ast.Node) Law {
 	isNumber := func(i int) bool { return n.Arg(i).Op() == ast.OpNumber }
-	switch op := n.Op(); op {
-	case ast.OpSin, ast.OpCos, ast.OpAsin, ast.OpAcos, ast.OpAtan:
+	if row := function.Of(n.Op()); row != nil && (row.Trend == function.Wave || row.Arc != 0) {
 		return Circular
+	}
+	switch op := n.Op(); op {
 	case ast.OpSinh, ast.OpCosh, ast.OpTanh:
 		return Hyperbolic
 	case ast.OpLog, ast.OpLog1p:
