@@ -121,6 +121,7 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		{"positive", "(x[0] + y[0])^p", "x[0] y[0]", 1.5, none},
 		{"real", "exp(-prod(abs(x + p - 0.5)))", "p", 0, -0.25 * math.Exp(-0.375)},
 		{"real", "exp(prod(if(x + p == 0.5, 1, x + p + 1)))", "p", 0, 11 * math.Exp(6)},
+		{"nonnegative", "if(prod(x + p) == cosine(x + p, y), dot((x + p)[1:], (x + p)[1:]), 1^p)", "p", 1, 0},
 		{"", "spherical(x, y)", "x[0]", 0, none},
 		{"", "greatcircle(x, y)", "x[0]", 0, none},
 		{"", "exp(-greatcircle(x, y)^2)", "x[0] y[0]", 0, 2 * math.Pi * math.Pi / (180 * 180)},
