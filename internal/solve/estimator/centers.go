@@ -62,20 +62,7 @@ func (t *trainer) regressOnCenters(y []float64, lambda float64, direct bool) (*n
 	if err := cmp.Or(r.accumulate(order[:m], 1), r.accumulate(order[m:sampled], float64(n-m)/float64(sampled-m))); err != nil {
 		return nil, err
 	}
-	for i := range m {
-		r.normal.SetSym(i, i, r.normal.At(i, i)+lambda)
-	}
-	var k mat.SymDense
-	var jitter float64
-	k.ReuseAsSym(len(r.right))
-	if r.solved, jitter, err = factorWithJitter(t.ctx, t.linalg, &k, 0, func() error { k.CopySym(r.normal); return nil }); err != nil {
-		return nil, err
-	}
-	if r.lambda += jitter; jitter > 0 {
-		t.warnf("the penalty %.3g is lost in rounding, so jitter of %.1g is added to it", lambda, jitter)
-	}
-	r.beta = slices.Clone(r.right)
-	if err = r.solved.Solve(t.ctx, column(r.beta)); err == nil && !direct {
+	if err = r.solve(); err == nil && !direct {
 		err = r.refine()
 	}
 	if err != nil {
@@ -87,6 +74,23 @@ func (t *trainer) regressOnCenters(y []float64, lambda float64, direct bool) (*n
 	t.notef("%d of %d rows are centres, with jitter of %.1g on their Gram matrix", m, n, r.jitter)
 	t.keepTrend(r.trend, r.beta[m:])
 	return r, err
+}
+
+// solve adds the penalty to the normal equations, and sets beta to their solution.
+func (r *nystrom) solve() error {
+	for i := range r.Centers {
+		r.normal.SetSym(i, i, r.normal.At(i, i)+r.lambda)
+	}
+	k := mat.NewSymDense(len(r.right), nil)
+	solved, jitter, err := factorWithJitter(r.ctx, r.linalg, k, 0, func() error { k.CopySym(r.normal); return nil })
+	if err != nil {
+		return err
+	}
+	if jitter > 0 {
+		r.warnf("the penalty %.3g is lost in rounding, so jitter of %.1g is added to it", r.lambda, jitter)
+	}
+	r.solved, r.lambda, r.beta = solved, r.lambda+jitter, slices.Clone(r.right)
+	return solved.Solve(r.ctx, column(r.beta))
 }
 
 // whiten factors the centres' Gram matrix. Centres may repeat, so it always has jitter.

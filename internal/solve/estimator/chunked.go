@@ -61,19 +61,11 @@ func (c *Chunked) Sum(d Data) ([]float64, error) {
 func (c *Chunked) Solve(total []float64) (*Fit, error) {
 	r := c.r
 	copy(r.right, total[copy(r.normal.RawSymmetric().Data, total):])
-	for i := range r.Centers {
-		r.normal.SetSym(i, i, r.normal.At(i, i)+r.lambda)
-	}
-	k := mat.NewSymDense(len(r.right), nil)
-	solved, _, err := factorWithJitter(r.ctx, r.linalg, k, 0, func() error { k.CopySym(r.normal); return nil })
-	if err == nil {
-		err = solved.Solve(r.ctx, column(r.right))
-	}
-	if err != nil {
+	if err := r.solve(); err != nil {
 		return nil, err
 	}
-	alpha, err := r.weights(r.right)
+	alpha, err := r.weights(r.beta)
 	r.keep(r.centers, alpha, 0)
-	r.keepTrend(r.trend, r.right[r.Centers:])
+	r.keepTrend(r.trend, r.beta[r.Centers:])
 	return r.Fit, err
 }
