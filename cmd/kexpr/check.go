@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/simplify"
 )
 
@@ -41,7 +42,7 @@ func (c *checkCommand) Run(s *session) error {
 	}
 	a := &checkAnswer{verdict: verdict{v.Verdict, v.Reason, v.Assumptions, stepsOf(v.Steps)}, Conditional: v.Conditional}
 	if w := v.Witness; w != nil {
-		a.Witness = &checkWitness{w.Points, paramValues(p, w.Params), w.Gram}
+		a.Witness = &checkWitness{w.Points, kx.AllShaped(p, w.Params), w.Gram}
 	}
 	if !p.Body().Uses(ast.UsesX | ast.UsesY) {
 		s.notef("note: x and y never appear, so this is a constant; the distance between the points is dist(x, y)")
@@ -57,8 +58,8 @@ type checkAnswer struct {
 }
 
 type checkWitness struct {
-	Points [][]float64           `json:"points"`
-	Params map[string]paramValue `json:"params"`
+	Points [][]float64         `json:"points"`
+	Params map[string]kx.Value `json:"params"`
 	gram   [][]float64
 }
 
@@ -83,7 +84,7 @@ func (a *checkAnswer) write(p *page) {
 func (w *checkWitness) write(p *page) {
 	const largestShown = 6
 	for i, point := range w.Points {
-		p.linef("  point %d is %v", i+1, paramValue{point, true})
+		p.linef("  point %d is %v", i+1, kx.List(point))
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Params)) {
 		p.linef("  %s is %v", name, w.Params[name])

@@ -9,6 +9,10 @@ import (
 	"github.com/kexpr/kexpr/learn"
 )
 
+type threadsFlag struct {
+	Threads int `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+}
+
 type deviceFlags struct {
 	Device string `enum:"cpu,cuda" default:"cpu" placeholder:"NAME" help:"Compute on the cpu, or with cuda on an NVIDIA card (experimental: not yet run on hardware)."`
 }

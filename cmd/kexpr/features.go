@@ -128,7 +128,7 @@ type featuresCommand struct {
 	programFlags
 	X string `arg:"" help:"The points: a table, .npy or LIBSVM file, or - for standard input."`
 	mapFlags
-	Threads int `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	threadsFlag
 	scalingFlag
 	outputFlags
 	dataFlags

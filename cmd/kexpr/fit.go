@@ -27,7 +27,7 @@ type fitFlags struct {
 	Output      string `short:"o" placeholder:"MODEL.json" help:"Write the model to this file, not to standard output."`
 	Report      string `placeholder:"FILE" help:"Also write what the notes say to this file, as JSON."`
 	Standardize bool   `help:"Bring each column to mean 0 and deviation 1 first. The model does the same to new data."`
-	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	threadsFlag
 	deviceFlags
 	dataFlags
 }

@@ -168,33 +168,6 @@ func (v verdict) status() error {
 	return map[simplify.Verdict]error{simplify.NotPSD: statusRefuted, simplify.Disproved: statusRefuted, simplify.Unknown: statusUnknown}[v.Verdict]
 }
 
-// A paramValue is a number in JSON, or a list for a vector parameter.
-type paramValue struct {
-	values []float64
-	vector bool
-}
-
-func (v paramValue) MarshalJSON() ([]byte, error) {
-	if v.vector {
-		return json.Marshal(v.values)
-	}
-	return json.Marshal(v.values[0])
-}
-
-func (v paramValue) String() string {
-	text, _ := v.MarshalJSON()
-	return strings.ReplaceAll(string(text), ",", ", ")
-}
-
-func paramValues(p *ast.Program, values map[string][]float64) map[string]paramValue {
-	shaped := map[string]paramValue{}
-	for name, value := range values {
-		param, _ := p.Param(name)
-		shaped[name] = paramValue{value, param.Vector}
-	}
-	return shaped
-}
-
 // dimFlag restricts a question to one number of columns.
 type dimFlag struct {
 	Dim *int `placeholder:"D" help:"Answer for points of D columns only, not for every number of columns."`

@@ -30,9 +30,9 @@ func (*plotCommand) Help() string {
 
 // pictureFlags are how every plot is written.
 type pictureFlags struct {
-	Output  string  `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png or .svg file."`
-	Title   *string `help:"The text above the picture. By default, the kernel."`
-	Threads int     `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	Output string  `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png or .svg file."`
+	Title  *string `help:"The text above the picture. By default, the kernel."`
+	threadsFlag
 }
 
 // write checks the output before it calls draw.

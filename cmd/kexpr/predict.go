@@ -24,7 +24,7 @@ type predictCommand struct {
 	Decision    bool   `xor:"what" help:"Print a classifier's decision value, positive for the label that sorts last. More classes than two give a column for each pair."`
 	Probability bool   `xor:"what" help:"Print a classifier's probability of each label, in sorted order."`
 	Std         bool   `xor:"what" help:"Print a Gaussian process's mean, and the standard deviation of a new observation."`
-	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	threadsFlag
 	deviceFlags
 	outputFlags
 	dataFlags

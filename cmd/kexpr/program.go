@@ -11,6 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
@@ -55,16 +56,7 @@ func (f *programFlags) program() (*ast.Program, error) {
 	if p, err = f.bind(p); err != nil {
 		return nil, err
 	}
-	return p, bareKernel(p)
-}
-
-// bareKernel refuses a program that is only the name of a kernel, which would be a parameter.
-func bareKernel(p *ast.Program) error {
-	param, ok := p.Param(p.Body().Name())
-	if ok && !param.Declared && param.Value == nil && strings.Contains(grammar.Prelude(), "let "+param.Name+"(u, v") {
-		return fmt.Errorf("%s alone is a parameter; for the kernel, write '%[1]s(x, y)'", param.Name)
-	}
-	return nil
+	return p, kx.RefuseBareName(p)
 }
 
 // claim returns both sides of a claim with the values of -p bound.
@@ -94,36 +86,34 @@ func (f *programFlags) inFile(err error) error {
 }
 
 func (f *programFlags) bind(p *ast.Program) (*ast.Program, error) {
-	values := map[string][]float64{}
+	values := map[string]kx.Value{}
 	for _, binding := range f.Params {
 		name, text, ok := strings.Cut(binding, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" {
 			return nil, fmt.Errorf("-p %s: expected NAME=VALUE", binding)
 		}
-		if values[name] != nil {
+		if _, bound := values[name]; bound {
 			return nil, fmt.Errorf("-p %s: %s is bound twice", binding, name)
 		}
-		value, rows, err := parseValue(text)
+		value, err := parseValue(text)
 		if err != nil {
 			return nil, fmt.Errorf("-p %s: %w", binding, err)
 		}
-		if param, ok := p.Param(name); ok && rows > 0 && rows != param.Rows {
-			return nil, fmt.Errorf("-p %s: this value needs the declaration param %s %v matrix(%d)", binding, name, param.Sign, rows)
-		}
 		values[name] = value
 	}
-	return p.Bind(values)
+	return kx.Bind(p, values)
 }
 
 // parseNumbers reads finite numbers between commas, with or without brackets around them.
 func parseNumbers(text string) ([]float64, error) {
-	numbers, _, err := parseValue(text)
-	return numbers, err
+	value, err := parseValue(text)
+	return value.Entries, err
 }
 
 // parseValue is parseNumbers that also counts the rows of a matrix, as in [[1, 2], [3, 4]].
 // A number may be a constant of the language, such as 1/3 or 2*pi.
-func parseValue(text string) (numbers []float64, rows int, err error) {
+func parseValue(text string) (kx.Value, error) {
+	var numbers []float64
 	list := strings.TrimSpace(text)
 	if strings.HasPrefix(list, "[") && strings.HasSuffix(list, "]") {
 		list = list[1 : len(list)-1]
@@ -136,11 +126,11 @@ func parseValue(text string) (numbers []float64, rows int, err error) {
 		}
 		p, err := grammar.Parse("param v real = [" + list + "]; sum(v)")
 		if err != nil {
-			return nil, 0, notConstant(list, field)
+			return kx.Value{}, notConstant(list, field)
 		}
-		return p.Params()[0].Default, p.Params()[0].Rows, nil
+		return kx.Shaped(p.Params()[0], p.Params()[0].Default), nil
 	}
-	return numbers, 0, nil
+	return kx.List(numbers), nil
 }
 
 func notConstant(list, field string) error {

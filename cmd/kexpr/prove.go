@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/simplify"
 )
 
@@ -37,7 +38,7 @@ func (c *proveCommand) Run(s *session) error {
 	}
 	a := &proveAnswer{verdict: verdict{proof.Verdict, proof.Reason, proof.Assumptions, stepsOf(proof.Steps)}}
 	if e := proof.Counterexample; e != nil {
-		a.Counterexample = &counterexample{paramValue{e.X, true}, paramValue{e.Y, true}, paramValues(left, e.Params), e.Left, e.Right}
+		a.Counterexample = &counterexample{kx.List(e.X), kx.List(e.Y), kx.AllShaped(left, e.Params), e.Left, e.Right}
 	}
 	return cmp.Or(c.write(s, a, c.file()), a.status())
 }
@@ -48,11 +49,11 @@ type proveAnswer struct {
 }
 
 type counterexample struct {
-	X      paramValue            `json:"x"`
-	Y      paramValue            `json:"y"`
-	Params map[string]paramValue `json:"params"`
-	Left   float64               `json:"left"`
-	Right  float64               `json:"right"`
+	X      kx.Value            `json:"x"`
+	Y      kx.Value            `json:"y"`
+	Params map[string]kx.Value `json:"params"`
+	Left   float64             `json:"left"`
+	Right  float64             `json:"right"`
 }
 
 func (a *proveAnswer) write(p *page) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/internal/validity"
 	"github.com/kexpr/kexpr/simplify"
@@ -23,7 +24,7 @@ func (s *session) warnIfRefuted(p *ast.Program, dim int) error {
 		return s.ctx.Err() // a question that cannot be asked refutes nothing
 	}
 	var witness page
-	(&checkWitness{v.Witness.Points, paramValues(p, v.Witness.Params), v.Witness.Gram}).write(&witness)
+	(&checkWitness{v.Witness.Points, kx.AllShaped(p, v.Witness.Params), v.Witness.Gram}).write(&witness)
 	text := longPoint.ReplaceAllString(strings.TrimSuffix(witness.String(), "\n"), "$1...] (kexpr check shows it all)")
 	s.notef("warning: this is not a valid (positive semi-definite) kernel: %s\n%s", v.Reason, text)
 	s.suggestDomain(p, dim, v)

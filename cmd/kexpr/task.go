@@ -24,7 +24,7 @@ type pairFlags struct {
 	Y       string `arg:"" optional:"" help:"The points of the columns. By default, those of X."`
 	Rows    string `placeholder:"A:B" help:"Compute only rows A to B, counted from 0 and without B. Either may be left out."`
 	Float32 bool   `name:"float32" xor:"precision" help:"Round the data to float32, and compute and write in it."`
-	Threads int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	threadsFlag
 	scalingFlag
 	deviceFlags
 	outputFlags

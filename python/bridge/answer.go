@@ -9,6 +9,7 @@ import (
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/simplify"
 )
 
@@ -64,7 +65,7 @@ func proved(ctx context.Context, r *request) (any, error) {
 	answer := derivation(proof.Assumptions, proof.Steps)
 	answer["verdict"], answer["reason"] = proof.Verdict, proof.Reason
 	if e := proof.Counterexample; e != nil {
-		answer["counterexample"] = fields{"x": e.X, "y": e.Y, "params": valuesOf(left, e.Params), "left": e.Left, "right": e.Right}
+		answer["counterexample"] = fields{"x": e.X, "y": e.Y, "params": kx.AllShaped(left, e.Params), "left": e.Left, "right": e.Right}
 	}
 	return answer, nil
 }
@@ -79,7 +80,7 @@ func checked(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	answer := derivation(v.Assumptions, v.Steps)
-	answer["verdict"], answer["reason"] = v.Verdict, v.Reason
+	answer["verdict"], answer["reason"], answer["conditional"] = v.Verdict, v.Reason, v.Conditional
 	if w := v.Witness; w != nil {
 		gram := make([][]string, len(w.Gram)) // JSON has no NaN
 		for i, row := range w.Gram {
@@ -87,7 +88,7 @@ func checked(ctx context.Context, r *request) (any, error) {
 				gram[i] = append(gram[i], fmt.Sprint(k))
 			}
 		}
-		answer["witness"] = fields{"points": w.Points, "params": valuesOf(p, w.Params), "gram": gram}
+		answer["witness"] = fields{"points": w.Points, "params": kx.AllShaped(p, w.Params), "gram": gram}
 	}
 	return answer, nil
 }

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"encoding/json"
-	"slices"
 	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/files/kx"
 )
 
 // An address is in memory that Python owns, and keeps until the call is released.
@@ -46,58 +45,16 @@ func (a array) points() (mat.Matrix, error) {
 	return eval.Sparse(a.Cols, starts, columns, values)
 }
 
-// A value is a parameter's: in JSON a number, a list, or a list of rows.
-type value struct {
-	entries []float64
-	vector  bool
-	rows    int
-}
-
-func valueOf(p ast.Param, entries []float64) value { return value{entries, p.Vector, p.Rows} }
-
-func valuesOf(p *ast.Program, entries map[string][]float64) map[string]value {
-	values := map[string]value{}
-	for name := range entries {
-		param, _ := p.Param(name)
-		values[name] = valueOf(param, entries[name])
-	}
-	return values
-}
-
-func (v value) MarshalJSON() ([]byte, error) {
-	switch {
-	case v.rows > 0:
-		return json.Marshal(slices.Collect(slices.Chunk(v.entries, len(v.entries)/v.rows)))
-	case v.vector:
-		return json.Marshal(v.entries)
-	}
-	return json.Marshal(v.entries[0])
-}
-
-func (v *value) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' {
-		v.entries = make([]float64, 1)
-		return json.Unmarshal(text, &v.entries[0])
-	}
-	if text[1] != '[' {
-		return json.Unmarshal(text, &v.entries)
-	}
-	var rows [][]float64
-	err := json.Unmarshal(text, &rows)
-	v.entries, v.rows = slices.Concat(rows...), len(rows)
-	return err
-}
-
 // A parameter is listed, since Python shows parameters in the order of their derivatives.
 type parameter struct {
-	Name  string `json:"name"`
-	Value value  `json:"value"`
+	Name  string   `json:"name"`
+	Value kx.Value `json:"value"`
 }
 
 func parametersOf(params []ast.Param) []parameter {
 	list := make([]parameter, len(params))
 	for i, p := range params {
-		list[i] = parameter{p.Name, valueOf(p, p.Value)}
+		list[i] = parameter{p.Name, kx.Shaped(p, p.Value)}
 	}
 	return list
 }

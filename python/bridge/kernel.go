@@ -12,6 +12,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/simplify"
@@ -84,12 +85,12 @@ func stationary(ctx context.Context, r *request) (any, error) {
 func with(_ context.Context, r *request) (any, error) {
 	options := []eval.Option{eval.Threads(r.threads())}
 	for name, v := range r.Params {
-		if v.rows > 0 {
+		if v.Rows > 0 {
 			if _, err := r.program(); err != nil { // which checks its shape
 				return nil, err
 			}
 		}
-		options = append(options, eval.Param(name, v.entries...))
+		options = append(options, eval.Param(name, v.Entries...))
 	}
 	k, err := r.kernel().With(options...)
 	if err != nil {
@@ -214,7 +215,7 @@ func (r *request) claim() (left, right *ast.Program, err error) {
 	if left, right, err = grammar.ParseClaim(r.Source); err != nil {
 		return nil, nil, err
 	}
-	left, leftErr := r.bind(left)
-	right, rightErr := r.bind(right)
+	left, leftErr := kx.Bind(left, r.Params)
+	right, rightErr := kx.Bind(right, r.Params)
 	return left, right, cmp.Or(leftErr, rightErr)
 }

@@ -12,12 +12,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/files/kx"
 )
 
 func main() {}
@@ -28,7 +28,7 @@ type request struct {
 	Object  uint64 // the kernel or model to use
 	Keep    uint64 // the number for a new one
 	Source  string
-	Params  map[string]value
+	Params  map[string]kx.Value
 	Fixed   []string // parameters that become constants
 	Kind    string
 	Names   []string
@@ -134,22 +134,10 @@ func (r *request) program() (*ast.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	// scikit-learn's users will write "rbf", which would be a parameter.
-	if name := strings.TrimSpace(r.Source); r.Params[name].entries == nil && strings.Contains(grammar.Prelude(), "let "+name+"(u, v") {
-		return nil, fmt.Errorf(`%s alone is a parameter; for the kernel, write "%[1]s(x, y)"`, name)
+	if p, err = kx.Bind(p, r.Params); err != nil {
+		return nil, err
 	}
-	return r.bind(p)
-}
-
-func (r *request) bind(p *ast.Program) (*ast.Program, error) {
-	values := map[string][]float64{}
-	for name, v := range r.Params {
-		if param, ok := p.Param(name); ok && v.rows > 0 && v.rows != param.Rows {
-			return nil, fmt.Errorf("this value of %s needs the declaration param %[1]s %v matrix(%d)", name, param.Sign, v.rows)
-		}
-		values[name] = v.entries
-	}
-	return p.Bind(values)
+	return p, kx.RefuseBareName(p)
 }
 
 func (r *request) threads() int { return int(r.Options["threads"]) }

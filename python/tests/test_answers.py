@@ -16,6 +16,7 @@ def test_check():
     gram = kexpr.Kernel("sigmoid(x, y)")(answer.witness.points)
     np.testing.assert_allclose(gram, answer.witness.gram)
     assert np.linalg.eigvalsh(gram)[0] < 0
+    assert kexpr.check("thinplate(x, y)").conditional == 2 and answer.conditional is None
     assert np.isnan(kexpr.check("sqrt(x[0])*sqrt(y[0])").witness.gram).any()
 
 

@@ -32,7 +32,7 @@ FORMULA = ks.GPKernel("let s = a/3; s*matern32(x, y, l) + 1", {"a": 0.1, "l": [1
 MORE = [
     *(
         (GaussianProcessRegressor(k, alpha=0.1, optimizer=None, normalize_y=True), target)
-        for k in (gp.WhiteKernel(), gp.ConstantKernel(2) + gp.WhiteKernel(), FORMULA * gp.RBF())
+        for k in (gp.WhiteKernel(), gp.ConstantKernel(2) + gp.WhiteKernel(), FORMULA * gp.RBF(), gp.Matern([1, 2, 3], nu=1.2))
         for target in ("a value", "two values")
     ),
     (SVC(kernel=kexpr.Kernel("rq(x, y, l)", l=2)), "two classes"),

@@ -140,10 +140,14 @@ class Witness:
 
 @dataclass(frozen=True)
 class Validity(_Derivation):
-    """The answer to whether a formula is a valid kernel. It is true only if that is proved."""
+    """The answer to whether a formula is a valid kernel. It is true only if that is proved.
+
+    `conditional` is the order to which it is proved conditionally positive semi-definite, if any: 0 for a valid kernel.
+    """
 
     verdict: Literal["psd", "not-psd", "unknown"]
     reason: str
+    conditional: int | None
     witness: Witness | None
 
     def __bool__(self) -> bool:
@@ -156,6 +160,8 @@ class Validity(_Derivation):
         if w := self.witness:
             yield from ((f"point {i} is {point}",) for i, point in enumerate(w.points.tolist(), 1))
             yield from ((f"{name} is {value}",) for name, value in w.params.items())
+        if self.conditional:
+            yield (f"conditionally positive semi-definite of order {self.conditional}",)
         yield from self._assuming()
 
 

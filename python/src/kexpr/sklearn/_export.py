@@ -91,6 +91,8 @@ def covariance(k: kernels.Kernel) -> str:
             return f"gaussian(x, y, {number(k.length_scale)})"
         case kernels.Matern if k.nu in MATERN:
             return f"{MATERN[k.nu]}(x, y, {number(k.length_scale)})"
+        case kernels.Matern:
+            return f"matern(x, y, {number(k.nu)}, {number(k.length_scale)})"
         case kernels.RationalQuadratic:
             return f"rq(x, y, {number(k.length_scale)}, {number(k.alpha)})"
         case kernels.ExpSineSquared:  # the prelude's periodic agrees in one dimension only
