@@ -1,3 +1,3 @@
-// Package release has only tests. They guard what the project promises from
-// one release to the next: the exported API, and what importing it links.
+// Package release guards what the project promises from one release to the next: the
+// exported API, what importing it links, and which stage may import which.
 package release
