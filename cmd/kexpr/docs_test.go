@@ -29,23 +29,24 @@ func rounded(text string) string {
 	})
 }
 
+func pages(t *testing.T) []string {
+	docs, err := filepath.Glob(root + "/docs/*.md")
+	if err != nil || len(docs) == 0 {
+		t.Fatalf("found no pages: %v", err)
+	}
+	return append(docs, root+"/README.md")
+}
+
 // TestDocs runs each page's console blocks, in order, and follows its links.
 func TestDocs(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the examples are written for a POSIX shell")
 	}
-	pages, err := filepath.Glob(root + "/docs/*.md")
-	if err != nil || len(pages) == 0 {
-		t.Fatalf("found no pages: %v", err)
-	}
-	for _, page := range append(pages, root+"/README.md") {
+	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(page)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, link := range localLink.FindAllStringSubmatch(string(text), -1) {
+			text := readFile(t, page)
+			for _, link := range localLink.FindAllStringSubmatch(text, -1) {
 				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 					t.Errorf("broken link: %v", err)
 				}
@@ -56,7 +57,7 @@ func TestDocs(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			for _, block := range consoleBlock.FindAllStringSubmatch(string(text), -1) {
+			for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 				checkTranscript(t, dir, block[1])
 			}
 		})
