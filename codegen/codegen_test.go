@@ -81,8 +81,7 @@ func TestPackage(t *testing.T) {
 			}
 		}
 	}
-	m.run(nil, "go", "vet", ".")
-	if complaints := m.run(nil, "go", "run", "."); len(complaints) > 0 {
+	if complaints := m.run(nil, m.build()); len(complaints) > 0 {
 		t.Errorf("%s", complaints)
 	}
 	std := importer.Default()

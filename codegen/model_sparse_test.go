@@ -107,9 +107,7 @@ func TestSparseModels(t *testing.T) {
 	var names []string
 	var wants []*mat.Dense
 	add := func(name string, file []byte, sparse, batch string, opts ...codegen.Option) {
-		out, err := codegen.GenerateModel(t.Context(), file, name, m.path(strings.ToLower(name)+".go"), append(opts, codegen.Package("main"))...)
-		check(t, err)
-		check(t, out.Write(t.Context()))
+		out := m.generateModel(file, name, opts...)
 		if size := len(out.Files[len(out.Files)-1].Data); sparse != "nil" && size > 500 {
 			t.Errorf("%s embeds %d bytes", name, size)
 		}
@@ -143,8 +141,7 @@ func TestSparseModels(t *testing.T) {
 		add(name, sparseModel(oneOutput, kernel, 1e8), "value("+name+"{}.PredictSparse)", "nil")
 	}
 	m.write("main.go", sparseDriver+fmt.Sprintf("\nvar starts, columns, values = %#v, %#v, %#v\n\nfunc main() {\n%s}\n", starts, columns, values, calls))
-	m.run(nil, "go", "vet", ".")
-	lines := strings.Split(string(m.run(nil, "go", "run", ".")), "\n")
+	lines := strings.Split(string(m.run(nil, m.build())), "\n")
 	for i, want := range wants {
 		fields := strings.Fields(strings.Trim(lines[i], "[]"))
 		for j, want := range want.RawMatrix().Data {

@@ -1,6 +1,7 @@
 package codegen_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -80,7 +81,24 @@ func odd() {
 	_, err = m.Predict([]float64{1e308, 0})
 	require(err != nil && m.Decision(decisions, []float64{1, 1, 1e308, 0}) != nil, "an overflow passes")
 }
+
+// coded checks the regression of codedModel.
+func coded() {
+	var p Price
+	names := fmt.Sprint(p.Fields(), p.Columns())
+	require(names == "[day town grade open] [day town=\"} town=Oslo grade open]", names)
+	x, _ := p.Point("1970-01-02T12:00Z", "Oslo", "3.0", "TRUE")
+	value, err := p.Predict(x)
+	require(value == 12101.5, value, err)
+	_, err = p.Point("1970-01-02", "Rome", "1", "0")
+	require(fmt.Sprint(err) == "model Price: town: \"Rome\" is not a category that the model has seen", err)
+}
 `
+
+// codedModel reads dates and categories.
+const codedModel = `{"version": 2, "kind": "regression", "kernel": "dot(x, y)", "intercepts": [0], "weights": [[1]], "points": [[1, 10, 100, 1000, 10000]],
+"columns": {"width": 5, "names": ["day", "town", "town", "grade", "open"], "coded": [{"at": 0, "kind": "date"},
+{"at": 1, "kind": "one-hot", "categories": ["\"}", "Oslo"]}, {"at": 3, "kind": "categorical", "categories": ["1", "2", "3"]}]}}`
 
 // oddModel has text that could break out of Go, and a class with no points.
 const oddModel = `{"version": 1, "kind": "classifier", "kernel": "domain nonnegative # */ \u2028\ndot(x, y)",
@@ -90,35 +108,29 @@ const oddModel = `{"version": 1, "kind": "classifier", "kernel": "domain nonnega
 func TestModels(t *testing.T) {
 	t.Parallel()
 	m := newModule(t)
-	generate := func(file []byte, name string, opts ...codegen.Option) string {
-		out, err := codegen.GenerateModel(t.Context(), file, name, m.path(strings.ToLower(name)+".go"), append(opts, codegen.Package("main"))...)
-		check(t, err)
-		check(t, out.Write(t.Context()))
-		return string(out.Files[0].Data)
-	}
-	generate([]byte(oddModel), "Odd", codegen.NoAssembly())
-	calls := "odd()\n"
+	m.generateModel([]byte(oddModel), "Odd", codegen.NoAssembly())
+	m.generateModel([]byte(codedModel), "Price", codegen.NoAssembly())
+	calls := "odd()\ncoded()\n"
 	var printed []string // the model of each line
 	for i, name := range []string{"svm-classes.json", "svm-two.json", "ridge.json", "pca.json", "libsvm-values.model", "ridge-trend.json"} {
-		if typeName := fmt.Sprint("M", i); strings.Contains(generate(modeltest.Read(t, name), typeName), ") Predict(") {
+		if typeName := fmt.Sprint("M", i); bytes.Contains(m.generateModel(modeltest.Read(t, name), typeName).Files[0].Data, []byte(") Predict(")) {
 			calls, printed = calls+"predict("+typeName+"{})\n", append(printed, name, name)
 		} else {
 			calls, printed = calls+"transform("+typeName+"{})\n", append(printed, name)
 		}
 	}
 	for i, name := range []string{"gp", "gp-centers"} {
-		generate(modeltest.Read(t, name+".json"), fmt.Sprint("P", i), codegen.Deviation(), codegen.NoAssembly())
+		m.generateModel(modeltest.Read(t, name+".json"), fmt.Sprint("P", i), codegen.Deviation(), codegen.NoAssembly())
 		calls, printed = calls+fmt.Sprintf("each(P%d{}.Deviation)\n", i), append(printed, name+"-std")
 	}
-	generate(modeltest.Read(t, "svm-probability.json"), "Odds", codegen.Probability(), codegen.NoAssembly())
+	m.generateModel(modeltest.Read(t, "svm-probability.json"), "Odds", codegen.Probability(), codegen.NoAssembly())
 	calls, printed = calls+"run(4, Odds{}.Probabilities)\n", append(printed, "svm-probability-all")
-	generate(modeltest.Read(t, "libsvm-inliers.model"), "Inliers", codegen.Probability(), codegen.NoAssembly())
+	m.generateModel(modeltest.Read(t, "libsvm-inliers.model"), "Inliers", codegen.Probability(), codegen.NoAssembly())
 	points := strings.Join(strings.Fields(string(modeltest.Read(t, "new.csv")))[1:], ",")
 	m.write("main.go", modelDriver+"\nvar points = []float64{"+points+"}\n\nfunc main() {\n"+calls+"}\n")
-	m.run(nil, "go", "vet", ".")
-	m.run(nil, "go", "build", "-o", "user.exe", ".")
+	program := m.build()
 	for _, cpu := range []string{"avx512", "avx2", "portable"} {
-		lines := strings.Split(string(m.run(nil, "KEXPR_CPU="+cpu, m.path("user.exe"))), "\n")
+		lines := strings.Split(string(m.run(nil, "KEXPR_CPU="+cpu, program)), "\n")
 		for i, name := range printed {
 			modeltest.Check(t, name, strings.Fields(strings.Trim(lines[i], "[]")))
 		}

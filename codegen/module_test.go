@@ -42,10 +42,27 @@ func (m module) generate(p *ast.Program, name, file string, opts ...codegen.Opti
 	return out
 }
 
+func (m module) generateModel(file []byte, name string, opts ...codegen.Option) *codegen.Output {
+	m.Helper()
+	out, err := codegen.GenerateModel(m.Context(), file, name, m.path(strings.ToLower(name)+".go"), append(opts, codegen.Package("main"))...)
+	check(m.T, err)
+	check(m.T, out.Write(m.Context()))
+	return out
+}
+
+// build vets the package, and returns the path of its program. Each type brings
+// a copy of the run time, which compiles twice as fast without inlining.
+func (m module) build() string {
+	m.Helper()
+	m.run(nil, "go", "vet", ".")
+	m.run(nil, "go", "build", "-gcflags=-l -dwarf=false", "-ldflags=-w", "-o", "user.exe", ".")
+	return m.path("user.exe")
+}
+
 // run runs a command, which may start with NAME=VALUE words, and returns its output.
 func (m module) run(stdin []byte, words ...string) []byte {
 	m.Helper()
-	env := append(os.Environ(), "GOPROXY=off", "GOFLAGS=", "GOWORK=off", "CGO_ENABLED=0")
+	env := append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	command := words
 	for ; strings.Contains(command[0], "="); command = command[1:] {
 		env = append(env, command[0])

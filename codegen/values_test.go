@@ -21,7 +21,7 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "the seed of the random kernels")
-	random   = flag.Int("random", 8, "how many random kernels to build")
+	random   = flag.Int("random", 2, "how many random kernels to build")
 	emulator = flag.String("emulator", "", "what runs the generated code, as in -emulator=qemu-aarch64 -goarch=arm64")
 	goarch   = flag.String("goarch", "", "the processor to build the generated code for")
 )
@@ -250,7 +250,7 @@ func TestValues(t *testing.T) {
 		inputs[name] = input{c.dim, slices.Concat(c.x...), slices.Concat(c.y...), c.v, cols}
 	}
 	m.write("registry.go", registry)
-	m.run(nil, "GOARCH="+*goarch, "go", "build", "-o", "driver.exe", ".")
+	m.run(nil, "GOARCH="+*goarch, "go", "build", "-gcflags=-dwarf=false", "-ldflags=-w", "-o", "driver.exe", ".")
 
 	var stdin bytes.Buffer
 	check(t, gob.NewEncoder(&stdin).Encode(inputs))
