@@ -4,7 +4,9 @@
 
 package gemm
 
-import "github.com/kexpr/kexpr/internal/rt"
+import (
+	"github.com/kexpr/kexpr/internal/rt"
+)
 
 func init() {
 	kernels64[rt.AVX512] = &kernelSet[float64]{

@@ -20,6 +20,19 @@ import (
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
+// The generated files add the paths of their architecture.
+var (
+	primitives64 = map[rt.Path]primitive.Set[float64]{rt.Portable: portable[float64]()}
+	primitives32 = map[rt.Path]primitive.Set[float32]{rt.Portable: portable[float32]()}
+)
+
+func primitives[T rt.Float](path rt.Path) primitive.Set[T] {
+	if set, ok := any(primitives64[path]).(primitive.Set[T]); ok {
+		return set
+	}
+	return any(primitives32[path]).(primitive.Set[T])
+}
+
 // A Program is a tape compiled for one path, one number of columns and one
 // length of each parameter. It is immutable.
 type Program[T rt.Float] struct {

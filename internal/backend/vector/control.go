@@ -31,6 +31,12 @@ func (f *Func) union(mask Vec) Vec {
 // If runs then when c holds, and otherwise, which may be nil, when it does not.
 func (f *Func) If(c Cond, then, otherwise func()) { f.branch(c, "else", 0.5, then, otherwise) }
 
+// IfAtMost runs then when n, which is not negative, is at most limit, and otherwise when it is not.
+func (f *Func) IfAtMost(n Int, limit int, then, otherwise func()) {
+	const signs = -1 << 30 // above any count
+	f.If(HasBits(f.Linear(n, 1, -limit-1), signs), then, otherwise)
+}
+
 // Rarely implements routine.Machine.
 func (f *Func) Rarely(mask Vec, body func()) {
 	f.branch(Cond{Instr{Op: OpJumpUnlessAny, Args: f.union(mask)}}, "usual", 0.001, body, nil)
@@ -73,6 +79,15 @@ func (f *Func) ForEach(numbers []float64, note string, body func(Vec)) {
 		body(f.Broadcast(cursor, 0))
 		f.Advance(cursor, 1)
 	})
+}
+
+// Iterate implements routine.Machine.
+func (f *Func) Iterate(limit int, step func() Vec) {
+	done := f.newLabel("converged")
+	f.loop("step", f.Int(limit), func() {
+		f.emit(Instr{Op: OpJumpUnlessAny, Args: f.union(step()), Text: done})
+	})
+	f.emit(Instr{Op: OpLabel, Text: done})
 }
 
 func (f *Func) loop(name string, count Int, body func()) {

@@ -41,9 +41,3 @@ func (f *Func) carry(_, group, total Vec) {
 	f.Set(group, f.Apply(tape.Select, f.Sub(lost, lost), f.Const(1), lost, f.Const(0))) // an infinite sum loses nothing
 	f.Set(total, next)
 }
-
-// IfAtMost runs then when n, which is not negative, is at most limit, and otherwise when it is not.
-func (f *Func) IfAtMost(n Int, limit int, then, otherwise func()) {
-	const signs = -1 << 30 // above any count
-	f.If(HasBits(f.Linear(n, 1, -limit-1), signs), then, otherwise)
-}

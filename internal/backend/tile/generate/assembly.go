@@ -12,7 +12,7 @@ import (
 const vectors = primitive.Vectors
 
 // assemble adds the primitives for one target and precision to file, and
-// returns the declaration of their set.
+// returns their set in Go.
 func assemble(file *vector.File, target *vector.Target, precision vector.Precision) string {
 	suffix, list := fmt.Sprint(int(precision), target.Name), ""
 	for i, p := range primitive.All {
@@ -36,14 +36,12 @@ func assemble(file *vector.File, target *vector.Target, precision vector.Precisi
 	}
 	file.Func(target, precision, "weigh"+suffix, "weigh"+suffix+" returns the inner product of so many panels' widths of a and b.", weigh)
 	file.Func(target, precision, "fence"+suffix, "fence"+suffix+" waits for the stores that bypass the cache.", (*vector.Func).Fence)
-	return fmt.Sprintf(`
-		var %v%s = primitive.Set[%[1]v]{
+	return fmt.Sprintf(`primitive.Set[%v]{
 			Funcs: []primitive.Func[%[1]v]{
-				%[3]s},
-			Dot: func(a, b []%[1]v) %[1]v { return weigh%[4]s(&a[0], &b[0], len(a)/%d) },
-			Fence: fence%[4]s,
-		}
-		`, precision, target.Name, list, suffix, vectors*target.Lanes(precision))
+				%s},
+			Dot: func(a, b []%[1]v) %[1]v { return weigh%[3]s(&a[0], &b[0], len(a)/%d) },
+			Fence: fence%[3]s,
+		}`, precision, list, suffix, vectors*target.Lanes(precision))
 }
 
 func weigh(f *vector.Func) {

@@ -34,20 +34,11 @@ func portable() string {
 		}
 		funcs.WriteString("}\n")
 	}
-	return fmt.Sprintf(`package tile
-
-		import (
-			"math"
-
-			"github.com/kexpr/kexpr/internal/rt"
-			%q
-		)
-
-		func portable[T rt.Float]() primitive.Set[T] {
+	return fmt.Sprintf(`func portable[T rt.Float]() primitive.Set[T] {
 			return primitive.Set[T]{Funcs: []primitive.Func[T]{
 				%s}}
 		}
-		%s`, importPath, &list, &funcs)
+		%s`, &list, &funcs)
 }
 
 // describe returns the doc comment of a primitive, after its name.
