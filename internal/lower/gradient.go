@@ -82,14 +82,14 @@ func functionOf(op tape.Op) (ast.Op, bool) {
 // partial lowers the derivative of a special function by its argument i.
 func (l *lowerer) partial(in tape.Instr, i int) (tape.ID, bool) {
 	op, named := functionOf(in.Op)
-	if !named || function.SpecialOf(op) == nil {
+	if !named || !function.IsSpecial(op) {
 		return 0, false
 	}
 	var args []*ast.Node
 	for _, id := range in.Operands() {
 		args = append(args, l.result(id))
 	}
-	slope := calculus.Partial(ast.New(op, args...), i)
+	slope := function.Partial(ast.New(op, args...), i)
 	if slope == nil {
 		l.fail(l.at, "the gradient needs the derivative of %v by its argument %d, for which the language has no function", op, i+1)
 	}

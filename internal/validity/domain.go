@@ -62,7 +62,7 @@ func (p *prover) accepts(n *ast.Node) bool {
 		outside := func(margin *ast.Node) bool { return !inside(margin, row.Domain.Open) }
 		return !(smooth && row.Kink) && !slices.ContainsFunc(row.Domain.Margins(n.Arg(0)), outside)
 	}
-	if function.SpecialOf(n.Op()) != nil {
+	if function.IsSpecial(n.Op()) {
 		return !smooth && !slices.ContainsFunc(algebra.Needs(n), func(c algebra.Condition) bool { return p.bounded(p.plain(c.Value))&^c.Sign != 0 })
 	}
 	switch n.Op() {

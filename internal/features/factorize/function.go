@@ -13,7 +13,7 @@ import (
 func (s *factorizer) function(n *ast.Node) value {
 	op := n.Op()
 	switch {
-	case function.SpecialOf(op) != nil:
+	case function.IsSpecial(op):
 		fail(n, "none is known for "+op.String()+" of both points")
 	case !op.Takes(1): // min, max and the conditionals
 		fail(n, op.String()+" of both points is not analytic")

@@ -102,12 +102,12 @@ func evaluate(n *ast.Node, variables []wide, value func(*ast.Node) wide) wide {
 	case ast.OpLog:
 		return recurrence.Widen(value(n.Arg(0)).Log())
 	}
-	if special := function.SpecialOf(n.Op()); special != nil {
+	if function.IsSpecial(n.Op()) {
 		var args []float64
 		for _, arg := range n.Args() {
 			args = append(args, value(arg).Float())
 		}
-		return recurrence.Widen(special.Value(args...))
+		return recurrence.Widen(function.Value(n.Op(), args...))
 	}
 	if Varies(n) {
 		n = n.Map(func(arg *ast.Node) *ast.Node { return Numbers{}.Node(value(arg)) })

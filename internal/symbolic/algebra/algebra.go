@@ -59,7 +59,11 @@ func SignOf(p *ast.Program, n *ast.Node) Sign { return quick(p).SignOf(n) }
 
 // Assume narrows the scope to where each element of n is above 0 or, unless strict, equal to it.
 func (s *Scope) Assume(n *ast.Node, strict bool) {
-	s.given = append(s.given, above0(n, strict))
+	sign := Nonnegative
+	if strict {
+		sign = Positive
+	}
+	s.given = append(s.given, Condition{n, sign})
 }
 
 // Exhausted reports whether some question was cut short by the budget.

@@ -11,13 +11,6 @@ type Condition struct {
 	Sign  Sign
 }
 
-func above0(n *ast.Node, strict bool) Condition {
-	if strict {
-		return Condition{n, Positive}
-	}
-	return Condition{n, Nonnegative}
-}
-
 // needs returns what must hold for n to be defined, given that its arguments are.
 // Where no sign says it all, exact is false, and the needs are only necessary.
 func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
@@ -29,12 +22,16 @@ func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 	case ast.OpPow:
 		return r.needsOfPower(n.Arg(0), n.Arg(1))
 	}
-	if row := function.Of(n.Op()); row != nil {
-		for _, margin := range row.Domain.Margins(n.Arg(0)) {
-			needs = append(needs, above0(margin, row.Domain.Open))
-		}
+	return Needs(n), true
+}
+
+// Needs returns what the call of a function asks of its arguments.
+func Needs(n *ast.Node) (needs []Condition) {
+	signs := [...]Sign{function.AboveZero: Positive, function.FromZero: Nonnegative, function.NotZero: Nonzero}
+	for _, need := range function.Needs(n) {
+		needs = append(needs, Condition{need.Of, signs[need.In]})
 	}
-	return append(needs, Needs(n)...), true
+	return needs
 }
 
 func (r *ring) needsOfPower(base, exponent *ast.Node) ([]Condition, bool) {

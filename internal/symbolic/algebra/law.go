@@ -67,7 +67,7 @@ func lawOf(n *ast.Node) Law {
 	case ast.OpAdd, ast.OpSub:
 		return Terms
 	default:
-		if op == ast.OpFactorial || function.Of(op) != nil || function.SpecialOf(op) != nil {
+		if op == ast.OpFactorial || function.Of(op) != nil || function.IsSpecial(op) {
 			return Specials
 		}
 		return 0

@@ -190,7 +190,7 @@ func (r *ring) readNew(n *ast.Node) value {
 		return r.read(ast.New(ast.OpAbs, n.Arg(0).Arg(0)))
 	case function.IsConditional(op):
 		return r.readConditional(n)
-	case function.SpecialOf(op) != nil:
+	case function.IsSpecial(op):
 		return r.readSpecial(n)
 	case laws[op] != nil, function.Of(op) != nil:
 		a := r.read(n.Arg(0))

@@ -6,12 +6,11 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // elementary returns the call n in more elementary functions, or nil. An argument counts as a number if its normal form is one.
 func (r *ring) elementary(n *ast.Node) *ast.Node {
-	if row := function.Of(n.Op()); function.SpecialOf(n.Op()) == nil && (row == nil || row.Definition == nil) {
+	if row := function.Of(n.Op()); !function.IsSpecial(n.Op()) && (row == nil || row.Definition == nil) {
 		return nil
 	}
 	written := function.Definition(n.Map(func(arg *ast.Node) *ast.Node {
@@ -90,23 +89,4 @@ func (r *ring) call(op ast.Op, typed *ast.Node, args ...poly) *atom {
 		typed = ast.New(op, nodes...)
 	}
 	return r.intern(key, &atom{op: opLeaf, node: typed, sign: AnySign, varies: vector})
-}
-
-// Needs returns what a function with poles or two arguments asks of its arguments.
-func Needs(n *ast.Node) (needs []Condition) {
-	row := function.SpecialOf(n.Op())
-	if row == nil {
-		return nil
-	}
-	for _, need := range row.Needs(n.Args()...) {
-		sign := Nonzero
-		switch need.Sign {
-		case function.Positive:
-			sign = Positive
-		case function.Nonnegative:
-			sign = Nonnegative
-		}
-		needs = append(needs, Condition{term.Folded(need.Of), sign})
-	}
-	return needs
 }

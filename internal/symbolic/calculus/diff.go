@@ -132,7 +132,7 @@ func (d *differentiator) usual(n *ast.Node) *ast.Node {
 	}
 	if row := function.Of(n.Op()); row != nil {
 		return d.chain(n, row)
-	} else if function.SpecialOf(n.Op()) != nil {
+	} else if function.IsSpecial(n.Op()) {
 		return d.special(n)
 	} else if meaning := term.Definition(n); meaning != nil {
 		return d.of(meaning)
@@ -162,6 +162,21 @@ func (d *differentiator) chain(n *ast.Node, row *function.Row) *ast.Node {
 		return times(d.of(a), slope)
 	}
 	return d.zeroWhileStill(n, over(times(d.of(a), slope.Arg(0)), slope.Arg(1)))
+}
+
+// special applies it to a function with poles, jumps or two arguments.
+func (d *differentiator) special(n *ast.Node) *ast.Node {
+	sum := term.Zero
+	for i, arg := range n.Args() {
+		if inner := d.of(arg); !term.Is(inner, 0) {
+			slope := function.Partial(n, i)
+			if slope == nil {
+				return d.fail(n, "this derivative needs that of %v by its argument %d, for which the language has no function", n.Op(), i+1)
+			}
+			sum = term.Add(sum, times(slope, inner))
+		}
+	}
+	return sum
 }
 
 // zeroWhileStill mends the slope of n at a kink or an end that the variable cannot move n off.

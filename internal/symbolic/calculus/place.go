@@ -17,11 +17,9 @@ type place struct {
 // placeOf returns where the operation of n may not be smooth, if there is such a place.
 func (w *workspace) placeOf(n *ast.Node) (place, bool) {
 	var zero *ast.Node
-	switch op := n.Op(); op {
+	switch n.Op() {
 	case ast.OpNorm, ast.OpDist:
 		zero = n
-	case ast.OpAbs:
-		zero = n.Arg(0)
 	case ast.OpDiv0:
 		zero = n.Arg(1)
 	case ast.OpMin, ast.OpMax, ast.OpIfLess, ast.OpIfEqual:
@@ -31,16 +29,7 @@ func (w *workspace) placeOf(n *ast.Node) (place, bool) {
 			zero = n.Arg(0)
 		}
 	default:
-		if jumps(n) {
-			zero = function.SpecialOf(op).Jump(n.Args()...)
-		} else if orderOfCall(n) != nil {
-			zero = n.Arg(len(n.Args()) - 1)
-		} else if row := function.Of(op); row != nil && !row.Domain.Open {
-			zero = term.One
-			for _, margin := range row.Domain.Margins(n.Arg(0)) {
-				zero = term.Mul(zero, margin)
-			}
-		}
+		zero = function.Rough(n)
 	}
 	return place{n, zero}, zero != nil && !term.Is(zero, 1) && !w.sign(zero).Nonzero()
 }
@@ -74,7 +63,7 @@ func (w *workspace) placeFor(n *ast.Node, variables []*ast.Node) (place, bool) {
 	}
 	order := w.crossings(at.zero, variables)
 	switch base := n.Arg(0); {
-	case orderOfCall(n) != nil && term.Is(w.shortfall(at, variables), 0):
+	case function.Order(n) != nil && term.Is(w.shortfall(at, variables), 0):
 		return at, false
 	case n.Op() != ast.OpPow:
 	case moved(n.Arg(1)) && order == 0: // only 0^0 is a jump
@@ -87,6 +76,30 @@ func (w *workspace) placeFor(n *ast.Node, variables []*ast.Node) (place, bool) {
 		return at, false // the exponent may be whole, and if it is too small the formula itself is undefined
 	}
 	return at, order > 0 && w.joints[n.Key()] < order
+}
+
+// shortfall returns what is 1 if the order of a call is too low for a derivative at its place, and otherwise 0.
+func (w *workspace) shortfall(at place, variables []*ast.Node) *ast.Node {
+	order := function.Order(at.node)
+	if order == nil {
+		return term.One
+	}
+	for i, variable := range variables { // the slope by the order is no profile, so it bears only one more
+		if w.depends(order, variable) && w.crossings(at.zero, variables[:i]) > 1 {
+			return term.One
+		}
+	}
+	needed := term.Int(w.crossings(at.zero, variables))
+	if w.flat(at.zero, variables) {
+		needed = term.Div(needed, term.Two)
+	}
+	switch spare := w.sign(term.Sub(order, needed)); {
+	case spare.Positive():
+		return term.Zero
+	case spare.Nonpositive():
+		return term.One
+	}
+	return ifLess(needed, order, term.Zero, term.One)
 }
 
 // placesIn returns the places that matter to the derivatives in n.
@@ -215,7 +228,7 @@ func (w *workspace) mayBeAtEnd(variable *ast.Node) bool {
 // continuous reports whether the trees plainly have no jump where they are defined.
 func continuous(trees ...*ast.Node) bool {
 	for n := range term.All(trees...) {
-		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || jumps(n) || term.IsDerivative(n) {
+		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || function.Jumps(n.Op()) || term.IsDerivative(n) {
 			return false
 		}
 	}

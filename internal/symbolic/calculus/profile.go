@@ -8,6 +8,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -270,7 +271,7 @@ func (t *template) lowestTerms(n *ast.Node) *ast.Node {
 		hiding.parts[i] = ast.NewParam(param.Name, false)
 	}
 	n = term.Substitute(n, func(part *ast.Node) *ast.Node {
-		if part.Op() != ast.OpAtan {
+		if row := function.Of(part.Op()); row == nil || row.Arc != function.Tangent {
 			return nil
 		}
 		return hiding.symbol(part)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Bounds holds every value of an operation by element, given the bounds of its arguments.
@@ -40,10 +39,10 @@ func Bounds(op ast.Op, args ...interval.Interval) interval.Interval {
 		return args[2].Hull(args[3])
 	}
 	if row := Of(op); row != nil {
-		return row.Image(args[0])
+		return row.image(args[0])
 	}
-	if special := SpecialOf(op); special != nil {
-		return special.image(args)
+	if s := specials[op]; s != nil {
+		return s.image(args)
 	}
 	return interval.All
 }
@@ -56,8 +55,8 @@ func Taken(op ast.Op, a, b interval.Interval) (branch int, known bool) {
 	return 3, a.Hi < b.Lo || a.Lo > b.Hi || op == ast.OpIfLess && a.Lo == b.Hi
 }
 
-// Image holds the values of the function on the part of a that lies in its domain.
-func (r *Row) Image(a interval.Interval) interval.Interval {
+// image holds the values of the function on the part of a that lies in its domain.
+func (r *Row) image(a interval.Interval) interval.Interval {
 	if a = a.Meet(r.Domain.Hull()); a.Lo > a.Hi || r.Trend == 0 && a.Lo != a.Hi {
 		return r.Range.Hull()
 	}
@@ -95,36 +94,4 @@ func (r *Row) Root() (float64, bool) {
 		return 0, false
 	}
 	return r.Exact[i], true
-}
-
-// A Span is a stretch of the real line.
-type Span struct {
-	Lo, Hi float64
-	Open   bool // the ends are left out
-	InPi   bool // the ends are multiples of pi, which those of a domain may not be
-}
-
-// Hull returns an interval that holds the span.
-func (s Span) Hull() interval.Interval {
-	if s.InPi {
-		return interval.Interval{Lo: s.Lo, Hi: s.Hi}.Mul(interval.Pi)
-	}
-	return interval.Interval{Lo: s.Lo, Hi: s.Hi}
-}
-
-// Has reports whether v lies in a domain.
-func (s Span) Has(v float64) bool {
-	return s.Lo < v && v < s.Hi || (v == s.Lo || v == s.Hi) && (!s.Open || math.IsInf(v, 0))
-}
-
-// Margins returns how far a is inside each finite end of a domain. It lies in
-// the domain where all are above 0 or, unless that is Open, equal to it.
-func (s Span) Margins(a *ast.Node) (margins []*ast.Node) {
-	if s.Lo > -inf {
-		margins = append(margins, term.Add(term.Decimal(0-s.Lo), a))
-	}
-	if s.Hi < inf {
-		margins = append(margins, term.Sub(term.Decimal(s.Hi), a))
-	}
-	return margins
 }

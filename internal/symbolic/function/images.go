@@ -7,7 +7,7 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
 )
 
-// These bound each Special on intervals, by where it rises and falls.
+// These bound each special function on intervals, by where it rises and falls.
 
 // looseError is many times the relative error that the tests of package rt allow the functions here.
 const looseError = 1e-13

@@ -10,59 +10,42 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// A Special is what is known of a function with two arguments, poles or jumps. None has a power series here.
-type Special struct {
-	Value func(args ...float64) float64
-
-	// Jump returns what is 0 exactly where the function jumps. It is nil for one that never does.
-	Jump func(args ...*ast.Node) *ast.Node
-	// Order, if not nil, returns the p for which the function is a smooth one plus a multiple of
-	// a**p where its last argument a is near 0. For a whole p, that power has a factor log a.
-	Order func(args ...*ast.Node) *ast.Node
-
-	domain   []set     // of each argument
-	partials []formula // by each argument; nil where the language has none
-	closed   formula   // in elementary functions; it may be nil, or return nil
+// A special is what is known of a function with two arguments, poles or jumps. None has a power series here.
+type special struct {
+	value    func(a, b float64) float64 // of the first argument and the last, which may be the same
+	domain   []Set                      // of each argument
 	image    func(args []interval.Interval) interval.Interval
+	partials []formula // by each argument; nil where the language has none
+
+	jump   formula // is 0 exactly where the function jumps
+	order  formula // see Order
+	closed formula // in elementary functions; it may return nil
 }
 
 // A formula is in the first argument and the last, which may be the same.
 type formula func(a, b *ast.Node) *ast.Node
 
-// SpecialOf returns the row of op, or nil if it has none of this kind.
-func SpecialOf(op ast.Op) *Special { return specials[op] }
-
-// Partial returns the derivative by argument i, or nil if the language has no function
-// for it. At a jump it is that of the piece that holds the point.
-func (s *Special) Partial(i int, args ...*ast.Node) *ast.Node {
-	if s.partials[i] == nil {
+// of returns the formula in the arguments of a call, or nil if there is none.
+func (f formula) of(call *ast.Node) *ast.Node {
+	if f == nil {
 		return nil
 	}
-	return s.partials[i](args[0], args[len(args)-1])
+	return f(call.Arg(0), call.Arg(len(call.Args())-1))
 }
 
-// Definition returns the call n in more elementary terms, or nil. They
-// agree wherever n is defined, but may be computed less accurately.
-func Definition(n *ast.Node) *ast.Node {
-	if row := Of(n.Op()); row != nil && row.Definition != nil {
-		return row.Definition(n.Arg(0))
-	}
-	if s := SpecialOf(n.Op()); s != nil && s.closed != nil {
-		return s.closed(n.Arg(0), n.Arg(len(s.domain)-1))
-	}
-	return nil
-}
+// IsSpecial reports whether op is a function with two arguments, poles or jumps, and so has no [Row].
+func IsSpecial(op ast.Op) bool { return specials[op] != nil }
 
-var specials = [math.MaxUint8 + 1]*Special{
+var specials = [math.MaxUint8 + 1]*special{
 	ast.OpFloor: {
-		Value: of1(math.Floor), domain: []set{anyReal}, image: floorImage,
-		Jump:     func(args ...*ast.Node) *ast.Node { return fraction(args[0]) },
+		value: ofOne(math.Floor), domain: []Set{anyReal}, image: floorImage,
+		jump:     func(a, _ *ast.Node) *ast.Node { return fraction(a) },
 		partials: []formula{func(_, _ *ast.Node) *ast.Node { return term.Zero }},
 		closed:   floorOfNumber,
 	},
 	ast.OpMod: {
-		Value: of2(rt.Mod), domain: []set{anyReal, notZero}, image: modImage,
-		Jump: func(args ...*ast.Node) *ast.Node { return ast.New(ast.OpMod, args...) },
+		value: rt.Mod, domain: []Set{anyReal, NotZero}, image: modImage,
+		jump: func(a, b *ast.Node) *ast.Node { return ast.New(ast.OpMod, a, b) },
 		partials: []formula{
 			func(_, _ *ast.Node) *ast.Node { return term.One },
 			func(a, b *ast.Node) *ast.Node { return term.Div(term.Sub(ast.New(ast.OpMod, a, b), a), b) },
@@ -70,22 +53,22 @@ var specials = [math.MaxUint8 + 1]*Special{
 		closed: func(a, b *ast.Node) *ast.Node { return term.Sub(a, term.Mul(b, floor(term.Div(a, b)))) },
 	},
 	ast.OpGamma: {
-		Value: of1(rt.Gamma), domain: []set{offPoles}, image: gammaImage,
+		value: ofOne(rt.Gamma), domain: []Set{offPoles}, image: gammaImage,
 		partials: []formula{func(a, _ *ast.Node) *ast.Node { return term.Mul(gamma(a), digamma(a)) }},
 		closed:   gammaOfHalves,
 	},
 	ast.OpLgamma: {
-		Value: of1(rt.Lgamma), domain: []set{offPoles}, image: lgammaImage,
+		value: ofOne(rt.Lgamma), domain: []Set{offPoles}, image: lgammaImage,
 		partials: []formula{func(a, _ *ast.Node) *ast.Node { return digamma(a) }},
 		closed:   func(a, _ *ast.Node) *ast.Node { return log(ast.New(ast.OpAbs, gamma(a))) },
 	},
 	ast.OpDigamma: {
-		Value: of1(rt.Digamma), domain: []set{offPoles}, image: digammaImage,
+		value: ofOne(rt.Digamma), domain: []Set{offPoles}, image: digammaImage,
 		partials: []formula{func(a, _ *ast.Node) *ast.Node { return ast.New(ast.OpTrigamma, a) }},
 	},
-	ast.OpTrigamma: {Value: of1(rt.Trigamma), domain: []set{offPoles}, image: trigammaImage, partials: []formula{nil}},
+	ast.OpTrigamma: {value: ofOne(rt.Trigamma), domain: []Set{offPoles}, image: trigammaImage, partials: []formula{nil}},
 	ast.OpBesselK: {
-		Value: of2(rt.BesselK), domain: []set{anyReal, aboveZero}, image: besselImage,
+		value: rt.BesselK, domain: []Set{anyReal, AboveZero}, image: besselImage,
 		partials: []formula{
 			func(nu, z *ast.Node) *ast.Node { return term.Mul(besselK(nu, z), dLogBesselK(nu, z)) },
 			func(nu, z *ast.Node) *ast.Node {
@@ -95,7 +78,7 @@ var specials = [math.MaxUint8 + 1]*Special{
 		closed: besselOfHalves,
 	},
 	ast.OpDLogBesselK: {
-		Value: of2(rt.DLogBesselK), domain: []set{anyReal, aboveZero}, image: dLogBesselImage,
+		value: rt.DLogBesselK, domain: []Set{anyReal, AboveZero}, image: dLogBesselImage,
 		partials: []formula{nil, func(nu, z *ast.Node) *ast.Node { // from K' = -K(nu - 1) - nu*K/z
 			lower := term.Sub(nu, term.One)
 			gap := term.Sub(dLogBesselK(nu, z), dLogBesselK(lower, z))
@@ -103,19 +86,15 @@ var specials = [math.MaxUint8 + 1]*Special{
 		}},
 	},
 	ast.OpMaternSq: {
-		Value: of2(rt.MaternSq), domain: []set{aboveZero, fromZero}, image: maternImage,
-		Order:    func(args ...*ast.Node) *ast.Node { return args[0] },
+		value: rt.MaternSq, domain: []Set{AboveZero, FromZero}, image: maternImage,
+		order:    func(nu, _ *ast.Node) *ast.Node { return nu },
 		partials: []formula{maternByOrder, maternBySquare},
 		closed:   maternOfHalves,
 	},
 }
 
-func of1(f func(a float64) float64) func(...float64) float64 {
-	return func(args ...float64) float64 { return f(args[0]) }
-}
-
-func of2(f func(a, b float64) float64) func(...float64) float64 {
-	return func(args ...float64) float64 { return f(args[0], args[1]) }
+func ofOne(f func(float64) float64) func(a, _ float64) float64 {
+	return func(a, _ float64) float64 { return f(a) }
 }
 
 func floor(a *ast.Node) *ast.Node           { return ast.New(ast.OpFloor, a) }

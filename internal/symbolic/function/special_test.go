@@ -14,10 +14,9 @@ import (
 )
 
 // Each column is tried against the values, at halves too, where the poles, jumps and closed forms are.
-func TestSpecialsAgreeWithTheValues(t *testing.T) {
+func TestFunctionsAgreeWithTheValues(t *testing.T) {
 	for _, op := range ast.Functions() {
-		s := function.SpecialOf(op)
-		if s == nil {
+		if function.Of(op) == nil && !function.IsSpecial(op) {
 			continue
 		}
 		random := rand.New(rand.NewPCG(1, 2))
@@ -43,24 +42,25 @@ func TestSpecialsAgreeWithTheValues(t *testing.T) {
 				return err == nil && math.Abs(got[0]-want) <= tolerance*(1+math.Abs(want))
 			}
 
-			value, other := s.Value(at...), s.Value(inside...)
-			surely, never := s.Defined(points...)
-			expect("Defined", surely != math.IsNaN(value) && never != surely)
-			expect("Needs", surely != slices.ContainsFunc(s.Needs(nodes...), func(need function.Need) bool {
+			call := ast.New(op, nodes...)
+			value, other := function.Value(op, at...), function.Value(op, inside...)
+			surely, never := function.Defined(op, points...)
+			expect("Defined", surely == (math.Abs(value) < math.Inf(1)) && never != surely)
+			expect("Needs", surely != slices.ContainsFunc(function.Needs(call), func(need function.Need) bool {
 				v, _ := reference.Constant(need.Of)
-				return v[0] < 0 && need.Sign != function.Nonzero || v[0] == 0 && need.Sign != function.Nonnegative
+				return v[0] < 0 && need.In != function.NotZero || v[0] == 0 && need.In != function.FromZero
 			}))
-			all, none := s.Defined(boxes...)
+			all, none := function.Defined(op, boxes...)
 			expect("Defined", math.IsNaN(other) && !all || !none && function.Bounds(op, boxes...).Has(other))
 			if never {
 				continue
 			}
 			bounds := function.Bounds(op, points...)
 			expect("Bounds", bounds.Has(value) && bounds.Hi-bounds.Lo < 1e-11*(1+math.Abs(value)))
-			if closed := function.Definition(ast.New(op, nodes...)); closed != nil {
+			if closed := function.Definition(call); closed != nil {
 				expect("Definition", near(closed, value, 1e-12))
 			}
-			if s.Jump != nil && near(s.Jump(nodes...), 0, 1e-3) {
+			if rough := function.Rough(call); rough != nil && near(rough, 0, 1e-3) {
 				continue
 			}
 			for i := range at {
@@ -68,10 +68,10 @@ func TestSpecialsAgreeWithTheValues(t *testing.T) {
 				moved := func(by float64) float64 {
 					args := slices.Clone(at)
 					args[i] += by
-					return s.Value(args...)
+					return function.Value(op, args...)
 				}
-				if slope := (moved(h) - moved(-h)) / (2 * h); !math.IsNaN(slope) && s.Partial(i, nodes...) != nil {
-					expect("Partial", near(s.Partial(i, nodes...), slope, 1e-5))
+				if slope := (moved(h) - moved(-h)) / (2 * h); !math.IsNaN(slope) && function.Partial(call, i) != nil {
+					expect("Partial", near(function.Partial(call, i), slope, 1e-5))
 				}
 			}
 		}

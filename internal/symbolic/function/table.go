@@ -1,9 +1,11 @@
-// Package function is the one table of the functions that trees apply by element.
-// Signs, intervals, domains, symmetry, derivatives, series and the reference
-// evaluator read it, so a new function needs no code in any of them.
+// Package function is the table of the functions that trees apply by element.
+// Signs, intervals, domains, symmetry, derivatives and series read it, so a new
+// function needs no code in any of them.
 //
-// A function of one argument that is continuous on one stretch has a [Row]. One
-// with two arguments, poles or jumps is a [Special].
+// [Value], [Bounds], [Defined], [Needs], [Partial], [Rough] and [Definition] answer for every function.
+// One of a single argument that is continuous on one stretch also has a [Row], with its trend, parity and
+// power series. A special function, with two arguments, poles or jumps, has none, so no rule that
+// rests on those can be applied to it by mistake.
 //
 // Names, arities and LaTeX are in package ast, which lies below. The operators, min,
 // max, div0 and the conditionals are arithmetic, with laws of their own and no row.

@@ -123,18 +123,24 @@ func minimum(a, b Ball) Ball {
 
 func maximum(a, b Ball) Ball { return neg(minimum(neg(a), neg(b))) }
 
-// lift applies a function of the table. If trusting, it takes a ball that straddles
-// a closed end of the domain for the part that lies inside.
-func lift(f *function.Row, a Ball, trusting bool) Ball {
-	at := a.Interval()
-	switch low, high := f.Domain.Has(at.Lo), f.Domain.Has(at.Hi); {
-	case low && high:
-	case !low && at.Lo >= f.Domain.Hi || !high && at.Hi <= f.Domain.Lo:
-		return undefined
-	case !trusting || f.Domain.Open:
-		return doubtful(f.Value(a.Mid))
+// lift applies a function of the table to defined values. If trusting, it takes a ball
+// that straddles a closed end of a row's domain for the part that lies inside.
+func lift(op ast.Op, trusting bool, args ...Ball) Ball {
+	mids, bounds := make([]float64, len(args)), make([]interval.Interval, len(args))
+	for i, a := range args {
+		mids[i], bounds[i] = a.Mid, a.Interval()
 	}
-	return covering(f.Value(max(f.Domain.Lo, min(a.Mid, f.Domain.Hi))), f.Image(at))
+	row := function.Of(op)
+	switch surely, never := function.Defined(op, bounds...); {
+	case surely:
+	case never:
+		return undefined
+	case !trusting || row == nil || row.Domain.Open:
+		return doubtful(function.Value(op, mids...))
+	default:
+		mids[0] = max(row.Domain.Lo, min(mids[0], row.Domain.Hi))
+	}
+	return covering(function.Value(op, mids...), function.Bounds(op, bounds...))
 }
 
 // unary applies an operation of one argument, which is defined.
@@ -151,7 +157,7 @@ func unary(op ast.Op, a Ball, trusting bool) Ball {
 			return root
 		}
 	}
-	return lift(function.Of(op), a, trusting)
+	return lift(op, trusting, a)
 }
 
 // conditional needs only the branch that is taken. Where rounding leaves open which that is, it covers both.

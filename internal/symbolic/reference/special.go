@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/function"
-	"github.com/kexpr/kexpr/internal/symbolic/interval"
 )
 
 // special applies a function with two arguments, poles or jumps.
@@ -16,7 +14,7 @@ func special(op ast.Op, args ...number) number {
 	}
 	switch {
 	case innermost(a, b) == nil:
-		return number{ball: specialBall(op, args)}
+		return number{ball: lift(op, false, []Ball{a.ball, b.ball}[:len(args)]...)}
 	case op == ast.OpFloor:
 		return floor(a)
 	case op == ast.OpMod:
@@ -33,21 +31,6 @@ func special(op ast.Op, args ...number) number {
 		return matern(a, b)
 	}
 	return unknown
-}
-
-func specialBall(op ast.Op, args []number) Ball {
-	mids, bounds := make([]float64, len(args)), make([]interval.Interval, len(args))
-	for i, a := range args {
-		mids[i], bounds[i] = a.ball.Mid, a.ball.Interval()
-	}
-	row := function.SpecialOf(op)
-	switch surely, never := row.Defined(bounds...); {
-	case never:
-		return undefined
-	case !surely:
-		return doubtful(row.Value(mids...))
-	}
-	return covering(row.Value(mids...), function.Bounds(op, bounds...))
 }
 
 // floor is constant near a jet, though it may differ on the other side.

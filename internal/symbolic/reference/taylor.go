@@ -16,7 +16,7 @@ func byElement(op ast.Op, args []number, trusting bool) number {
 	switch plain := innermost(a, b) == nil; {
 	case function.IsConditional(op):
 		return branch(op, args)
-	case function.SpecialOf(op) != nil:
+	case function.IsSpecial(op):
 		return special(op, args...)
 	case plain && len(args) == 1:
 		return number{ball: guarded(op, a.ball, trusting)}
@@ -81,7 +81,7 @@ func branch(op ast.Op, args []number) number {
 
 // apply returns op(a), for an operation of one argument.
 func (a number) apply(op ast.Op) number {
-	if function.SpecialOf(op) != nil {
+	if function.IsSpecial(op) {
 		return special(op, a)
 	} else if a.jet == nil {
 		return number{ball: guarded(op, a.ball, false)}

@@ -2,7 +2,7 @@ package shape
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -45,22 +45,37 @@ func (r Range) Of(v *ast.Node) *ast.Node {
 	return ast.New(ast.OpSlice, v, term.Int(r.From), term.Int(r.To))
 }
 
-func (r Range) String() string {
-	switch {
-	case r.Index:
-		return fmt.Sprintf("index %d", r.From)
-	case r.To == End:
-		return fmt.Sprintf("the selection [%d:]", r.From)
-	}
-	return fmt.Sprintf("the selection [%d:%d]", r.From, r.To)
-}
-
-// Elements returns the elements of v, or none if its length is not known. A scalar has one.
+// Elements returns the elements of v as Select gives them, or none if its length is
+// not known. A scalar has one. The caller must not change the list.
 func (s *System) Elements(v *ast.Node) []*ast.Node {
-	elements := make([]*ast.Node, s.Len(v))
-	for i := range elements {
-		elements[i] = s.Select(v, At(i))
+	if known := s.listed[v.Key()]; len(known) > 0 {
+		return known
 	}
+	elements := make([]*ast.Node, s.Len(v))
+	var lists [][]*ast.Node // so that a concat is taken apart once, and not for each element
+	joins := v.Op() == ast.OpConcat || v.Op() == ast.OpVector
+	if len(elements) > 1 && (joins || v.Op().ByElement()) {
+		for _, arg := range v.Args() {
+			lists = append(lists, s.Elements(arg))
+		}
+	}
+	switch {
+	case lists == nil || slices.ContainsFunc(lists, func(list []*ast.Node) bool { return len(list) == 0 }):
+		for i := range elements {
+			elements[i] = s.Select(v, At(i))
+		}
+	case joins:
+		elements = slices.Concat(lists...)
+	default:
+		args := make([]*ast.Node, len(lists))
+		for i := range elements {
+			for j, list := range lists {
+				args[j] = list[min(i, len(list)-1)]
+			}
+			elements[i] = ast.New(v.Op(), args...).At(v.Pos())
+		}
+	}
+	s.listed[v.Key()] = elements
 	return elements
 }
 

@@ -26,6 +26,7 @@ type System struct {
 	bounds    []Constraint // the strongest of each kind
 	lengths   map[ast.Key]Length
 	written   map[ast.Key]*ast.Node
+	listed    map[ast.Key][]*ast.Node
 	place     *ast.Node // the innermost node being measured that has a place in the text
 	err       error     // where the demands first contradicted each other
 }
@@ -42,7 +43,7 @@ type Constraint struct {
 func Of(p *ast.Program, dim int, nodes ...*ast.Node) (*System, error) {
 	s := &System{
 		WriteOut: shortSum, program: p, place: term.X, unknowns: []*ast.Node{nil, term.X},
-		lengths: map[ast.Key]Length{}, written: map[ast.Key]*ast.Node{},
+		lengths: map[ast.Key]Length{}, written: map[ast.Key]*ast.Node{}, listed: map[ast.Key][]*ast.Node{},
 	}
 	for _, param := range p.Params() {
 		if param.Vector && param.Rows == 0 {

@@ -181,7 +181,7 @@ func (s *System) solve(a, b Length, message string) {
 func (s *System) Clone() *System {
 	c := *s
 	c.solved, c.equations, c.bounds = slices.Clone(s.solved), slices.Clip(s.equations), slices.Clone(s.bounds)
-	c.lengths, c.written = map[ast.Key]Length{}, map[ast.Key]*ast.Node{}
+	c.lengths, c.written, c.listed = map[ast.Key]Length{}, map[ast.Key]*ast.Node{}, map[ast.Key][]*ast.Node{}
 	return &c
 }
 
