@@ -64,6 +64,18 @@ func TestProcessFindsAPeriodAndADirection(t *testing.T) {
 	near(t, "the direction", []float64{r.Params["A"][1] / r.Params["A"][0]}, []float64{-2}, 1e-2)
 }
 
+// As in a record of carbon dioxide: the cycle is small beside a bending trend, and comes sixty times.
+func TestProcessKeepsAPeriodThatComesOften(t *testing.T) {
+	d := smooth(300, 1)
+	d.X = line(300, 0, 73)
+	for i := range d.Values {
+		years := d.X.At(i, 0) / 365
+		d.Values[i] = 0.8*years + 0.012*years*years + 3*math.Sin(2*math.Pi*years) + 0.3*d.Values[i]
+	}
+	_, r := fit(t, learn.GP, "a*gaussian(x, y, drift) + b*periodic(x, y, p, l)", d, learn.Restarts(0))
+	near(t, "the period", r.Params["p"], []float64{365}, 1e-3)
+}
+
 // At the optimum the weighted misses are orthogonal to the trend, and with enough centres they are the noise.
 func TestCentersMinimiseTheObjective(t *testing.T) {
 	for _, c := range []struct {
@@ -156,11 +168,13 @@ func TestWarnings(t *testing.T) {
 		want   string
 	}{
 		{learn.SVM, "rbf(x, y)", signs(d), nil, ""},
-		{learn.SVM, "gaussian(x, y, 0.001)", signs(d), nil, "too narrow .* about 1e+03"},
+		{learn.SVM, "gaussian(x, y, 0.001)", signs(d), nil, "too narrow .* about 1000"},
 		{learn.SVR, "gaussian(x, y, 1000)", d, nil, "too wide .* about 0.001"},
 		{learn.SVR, "rbf(x, y)", d, learn.Epsilon(50), "the model is that constant"},
 		{learn.Ridge, "rbf(x, y)", far, nil, "far from 0 .* Intercept"},
 		{learn.Ridge, "rbf(x, y)", far, learn.Intercept(), ""},
+		{learn.Ridge, "-dist(x, y)", d, learn.Lambda(1e6), "Trend(0) .* only the penalty"},
+		{learn.SVM, "sigmoid(x, y)", signs(learn.Data{X: line(50, 100, 1), Values: d.Values}), nil, "lost its digits .* Standardize"},
 		{learn.GP, "gaussian(x, y)", twice, learn.Noise(0), "jitter of 1e-12"},
 		{learn.GP, "param l vector; a*gaussian(x, y, l)", learn.Data{X: d.X, Values: mat.Col(nil, 0, d.X)}, learn.Noise(1e-3), "l[1] ran off to its upper bound"},
 	} {
@@ -204,7 +218,7 @@ func TestRefusals(t *testing.T) {
 		{learn.Ridge, "rbf(x, y)", d, learn.Trend(1e9), "more than 2000 terms"},
 		{learn.Ridge, "rbf(x, y)", d, learn.Tune("c", 1), "nothing named c .* lambda"},
 		{learn.Ridge, "rbf(x, y)", d, learn.Tune("lambda", 1, -1), "Lambda must be"},
-		{learn.Ridge, "thinplate(x, y)", d, learn.Lambda(1e6), "Trend(1)"},
+		{learn.Ridge, "thinplate(x, y)", d, learn.Lambda(0.1), "Trend(1)"},
 		{learn.Ridge, "-dist(x, y)^5", d, learn.Trend(1), "Trend(2)"},
 		{learn.GP, "-a*dist(x, y)", d, nil, "Trend(0)"},
 		{learn.GP, "polynomial(x, y, d, 5)", d, nil, "bind it with the option Param"},

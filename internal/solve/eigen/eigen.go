@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/linalg"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // A Problem is a matrix, and how many of its pairs are wanted.
@@ -66,6 +67,10 @@ func (l *lanczos) rows(data []float64) *mat.Dense {
 func solve(ctx context.Context, p Problem, block int) ([]float64, *mat.Dense, error) {
 	l := &lanczos{Problem: p, ctx: ctx, random: rand.New(rand.NewPCG(1, 1))}
 	limit := p.Count + max(p.Count, 10*narrowBlock, 3*block)
+	// It holds the basis and its images, and at a restart most of both once more.
+	if err := memory.Check(fmt.Sprintf("finding %d components of %d rows", p.Count, p.Order), 4*8*float64(min(limit, p.Order))*float64(p.Order)); err != nil {
+		return nil, nil, err
+	}
 	next, err := l.orthonormal(make([]float64, block*p.Order))
 	for products, restarts := 0, 0; err == nil; products++ {
 		image := make([]float64, len(next))

@@ -63,6 +63,9 @@ func shown(text string) string {
 // describedPairs is the most pairs of classes that get lines of their own.
 const describedPairs = 10
 
+// describedColumns is the most whose hyperplane is written out.
+const describedColumns = 1000
+
 // describeSVM gives the support vectors and margins and, for the linear kernel,
 // the hyperplanes.
 func (t *trainer) describeSVM(binaries []oneVsOne) {
@@ -82,7 +85,7 @@ func (t *trainer) describeSVM(binaries []oneVsOne) {
 			len(binaries), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin))
 		return
 	}
-	linear := m.Points.Sparse == nil && algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
+	linear := m.Points.Sparse == nil && m.Points.Cols <= describedColumns && algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
 	for _, pair := range m.Pairs() {
 		first, last := shown(m.Classes[pair.B]), shown(m.Classes[pair.A])
 		if pair.Sign < 0 {

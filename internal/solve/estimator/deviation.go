@@ -48,6 +48,9 @@ func (p *Predictor) factorProcess(ctx context.Context) (f *Posterior, err error)
 	if n > maxPoints {
 		return nil, errors.New("the model has too many points for a deviation")
 	}
+	if err := checkSquares(n, 1+min(len(process.Precision), 1)); err != nil {
+		return nil, err
+	}
 	f = new(Posterior)
 	f.u, _, err = factorWithJitter(ctx, threads, &f.U, 0, func() error {
 		err := p.kernel.gramSym(ctx, &f.U, p.points())

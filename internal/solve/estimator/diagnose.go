@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -49,7 +50,7 @@ func (t *trainer) checkWidth() {
 			return
 		}
 		if typical := median(slices.Concat(alike...)); factor > 1 && typical > 0.25 || factor < 1 && typical < 0.7 {
-			advice := fault.Errorf("multiply its length scale by about %.1g (an rbf's gamma by %.1g)", stretch, 1/stretch/stretch)
+			advice := fault.Errorf("multiply its length scale by about %v (an rbf's gamma by %v)", oneDigit(stretch), oneDigit(1/stretch/stretch))
 			if !t.Standardize && !few.Compressed() {
 				advice = fault.Errorf("%w, or try %v", advice, fault.Standardize)
 			}
@@ -57,6 +58,12 @@ func (t *trainer) checkWidth() {
 			return
 		}
 	}
+}
+
+// oneDigit rounds, so that %v prints 500 where %.1g would print 5e+02.
+func oneDigit(value float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 0, 64), 64)
+	return rounded
 }
 
 // similarities returns, for each point of x, the kernel's values at the points of y
@@ -86,8 +93,9 @@ func median(values []float64) float64 {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
-// checkDigits fails if the kernel's values are so large beside their differences
-// that rounding has left next to nothing of those.
+// checkDigits speaks up if the kernel's values are so large beside their differences
+// that rounding has left next to nothing of those. Where the rounding is too small to
+// move a prediction, as with a sigmoid that is 1 for all pairs, it only warns.
 func (t *trainer) checkDigits() error {
 	if m := makeupOf(t.Program); !m.bilinear && !m.other {
 		return nil
@@ -106,10 +114,14 @@ func (t *trainer) checkDigits() error {
 		}
 	}
 	size := max(mat.Max(&k), -mat.Min(&k))
-	if t.Standardize || distances == nil || floats.Max(distances) >= 1e4*epsilon*size {
-		return nil
+	switch {
+	case t.Standardize || distances == nil || floats.Max(distances) >= 1e4*epsilon*size:
+	case epsilon*size > 1e-3:
+		return lostDigits(size)
+	default:
+		t.warnf("%v", lostDigits(size))
 	}
-	return lostDigits(size)
+	return nil
 }
 
 func lostDigits(size float64) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
@@ -79,6 +80,26 @@ func Pastable(p *ast.Program) string {
 		p = declared
 	}
 	return p.String()
+}
+
+// withBody returns p with another expression, and only the parameters that it uses.
+func withBody(p *ast.Program, body *ast.Node) (*ast.Program, error) {
+	used := term.Names(ast.OpParam, body)
+	params := slices.DeleteFunc(p.Params(), func(param ast.Param) bool { return !used[param.Name] })
+	return ast.NewProgram(body, params, p.Nonnegative(), p.Source())
+}
+
+// WithConstants writes the values of the fixed parameters into the formula, so that no derivative
+// is taken by them: a whole exponent has none. The variable of a diff stays a parameter.
+func WithConstants(p *ast.Program, fixed func(name string) bool) (*ast.Program, error) {
+	var variables []*ast.Node
+	for n := range term.All(p.Body()) {
+		if n.Op() == ast.OpDiff {
+			variables = append(variables, n.Arg(1))
+		}
+	}
+	kept := term.Names(ast.OpParam, variables...)
+	return withBody(p, term.SetSomeParams(p, p.Body(), func(name string) bool { return fixed(name) && !kept[name] }))
 }
 
 // SymbolicDim returns the number of columns to reason about. Answers are tried on

@@ -23,9 +23,14 @@ const learnedRows = 2000
 // Process fits a Gaussian process whose prior mean is the labels' mean. It learns
 // the parameters that p does not bind, and the noise unless the settings give it.
 func Process(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
+	learns, matrices := slices.ContainsFunc(p.Params(), func(param ast.Param) bool { return param.Value == nil }), 1
+	climbs := learns || !s.HasNoise
+	if climbs {
+		matrices = 2 // the covariance and its inverse
+	}
 	t, err := begin(ctx, model.Regression, d, s)
 	if err == nil {
-		err = t.checkSize()
+		err = t.checkSize(matrices)
 	}
 	if err != nil {
 		return nil, err
@@ -34,8 +39,7 @@ func Process(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, err
 	t.data.Values = slices.Clone(t.data.Values)
 	floats.AddConst(-mean, t.data.Values)
 
-	learns := slices.ContainsFunc(p.Params(), func(param ast.Param) bool { return param.Value == nil })
-	if learns || !s.HasNoise {
+	if climbs {
 		seen := t.data
 		if !t.exact() {
 			seen = t.sample(max(s.Centers, learnedRows), forCenters)

@@ -26,16 +26,25 @@ const maxPoints = 20_000
 // exact reports whether every row is a centre.
 func (t *trainer) exact() bool { return t.Centers == 0 || t.Centers >= t.data.Len() }
 
-func (t *trainer) checkSize() error {
+// checkSize is for a fit that holds so many matrices, if it is exact. With centres it holds three.
+func (t *trainer) checkSize(matrices int) error {
 	n := t.data.Len()
 	if !t.exact() {
-		n = t.Centers
+		n, matrices = t.Centers, 3
 	}
-	if n <= maxPoints {
-		return memory.Check(fmt.Sprintf("the Gram matrix of %d rows", n), 8*float64(n)*float64(n))
+	if n > maxPoints {
+		return fault.Errorf("too large: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; %v uses so many as centres, and fits all rows",
+			n, 8e-9*float64(n)*float64(n), maxPoints, fault.Centers.Is("2000"))
 	}
-	return fault.Errorf("too large: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; %v uses so many as centres, and fits all rows",
-		n, 8e-9*float64(n)*float64(n), maxPoints, fault.Centers.Is("2000"))
+	if err := checkSquares(n, matrices); err != nil {
+		return fault.Errorf("%w; %v builds the model on fewer", err, fault.Centers)
+	}
+	return nil
+}
+
+// checkSquares fails unless so many matrices of n by n can be held.
+func checkSquares(n, matrices int) error {
+	return memory.Check(fmt.Sprintf("solving with the Gram matrix of %d rows", n), 8*float64(matrices)*float64(n)*float64(n))
 }
 
 // Ridge fits kernel ridge regression: (K + λW⁻¹)α + p = y for the rows' weights W,
@@ -43,7 +52,7 @@ func (t *trainer) checkSize() error {
 func Ridge(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
 	t, err := start(ctx, model.Regression, p, d, s)
 	if err == nil {
-		err = t.checkSize()
+		err = t.checkSize(1)
 	}
 	if err != nil {
 		return nil, err
@@ -51,8 +60,10 @@ func Ridge(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error
 	if s.Trend != NoTrend {
 		t.centre()
 	}
-	if err := t.checkTrend(s.Trend); err != nil {
-		return nil, err
+	lack := t.checkTrend(s.Trend)
+	// A large penalty can make up for a trend. The first release solved such systems, though with no more than an intercept.
+	if lack != nil && (ctx.Err() != nil || s.Trend > 0 || !t.exact()) {
+		return nil, lack
 	}
 	if t.exact() {
 		err = t.exactRidge()
@@ -60,11 +71,14 @@ func Ridge(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error
 		_, err = t.regressOnCenters(t.data.Values, s.Lambda, false)
 	}
 	if errors.Is(err, linalg.ErrNotDefinite) {
-		err = fault.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise %v, try %v or a higher %v, or check that the kernel is valid",
-			s.Lambda, fault.Lambda, fault.Standardize, fault.Trend)
+		err = cmp.Or(lack, fault.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise %v, try %v or a higher %v, or check that the kernel is valid",
+			s.Lambda, fault.Lambda, fault.Standardize, fault.Trend))
 	}
 	if err != nil {
 		return nil, err
+	}
+	if lack != nil {
+		t.warnf("%v; only the penalty gives this system a solution", lack)
 	}
 	t.checkWidth()
 	mean, deviation := stat.PopMeanStdDev(t.data.Values, t.data.Weights)

@@ -15,7 +15,6 @@ import (
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/solve/units"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A space is what a process can learn. A place in it has the kernel's values, as
@@ -34,6 +33,8 @@ type axis struct {
 	signed   bool
 	size     float64 // the logarithm of what the data's scale suggests
 	shortens float64 // how that changes when the distances shrink by a factor of e
+	slows    float64 // and when the labels' cycle stretches to three times the data; 0 unless it sets a period
+	pace     float64 // of the logarithm, for a unit of the optimiser's
 	lo, hi   float64 // the logarithms of the bounds
 }
 
@@ -46,20 +47,50 @@ const startNoise, leastNoise, mostNoise = 0.1, 1e-11, 1e3
 // value also returns its derivative by z.
 func (a axis) value(z float64) (value, slope float64) {
 	if a.signed {
-		return z * math.Exp(a.size), math.Exp(a.size)
+		return z * a.pace * math.Exp(a.size), a.pace * math.Exp(a.size)
 	}
 	half := (a.hi - a.lo) / 2
-	bent := math.Tanh(z / half)
+	bent := math.Tanh(z * a.pace / half)
 	value = math.Exp(a.lo + half + half*bent)
-	return value, value * (1 - bent*bent)
+	return value, value * a.pace * (1 - bent*bent)
 }
 
 func (a axis) coordinate(value float64) float64 {
 	if a.signed {
-		return value / math.Exp(a.size)
+		return value / math.Exp(a.size) / a.pace
 	}
 	half := (a.hi - a.lo) / 2
-	return half * math.Atanh(min(max((math.Log(value)-a.lo)/half-1, -0.99), 0.99))
+	return half * math.Atanh(min(max((math.Log(value)-a.lo)/half-1, -0.99), 0.99)) / a.pace
+}
+
+// startAt sets the bounds and the pace. A period that is off by one part in the data's number
+// of cycles is out of step at its far end, so it moves slowly, lest one step leave its peak for good.
+func (a *axis) startAt(value float64) {
+	from := math.Log(math.Abs(value))
+	a.lo, a.hi, a.pace = min(a.size, from)-reach, max(a.size, from)+reach, 1
+	if math.Abs(a.slows) > 1e-3 && value != 0 {
+		logCycles := (a.size + a.slows - from) * math.Copysign(1, a.slows) // a frequency goes the other way
+		a.pace = math.Exp(-min(max(logCycles, 0), reach))
+	}
+}
+
+// naturalAxes returns what dimensional analysis says of each entry of each parameter.
+func (t *trainer) naturalAxes(open *ast.Program, scales units.Data) ([]axis, error) {
+	shrunk, slow := scales, scales
+	shrunk.Spread = floats.ScaleTo(make([]float64, len(scales.Spread)), 1/math.E, scales.Spread)
+	slow.Period = func(j int) float64 { return 8 * scales.Spread[j] }
+	var sizes [3][]float64
+	for i, d := range []units.Data{scales, shrunk, slow} {
+		var err error
+		if sizes[i], err = units.LogSizes(t.ctx, open, d); err != nil {
+			return nil, err
+		}
+	}
+	axes := make([]axis, len(sizes[0]))
+	for at, size := range sizes[0] {
+		axes[at] = axis{at: at, size: min(max(size, -650), 650), shortens: sizes[1][at] - size, slows: sizes[2][at] - size}
+	}
+	return axes, nil
 }
 
 func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
@@ -68,12 +99,7 @@ func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
 		return nil, err
 	}
 	scales := t.scalesOf(d)
-	sizes, err := units.LogSizes(t.ctx, open, scales)
-	if err != nil {
-		return nil, err
-	}
-	floats.Scale(1/math.E, scales.Spread)
-	shorter, err := units.LogSizes(t.ctx, open, scales)
+	natural, err := t.naturalAxes(open, scales)
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +111,8 @@ func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
 			if given.Value != nil {
 				continue
 			}
-			at := len(s.start) + i
-			a := axis{at: at, name: param.Name, signed: param.Sign == ast.Real, size: min(max(sizes[at], -650), 650), shortens: shorter[at] - sizes[at]}
-			if param.Vector {
+			a := natural[len(s.start)+i]
+			if a.name, a.signed = param.Name, param.Sign == ast.Real; param.Vector {
 				a.name += fmt.Sprintf("[%d]", i)
 			}
 			share := 1.0
@@ -101,8 +126,7 @@ func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
 			if param.Value[i] = share * math.Exp(a.size); given.Default != nil && (a.signed || given.Default[i] > 0) {
 				param.Value[i] = given.Default[i]
 			}
-			from := math.Log(math.Abs(param.Value[i]))
-			a.lo, a.hi = min(a.size, from)-reach, max(a.size, from)+reach
+			a.startAt(param.Value[i])
 			s.axes = append(s.axes, a)
 		}
 		s.start, values = append(s.start, param.Value...), append(values, eval.Param(param.Name, param.Value...))
@@ -114,28 +138,20 @@ func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
 			unit *= stat.Mean(d.Weights, nil)
 		}
 		noise = startNoise * unit
-		s.axes = append(s.axes, axis{at: len(s.start), name: "the noise", size: math.Log(noise), lo: math.Log(leastNoise * unit), hi: math.Log(mostNoise * unit)})
+		s.axes = append(s.axes, axis{at: len(s.start), name: "the noise", size: math.Log(noise), pace: 1, lo: math.Log(leastNoise * unit), hi: math.Log(mostNoise * unit)})
 	}
 	s.start = append(s.start, noise)
 	s.kernel, err = eval.Compile(open, append(values, eval.Threads(t.Threads))...)
 	return s, err
 }
 
-// openProgram writes the bound values of p into its formula, so that they need no
-// derivative, and gives each other parameter ones of the right length.
+// openProgram writes the bound values of p into its formula, and gives each other parameter ones of the right length.
 func openProgram(p *ast.Program, dim int) (*ast.Program, error) {
 	system, err := shape.Of(p, dim, p.Body())
 	if err != nil {
 		return nil, err
 	}
-	var variables []*ast.Node // which must stay parameters
-	for n := range term.All(p.Body()) {
-		if n.Op() == ast.OpDiff {
-			variables = append(variables, n.Arg(1))
-		}
-	}
-	kept := term.Names(ast.OpParam, variables...)
-	open, err := withBody(p, term.SetSomeParams(p, p.Body(), func(name string) bool { return !kept[name] }))
+	open, err := WithConstants(p, func(string) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -183,11 +199,12 @@ func (s *space) bind(p *ast.Program, place []float64) (*ast.Program, error) {
 
 // draw returns a random place. Some lie near the start, and the rest near the natural
 // sizes for distances that are shortened, by one factor for all or by one for each.
-// A process often varies over much less than the extent of its data.
+// A process often varies over much less than the extent of its data. Half of the places
+// keep the start's periods, which chance would hardly hit again.
 func (s *space) draw(random *rand.Rand) []float64 {
 	place, style := slices.Clone(s.start), random.IntN(3)
 	shortening := func() float64 { return 6*random.Float64()*random.Float64() - 0.5 }
-	common := shortening()
+	common, keepsPeriods := shortening(), random.IntN(2) == 0
 	for _, a := range s.axes {
 		if style == 2 {
 			common = shortening()
@@ -196,6 +213,7 @@ func (s *space) draw(random *rand.Rand) []float64 {
 		switch spread := random.NormFloat64(); {
 		case a.at == len(place)-1:
 			place[a.at] = size * math.Exp(1-8*random.Float64())
+		case keepsPeriods && a.pace < 0.5:
 		case a.signed && style == 0:
 			place[a.at] += math.Exp(a.size) * spread / 2
 		case a.signed:

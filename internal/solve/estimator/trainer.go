@@ -20,7 +20,6 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/memory"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Settings are those of all kinds of model, as package learn describes them.
@@ -139,13 +138,6 @@ func (t *trainer) setProgram(p *ast.Program) error {
 		t.Model.SetProgram(t.Program)
 	}
 	return err
-}
-
-// withBody returns p with another expression, and only the parameters that it uses.
-func withBody(p *ast.Program, body *ast.Node) (*ast.Program, error) {
-	used := term.Names(ast.OpParam, body)
-	params := slices.DeleteFunc(p.Params(), func(param ast.Param) bool { return !used[param.Name] })
-	return ast.NewProgram(body, params, p.Nonnegative(), p.Source())
 }
 
 func (t *trainer) notef(format string, args ...any) {
