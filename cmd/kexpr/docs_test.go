@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -67,8 +66,7 @@ func TestDocs(t *testing.T) {
 func checkTranscript(t *testing.T, dir, transcript string) {
 	outputs := prompt.Split(transcript, -1)[1:]
 	for i, command := range prompt.FindAllStringSubmatch(transcript, -1) {
-		// The test binary stands in for kexpr, and is already built.
-		shell := exec.Command("sh", "-c", strings.ReplaceAll(command[1], "go run ./cmd/kexpr", "kexpr"))
+		shell := exec.Command("sh", "-c", command[1]) // the test binary stands in for kexpr
 		shell.Dir = dir
 		got, err := shell.CombinedOutput()
 		if diff := cmp.Diff(rounded(outputs[i]), rounded(string(got))); diff != "" {
