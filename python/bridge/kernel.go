@@ -14,19 +14,21 @@ import (
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/files/kx"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/simplify"
 )
 
 func compile(_ context.Context, r *request) (any, error) {
-	p, err := r.program()
-	if err == nil && len(r.Fixed) > 0 {
-		p, err = withConstants(p, r.Fixed)
-	}
+	p, err := r.fixedProgram()
 	if err != nil {
 		return nil, err
 	}
-	k, err := eval.Compile(p, eval.Threads(r.threads()))
+	return r.keepKernel(eval.Compile(p, eval.Threads(r.threads())))
+}
+
+// keepKernel stores a kernel, and replies with its parameters.
+func (r *request) keepKernel(k *eval.Kernel, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -34,34 +36,27 @@ func compile(_ context.Context, r *request) (any, error) {
 	return parametersOf(k.Params()), nil
 }
 
-// withConstants puts in the values of some parameters, so that no derivative is
+// fixedProgram puts in the values of the fixed parameters, so that no derivative is
 // taken by them. A whole exponent, for one, has none.
-func withConstants(p *ast.Program, names []string) (*ast.Program, error) {
-	p, err := model.BindDefaults(p)
-	if err != nil {
+func (r *request) fixedProgram() (*ast.Program, error) {
+	p, err := r.program()
+	if err != nil || len(r.Fixed) == 0 {
+		return p, err
+	}
+	if p, err = model.BindDefaults(p); err != nil {
 		return nil, err
 	}
-	for n := range term.All(p.Body()) {
-		if n.Op() == ast.OpDiff { // its variable must stay one
-			names = slices.DeleteFunc(names, func(name string) bool { return name == n.Arg(1).Name() })
-		}
-	}
-	body := term.SetSomeParams(p, p.Body(), func(name string) bool { return slices.Contains(names, name) })
-	used := term.Names(ast.OpParam, body)
-	params := slices.DeleteFunc(p.Params(), func(param ast.Param) bool { return !used[param.Name] })
-	return ast.NewProgram(body, params, p.Nonnegative(), p.Source())
+	return estimator.WithConstants(p, func(name string) bool { return slices.Contains(r.Fixed, name) })
 }
 
 // formulaWith returns the kernel's expression, with the values of the fixed parameters in it.
 func formulaWith(_ context.Context, r *request) (any, error) {
-	p, err := r.program()
-	if err == nil && len(r.Fixed) > 0 {
-		if p, err = withConstants(p, r.Fixed); err == nil && len(p.Params()) > 0 {
-			err = fmt.Errorf("the value of %s cannot be written into the formula, which has a derivative by it", p.Params()[0].Name)
-		}
-	}
-	if err != nil {
+	p, err := r.fixedProgram()
+	switch {
+	case err != nil:
 		return nil, err
+	case len(r.Fixed) > 0 && len(p.Params()) > 0:
+		return nil, fmt.Errorf("the value of %s cannot be written into the formula, which has a derivative by it", p.Params()[0].Name)
 	}
 	return formulaOf(p.Body()), nil
 }
@@ -92,12 +87,7 @@ func with(_ context.Context, r *request) (any, error) {
 		}
 		options = append(options, eval.Param(name, v.Entries...))
 	}
-	k, err := r.kernel().With(options...)
-	if err != nil {
-		return nil, err
-	}
-	objects.Store(r.Keep, k)
-	return parametersOf(k.Params()), nil
+	return r.keepKernel(r.kernel().With(options...))
 }
 
 func (r *request) kernel() *eval.Kernel { return object[eval.Kernel](r.Object) }
@@ -203,11 +193,7 @@ func transposed(_ context.Context, r *request) (any, error) {
 	if p, err = ast.NewProgram(term.Swapped(p.Body()), p.Params(), p.Nonnegative(), p.Source()); err != nil {
 		return nil, err
 	}
-	k, err := eval.Compile(p, eval.Threads(r.threads()))
-	if err == nil {
-		objects.Store(r.Keep, k)
-	}
-	return nil, err
+	return r.keepKernel(eval.Compile(p, eval.Threads(r.threads())))
 }
 
 // claim is program for the two sides of a claim.
