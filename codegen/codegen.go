@@ -51,10 +51,12 @@ func Float32() Option { return func(o *options) { o.float32 = true } }
 // Grad adds the method Grad, for the derivatives by the parameters.
 func Grad() Option { return func(o *options) { o.grad = true } }
 
-// Deviation adds the method Deviation to a Gaussian process of [GenerateModel].
+// Deviation is for [GenerateModel]. It adds the method Deviation, which returns the standard
+// deviation of a prediction. The model must be a Gaussian process of up to 5,000 points.
 func Deviation() Option { return func(o *options) { o.std = true } }
 
-// Probability adds the method Probabilities to a classifier of [GenerateModel] that has them.
+// Probability is for [GenerateModel]. It adds the method Probabilities, which gives that
+// of each class. The model must be a classifier that was fitted with probabilities.
 func Probability() Option { return func(o *options) { o.probability = true } }
 
 // NoAssembly leaves out the assembly, so that every platform runs plain Go.
@@ -89,7 +91,7 @@ func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Op
 	if k.Simplified, err = simplified(ctx, p, g.dim); err != nil {
 		return nil, err
 	}
-	if err := g.addKernel(k, &g.draft.Main); err != nil {
+	if err := g.addKernel(k); err != nil {
 		return nil, err
 	}
 	if g.hasDegree {

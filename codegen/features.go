@@ -75,10 +75,10 @@ func (g *generator) addFeatures(ctx context.Context, k *kernel) error {
 			return err
 		}
 	}
-	if err := render(&g.draft.Main, "features.go.tmpl", f); err != nil {
+	if err := render(&g.draft.Main, f, "features.go.tmpl"); err != nil {
 		return err
 	}
-	if err := render(&g.draft.Support, "featurerows.go.tmpl", f); err != nil {
+	if err := render(&g.draft.Support, f, "featurerows.go.tmpl"); err != nil {
 		return err
 	}
 	return ctx.Err()

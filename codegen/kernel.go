@@ -1,12 +1,9 @@
 package codegen
 
 import (
+	"cmp"
 	"context"
-	"embed"
-	"errors"
-	"strconv"
 	"strings"
-	"text/template"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
@@ -14,23 +11,6 @@ import (
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/simplify"
 )
-
-//go:embed templates
-var templateFiles embed.FS
-
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"comment": commentBlock,
-	"upper":   strings.ToUpper,
-	"quote":   strconv.Quote,
-}).ParseFS(templateFiles, "templates/*.tmpl"))
-
-// render appends a template's text to a draft.
-func render[T any](draft *string, name string, data T) error {
-	var text strings.Builder
-	err := templates.ExecuteTemplate(&text, name, data)
-	*draft += "\n" + strings.ReplaceAll(text.String(), "\r\n", "\n") // the templates may be checked out so
-	return err
-}
 
 // A kernel is what the templates need to write one type, whose receiver is k.
 type kernel struct {
@@ -54,18 +34,24 @@ type kernel struct {
 	Tiles tiles
 }
 
-func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error) {
-	k = &kernel{
+// describe returns a kernel with what a doc comment says of it, and no code.
+func (g *generator) describe(p *ast.Program, name string) *kernel {
+	k := &kernel{
 		program: p, Name: name, Prefix: g.draft.Prefix, T: g.floatType(), Dim: g.dim,
 		Nonnegative: p.Nonnegative(), Typed: typed(p),
-	}
-	if k.Fields, err = g.fields(p); err != nil {
-		return nil, err
 	}
 	for _, param := range p.Params() {
 		if param.Value != nil {
 			k.Bound = append(k.Bound, param.Name+" = "+strings.Join(numbers(param.Value, 64), ", "))
 		}
+	}
+	return k
+}
+
+func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error) {
+	k = g.describe(p, name)
+	if k.Fields, err = g.fields(p); err != nil {
+		return nil, err
 	}
 	if err := g.addConditions(k); err != nil {
 		return nil, err
@@ -75,8 +61,7 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 	if err != nil {
 		return nil, err
 	}
-	k.Symmetric, k.Caveats = t.Symmetric, t.Caveats
-	k.Eval = g.scope(t, "len(x)").Body(gofunc.Result{Value: t.Outputs[0].Value})
+	k.Symmetric, k.Caveats, k.Eval = t.Symmetric, t.Caveats, g.evalBody(t)
 	k.addChecks(g.scope(t, "dim"))
 	if g.grad {
 		if k.Grad, err = g.gradient(k); err != nil {
@@ -85,6 +70,11 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 	}
 	k.Tiles, err = g.tiles(k)
 	return k, err
+}
+
+// evalBody returns the statements that return the value of a tape for the points x and y.
+func (g *generator) evalBody(t *tape.Tape) string {
+	return g.scope(t, "len(x)").Body(gofunc.Result{Value: t.Outputs[0].Value})
 }
 
 // scope returns how a method of a kernel refers to the inputs of a tape.
@@ -96,20 +86,9 @@ func (g *generator) scope(t *tape.Tape, dim string) gofunc.Scope {
 	return s
 }
 
-// addKernel puts the type and its exported methods in draft, and the rest in the companions.
-func (g *generator) addKernel(k *kernel, draft *string) error {
-	err := errors.Join(render(draft, "kernel.go.tmpl", k), render(&g.draft.Support, "support.go.tmpl", k))
-	if err != nil || k.Tiles.Native == nil {
-		return err
-	}
-	for i, native := range k.Tiles.Native {
-		draft := &g.draft.Native[i]
-		draft.Assembly += native.Assembly
-		if err := render(&draft.Go, "native", native); err != nil {
-			return err
-		}
-	}
-	return render(&g.draft.Other, "other", k)
+// addKernel puts the type and its exported methods in the main file, and the rest in the companions.
+func (g *generator) addKernel(k *kernel) error {
+	return cmp.Or(render(&g.draft.Main, k, "kernel.go.tmpl"), render(&g.draft.Support, k, "checks.go.tmpl"), g.addTiles(k))
 }
 
 // Constructor returns the name of the function that fills in the defaults.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,21 +34,19 @@ func require(ok bool, what ...any) {
 	}
 }
 
-// show takes either of sparse and batch for nil.
+// show takes nil for batch.
 func show(width, outputs int, sparse func([]float64, []int, []float64) error, batch func(dst, x []float64) error) {
 	n := len(starts) - 1
 	dst := make([]float64, n*outputs)
-	if sparse != nil {
-		for i := range n {
-			err := sparse(dst[i*outputs:][:outputs], columns[starts[i]:starts[i+1]], values[starts[i]:starts[i+1]])
-			require(err == nil, err)
-		}
-		one := make([]float64, outputs)
-		for _, bad := range [][]int{{1}, {2, 1}, {1, 1}, {-1, 1}, {1, width}} {
-			require(sparse(one, bad, []float64{1, 1}) != nil, bad, "passes")
-		}
-		require(sparse(one, []int{1}, []float64{math.NaN()}) != nil, "NaN passes")
+	for i := range n {
+		err := sparse(dst[i*outputs:][:outputs], columns[starts[i]:starts[i+1]], values[starts[i]:starts[i+1]])
+		require(err == nil, err)
 	}
+	one := make([]float64, outputs)
+	for _, bad := range [][]int{{1}, {2, 1}, {1, 1}, {-1, 1}, {1, width}} {
+		require(sparse(one, bad, []float64{1, 1}) != nil, bad, "passes")
+	}
+	require(sparse(one, []int{1}, []float64{math.NaN()}) != nil, "NaN passes")
 	if batch != nil {
 		x, dense := make([]float64, n*width), make([]float64, len(dst))
 		for i := range n {
@@ -56,7 +55,7 @@ func show(width, outputs int, sparse func([]float64, []int, []float64) error, ba
 			}
 		}
 		require(batch(dense, x) == nil && batch(dense[:outputs], x[:width]) == nil && batch(nil, nil) == nil, "good points fail")
-		require(batch(dense, x[1:]) != nil && (sparse == nil || slices.Equal(dst, dense)), dst, dense)
+		require(batch(dense, x[1:]) != nil && slices.Equal(dst, dense), dst, dense)
 		dst = dense
 	}
 	fmt.Println(dst)
@@ -108,7 +107,7 @@ func TestSparseModels(t *testing.T) {
 	var wants []*mat.Dense
 	add := func(name string, file []byte, sparse, batch string, opts ...codegen.Option) {
 		out := m.generateModel(file, name, opts...)
-		if size := len(out.Files[len(out.Files)-1].Data); sparse != "nil" && size > 500 {
+		if size := len(out.Files[len(out.Files)-1].Data); size > 500 {
 			t.Errorf("%s embeds %d bytes", name, size)
 		}
 		fitted, err := learn.Load(bytes.NewReader(file))
@@ -129,7 +128,7 @@ func TestSparseModels(t *testing.T) {
 	add("Odds", sparseModel(odds, "domain nonnegative\ndot(x, y)", 300), "Odds{}.ProbabilitiesSparse", "Odds{}.Probabilities", codegen.Probability())
 	add("Axes", sparseModel(twoOutputs, "cosine(x + 1, y + 1)", 300), "Axes{}.TransformSparse", "Axes{}.Transform")
 	add("Value", sparseModel(oneOutput, "x[1]*y[1] + dot([2, 3]*x[0:2], y[1:3]) + sum(cos(x[3:] - y[3:]))", 300), "value(Value{}.PredictSparse)", "Value{}.PredictBatch")
-	add("Filled", sparseModel(oneOutput, "x[299]*y[299] + rbf(x, y, 0.5)", 300), "nil", "Filled{}.PredictBatch", codegen.NoAssembly())
+	add("Filled", sparseModel(oneOutput, "x[299]*y[299] + rbf(x, y, 0.5)", 300), "value(Filled{}.PredictSparse)", "Filled{}.PredictBatch", codegen.NoAssembly())
 	for i, kernel := range []string{
 		"exp(-1e4*norm(x - y))",
 		"exp(-sum((x - y)^2)/dim(x)) + sum(cos(x - y))/dim(x)",
@@ -148,6 +147,17 @@ func TestSparseModels(t *testing.T) {
 			if got, err := strconv.ParseFloat(fields[j], 64); err != nil || !(math.Abs(got-want) <= 1e-12*max(1, math.Abs(want))) {
 				t.Errorf("%s: output %d is %s, want %v", names[i], j, fields[j], want)
 			}
+		}
+	}
+}
+
+func TestTilesUnlessVeryThin(t *testing.T) {
+	const file = `{"version": 2, "kind": "regression", "intercepts": [0], "weights": [[1]], "kernel": "rbf(x, y)",
+"columns": {"width": %d}, "sparse_points": [[0,1,7,0.5,41,2,90,1]]}`
+	for width, want := range map[int]bool{200: true, 300: false} {
+		out := newModule(t).generateModel(fmt.Appendf(nil, file, width), "M")
+		if got := slices.ContainsFunc(out.Files, func(f codegen.File) bool { return strings.HasSuffix(f.Path, ".s") }); got != want {
+			t.Errorf("with 4 entries in %d columns, it has assembly: %v", width, got)
 		}
 	}
 }

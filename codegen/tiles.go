@@ -77,6 +77,21 @@ func (g *generator) tiles(k *kernel) (tiles, error) {
 	return result, nil
 }
 
+// addTiles adds the method tiles, and all that it needs, to the companions.
+func (g *generator) addTiles(k *kernel) error {
+	if err := render(&g.draft.Support, k, "tiles.go.tmpl"); err != nil || k.Tiles.Native == nil {
+		return err
+	}
+	for i, native := range k.Tiles.Native {
+		draft := &g.draft.Native[i]
+		draft.Assembly += native.Assembly
+		if err := render(&draft.Go, native, "native"); err != nil {
+			return err
+		}
+	}
+	return render(&g.draft.Other, k, "other")
+}
+
 func (g *generator) packing(t *tape.Tape, slice, dim string, stage tape.Stage) packing {
 	return packing{g.scope(t, "dim").Slots(stage), g.scope(t, dim).Pack(slice, stage)}
 }

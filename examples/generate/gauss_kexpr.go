@@ -479,99 +479,6 @@ const (
 	_Gauss_PrefetchSlots = 128
 )
 
-// _Gauss_Packed holds the slots of a set of points in the role of y. It is immutable,
-// and serves any number of calls of the Kernel that made it.
-type _Gauss_Packed[T _Gauss_Float] struct {
-	Len   int // the number of points
-	slots []T
-	norms []T // nil unless the cheaper form of a Distance is worth trying
-
-	spare  *[]T             // the memory of slots, if it is to be used again
-	points _Gauss_Matrix[T] // instead of those, if each block is to be packed as it is needed
-}
-
-func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
-
-// packFor is Pack for one call, with so many rows of x. If those are few, it
-// leaves the packing to that call, which does it in the cache. A release must follow.
-func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
-	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < _Gauss_LeewaySlots) {
-		return _Gauss_Packed[T]{Len: y.Rows, points: y}
-	}
-	spare, ok := _Gauss_idleSlots.Get().(*[]T)
-	if !ok {
-		spare = new([]T)
-	}
-	p := k.packInto(spare, y)
-	p.spare = spare
-	return p
-}
-
-// _Gauss_idleSlots spares a call the clearing of new memory, which one thread would do.
-var _Gauss_idleSlots sync.Pool
-
-func (p _Gauss_Packed[T]) release() {
-	if p.spare != nil {
-		_Gauss_idleSlots.Put(p.spare)
-	}
-}
-
-// Pack prepares the rows of y.
-func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] { return k.packInto(new([]T), y) }
-
-func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
-	side := k.Right
-	padded := _Gauss_roundUp(y.Rows, side.Width)
-	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
-	if k.shortcut(y.Rows) {
-		p.norms = make([]T, 2*padded)
-	}
-	step := _Gauss_roundUp(256, side.Width)
-	_Gauss_Parallel(_Gauss_ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*_Gauss_packCost), func(task int) {
-		w := _Gauss_newWorker(k)
-		defer w.release()
-		lo := task * step
-		var _Gauss_norms []T
-		if p.norms != nil {
-			_Gauss_norms = p.norms[2*lo:]
-		}
-		w.pack(side, p.slots[lo*side.Slots:], _Gauss_norms, y.Slice(lo, min(lo+step, y.Rows)))
-	})
-	if p.norms != nil && !side.scattered(k.Distance, p) {
-		p.norms = nil
-	}
-	return p
-}
-
-// _Gauss_packCost is the time that packing a slot takes, in the units of Kernel.Cost.
-const _Gauss_packCost = 32
-
-// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
-func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _Gauss_Matrix[T]) {
-	if side.Slots == 0 {
-		return
-	}
-	for lo := 0; lo < points.Rows; lo += side.Width {
-		slots := points.Slice(lo, min(lo+side.Width, points.Rows))
-		if side.Fill != nil {
-			filled := _Gauss_Dense(_Gauss_grow(&w.buffer, slots.Rows*side.Slots), slots.Rows, side.Slots)
-			side.Fill(filled, slots)
-			slots = filled
-		}
-		slots.Cols = side.Slots
-		for i := 0; i < side.Width && normsDst != nil; i++ {
-			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
-		}
-		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
-		_Gauss_Transpose(panel, side.Width, slots, false)
-		for i := slots.Rows; i < side.Width; i++ {
-			for s, v := range slots.Row(slots.Rows - 1) {
-				panel[s*side.Width+i] = v
-			}
-		}
-	}
-}
-
 // A _Gauss_NotFiniteError names the first result that is NaN or infinite.
 type _Gauss_NotFiniteError struct {
 	Row, Col int // of x and y, from 0; Col is -1 when only a product's sum is at fault
@@ -788,6 +695,135 @@ func _Gauss_plainDot[T _Gauss_Float](a, b []T) T {
 	return (s0 + s1) + (s2 + s3)
 }
 
+// _Gauss_Packed holds the slots of a set of points in the role of y. It is immutable,
+// and serves any number of calls of the Kernel that made it.
+type _Gauss_Packed[T _Gauss_Float] struct {
+	Len   int // the number of points
+	slots []T
+	norms []T // nil unless the cheaper form of a Distance is worth trying
+
+	spare  *[]T             // the memory of slots, if it is to be used again
+	points _Gauss_Matrix[T] // instead of those, if each block is to be packed as it is needed
+}
+
+func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
+
+// packFor is Pack for one call, with so many rows of x. If those are few, it
+// leaves the packing to that call, which does it in the cache. A release must follow.
+func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
+	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < _Gauss_LeewaySlots) {
+		return _Gauss_Packed[T]{Len: y.Rows, points: y}
+	}
+	spare, ok := _Gauss_idleSlots.Get().(*[]T)
+	if !ok {
+		spare = new([]T)
+	}
+	p := k.packInto(spare, y)
+	p.spare = spare
+	return p
+}
+
+// _Gauss_idleSlots spares a call the clearing of new memory, which one thread would do.
+var _Gauss_idleSlots sync.Pool
+
+func (p _Gauss_Packed[T]) release() {
+	if p.spare != nil {
+		_Gauss_idleSlots.Put(p.spare)
+	}
+}
+
+// Pack prepares the rows of y.
+func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] { return k.packInto(new([]T), y) }
+
+func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
+	side := k.Right
+	padded := _Gauss_roundUp(y.Rows, side.Width)
+	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
+	if k.shortcut(y.Rows) {
+		p.norms = make([]T, 2*padded)
+	}
+	step := _Gauss_roundUp(256, side.Width)
+	_Gauss_Parallel(_Gauss_ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*_Gauss_packCost), func(task int) {
+		w := _Gauss_newWorker(k)
+		defer w.release()
+		lo := task * step
+		var norms []T
+		if p.norms != nil {
+			norms = p.norms[2*lo:]
+		}
+		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
+	})
+	if p.norms != nil && !side.scattered(k.Distance, p) {
+		p.norms = nil
+	}
+	return p
+}
+
+// _Gauss_packCost is the time that packing a slot takes, in the units of Kernel.Cost.
+const _Gauss_packCost = 32
+
+// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
+func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _Gauss_Matrix[T]) {
+	if side.Slots == 0 {
+		return
+	}
+	for lo := 0; lo < points.Rows; lo += side.Width {
+		slots := points.Slice(lo, min(lo+side.Width, points.Rows))
+		if side.Fill != nil {
+			filled := _Gauss_Dense(_Gauss_grow(&w.buffer, slots.Rows*side.Slots), slots.Rows, side.Slots)
+			side.Fill(filled, slots)
+			slots = filled
+		}
+		slots.Cols = side.Slots
+		for i := 0; i < side.Width && normsDst != nil; i++ {
+			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
+		}
+		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
+		_Gauss_Transpose(panel, side.Width, slots, false)
+		for i := slots.Rows; i < side.Width; i++ {
+			for s, v := range slots.Row(slots.Rows - 1) {
+				panel[s*side.Width+i] = v
+			}
+		}
+	}
+}
+
+// _Gauss_Parallel calls do for each task from 0 to tasks, starting them in order, on
+// at most the given number of goroutines. The caller's is one of them. A panic
+// in any of them is raised on the caller's, once all have stopped.
+func _Gauss_Parallel(tasks, threads int, do func(task int)) {
+	if threads = min(threads, tasks); threads <= 1 {
+		for task := range tasks {
+			do(task)
+		}
+		return
+	}
+	var next atomic.Int64
+	var done sync.WaitGroup
+	var failure atomic.Pointer[any]
+	work := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, &cause)
+				next.Store(int64(tasks))
+			}
+			done.Done()
+		}()
+		for task := next.Add(1) - 1; task < int64(tasks); task = next.Add(1) - 1 {
+			do(int(task))
+		}
+	}
+	done.Add(threads)
+	for range threads - 1 {
+		go work()
+	}
+	work()
+	done.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
+}
+
 // A _Gauss_Path is a set of vector instructions.
 type _Gauss_Path uint8
 
@@ -910,16 +946,16 @@ func (k *_Gauss_Kernel[T]) shortcut(points int) bool {
 		(slots >= _Gauss_ShortcutSlots || slots >= _Gauss_LeewaySlots && k.Distance == _Gauss_Squared && k.Leeway > 0)
 }
 
-// _Gauss_norms lowers the floor of a point that is within the leeway.
+// norms lowers the floor of a point that is within the leeway.
 func (k *_Gauss_Kernel[T]) norms(slots []T) (term, floor T) {
-	if term, floor = _Gauss_norms(k.Distance, slots); k.Distance == _Gauss_Squared && float64(term) < k.Leeway {
+	if term, floor = _Gauss_Norms(k.Distance, slots); k.Distance == _Gauss_Squared && float64(term) < k.Leeway {
 		floor /= 128 // near-duplicates are still computed directly
 	}
 	return term, floor
 }
 
-// _Gauss_norms returns the term and the floor of a point.
-func _Gauss_norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) {
+// _Gauss_Norms returns the term and the floor of a point.
+func _Gauss_Norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64
@@ -991,42 +1027,6 @@ const (
 	_Gauss_threadWork  = 1 << 21 // operations that pay for starting a goroutine
 	_Gauss_streamAbove = 1 << 21 // entries of a result that would only evict the inputs
 )
-
-// _Gauss_Parallel calls do for each task from 0 to tasks, starting them in order, on
-// at most the given number of goroutines. The caller's is one of them. A panic
-// in any of them is raised on the caller's, once all have stopped.
-func _Gauss_Parallel(tasks, threads int, do func(task int)) {
-	if threads = min(threads, tasks); threads <= 1 {
-		for task := range tasks {
-			do(task)
-		}
-		return
-	}
-	var next atomic.Int64
-	var done sync.WaitGroup
-	var failure atomic.Pointer[any]
-	work := func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failure.CompareAndSwap(nil, &cause)
-				next.Store(int64(tasks))
-			}
-			done.Done()
-		}()
-		for task := next.Add(1) - 1; task < int64(tasks); task = next.Add(1) - 1 {
-			do(int(task))
-		}
-	}
-	done.Add(threads)
-	for range threads - 1 {
-		go work()
-	}
-	work()
-	done.Wait()
-	if cause := failure.Load(); cause != nil {
-		panic(*cause)
-	}
-}
 
 // threads returns how many goroutines so many operations can keep busy.
 func (k *_Gauss_Kernel[T]) threads(work float64) int {
@@ -1123,13 +1123,13 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	}
 	w := _Gauss_newWorker(k)
 	defer w.release()
-	w.y, w.top, w.cols, w.part, w.left = s.y, rows.lo, cols, part, 0
+	w.y, w.top, w.cols, w.part = s.y, rows.lo, cols, part
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
-	var _Gauss_norms []T
+	var norms []T
 	if s.y.norms != nil {
-		_Gauss_norms = _Gauss_grow(&w.norms, 2*padded)
+		norms = _Gauss_grow(&w.norms, 2*padded)
 	}
-	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), _Gauss_norms, s.x.Slice(rows.lo, rows.hi))
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
 	for block := (_Gauss_span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
 		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
 		if s.y.lazy() {
@@ -1199,7 +1199,7 @@ func _Gauss_newWorker[T _Gauss_Float](k *_Gauss_Kernel[T]) *_Gauss_worker[T] {
 	if !ok {
 		w = new(_Gauss_worker[T])
 	}
-	w.k = k
+	w.k, w.top, w.left = k, 0, 0
 	w.job = _Gauss_Job[T]{Uniform: k.Uniform, Vars: k.Vars, Scratch: _Gauss_grow(&w.scratch, k.Scratch)}
 	return w
 }

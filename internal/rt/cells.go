@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -12,13 +13,15 @@ import (
 
 // A date is a month, a day, a week's day or a year's day. Without its dashes it
 // would be a number, unless a time follows.
-var isoTime = regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)[-/](\d\d?)|-(\d\d)|-?W(\d\d)(?:-?([1-7]))?|-(\d{3})|(\d\d)(\d\d))` +
-	`(?:[Tt ](\d\d?)(?::?(\d\d)(?::?(\d\d(?:[.,]\d+)?))?)?(?: ?(?:[Zz]|UTC|GMT|([-+])(\d\d)(?::?(\d\d))?(?: UTC)?))?)?$`)
+var isoTime = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)[-/](\d\d?)|-(\d\d)|-?W(\d\d)(?:-?([1-7]))?|-(\d{3})|(\d\d)(\d\d))` +
+		`(?:[Tt ](\d\d?)(?::?(\d\d)(?::?(\d\d(?:[.,]\d+)?))?)?(?: ?(?:[Zz]|UTC|GMT|([-+])(\d\d)(?::?(\d\d))?(?: UTC)?))?)?$`)
+})
 
 // Days reads a date or a time of ISO 8601 as days since 1970, in UTC unless it has a zone.
 func Days(text string) (days float64, ok bool) {
 	const year, month, day, onlyMonth, week, weekday, yearDay, bareMonth, bareDay, hour, minute, second, sign, zoneHour, zoneMinute = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-	parts := isoTime.FindStringSubmatch(text)
+	parts := isoTime().FindStringSubmatch(text)
 	if parts == nil || parts[bareMonth] != "" && !strings.Contains(text, "T") || parts[onlyMonth] != "" && parts[hour] != "" {
 		return 0, false
 	}

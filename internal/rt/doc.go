@@ -15,6 +15,6 @@
 // filled up with copies of the last point. One call of the tile function, a
 // [Job], meets one panel of x with a run of panels of y.
 //
-// For a tape, the slots and uniforms are the values of Tape.Inputs in order: a
-// scalar takes one place and a run takes its length.
+// The rest is what else generated code calls: the scalar functions that stand in
+// for package math, the reading of dates and categories, and class probabilities.
 package rt

@@ -129,6 +129,11 @@ func testDriver[T Float](t *testing.T) {
 			t.Fatal(err)
 		}
 		checkMatrix(t, product, 0, func(i, c int) T { return serial.Row(i)[c] })
+		sums, support := make([]float64, 2*v.Cols), k.NewSupport(y, v)
+		if !k.MulPoint(sums, x.Row(0), []Support[T]{support, support}) {
+			t.Fatal("the product for one point is not finite")
+		}
+		checkMatrix(t, Dense(sums, 2, v.Cols), 1e-5, func(_, c int) float64 { return float64(product.Row(0)[c]) })
 		checkMatrix(t, product, 1e-5, func(i, c int) (sum T) {
 			for j := range m {
 				sum += dst[0].Row(i)[j] * v.Row(j)[c]

@@ -39,14 +39,14 @@ func (k *Kernel[T]) shortcut(points int) bool {
 
 // norms lowers the floor of a point that is within the leeway.
 func (k *Kernel[T]) norms(slots []T) (term, floor T) {
-	if term, floor = norms(k.Distance, slots); k.Distance == Squared && float64(term) < k.Leeway {
+	if term, floor = Norms(k.Distance, slots); k.Distance == Squared && float64(term) < k.Leeway {
 		floor /= 128 // near-duplicates are still computed directly
 	}
 	return term, floor
 }
 
-// norms returns the term and the floor of a point.
-func norms[T Float](d Distance, slots []T) (term, floor T) {
+// Norms returns the term and the floor of a point.
+func Norms[T Float](d Distance, slots []T) (term, floor T) {
 	// Above these floors, the sum that the tile rounds is at most one or three
 	// times the distance.
 	var sum, size float64

@@ -5,9 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/fault"
-	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -19,11 +17,36 @@ type merged struct {
 	Eval string // a body
 }
 
-// maxHead bounds the zeros that each pair visits.
-const maxHead = 256
+const (
+	maxHead = 256 // bounds the zeros that each pair visits
+	maxFull = 2e9 // bytes of thin points that a predictor may hold in full
 
-// mergedKernel returns the code for a model with thin points, or why they must be held in full.
+	// Merging takes as long for an entry as the tiles take for some fifty columns
+	// of one point, or for a few hundred in a batch.
+	mergedBelow = 1. / 64
+)
+
+// mergedKernel returns nil for a model whose points are to be held in full, for the tiles.
 func (g *generator) mergedKernel(m *model.Model, p *ast.Program) (*merged, error) {
+	points := m.Points.Sparse
+	if points == nil {
+		return nil, nil
+	}
+	full := float64(points.Rows) * float64(points.Cols)
+	fits := points.Cols <= maxDim && 8*full <= maxFull
+	if fits && float64(points.Entries()) >= mergedBelow*full {
+		return nil, nil
+	}
+	k, err := g.newMerged(m, p)
+	if err != nil && !fits {
+		return nil, fmt.Errorf("the predictor must hold its points in full, since %w; but %d points of %d columns are past the limit of %d columns and %v GB",
+			err, points.Rows, points.Cols, maxDim, maxFull/1e9)
+	}
+	return k, nil
+}
+
+// newMerged returns the code for a model with thin points, or why they must be held in full.
+func (g *generator) newMerged(m *model.Model, p *ast.Program) (*merged, error) {
 	switch {
 	case g.std:
 		return nil, fault.Errorf("%v is given", fault.Deviation)
@@ -38,7 +61,7 @@ func (g *generator) mergedKernel(m *model.Model, p *ast.Program) (*merged, error
 	if !ok || head > maxHead {
 		return nil, fmt.Errorf("the kernel tells columns apart by their position, beyond the first %d", maxHead)
 	}
-	return &merged{head, g.scope(short, "len(x)").Body(gofunc.Result{Value: short.Outputs[0].Value})}, nil
+	return &merged{head, g.evalBody(short)}, nil
 }
 
 // withoutZeros rewrites t, a tape for any number of columns, for points of the given
@@ -121,34 +144,4 @@ func withLost(b *tape.Builder, reduction tape.Op, total, term, lost tape.ID) tap
 	}
 	// A term that is undefined at two zeros does no harm to a pair that has none.
 	return b.Emit(fold, total, b.Emit(tape.CondEqual, lost, b.Zero, identity, b.Emit(repeat, term, lost)))
-}
-
-// compressedNumbers returns, for each point, how many entries it has, their columns and their values.
-func compressedNumbers(points *csr.Matrix) (numbers []float64) {
-	for i := range points.Rows {
-		row := points.Row(i)
-		numbers = append(numbers, float64(len(row.Columns)))
-		for _, column := range row.Columns {
-			numbers = append(numbers, float64(column))
-		}
-		numbers = append(numbers, row.Values...)
-	}
-	return numbers
-}
-
-// maxEmbedded is the most bytes that Go embeds from one file.
-const maxEmbedded = 2e9
-
-// fillIn makes the thin points of m dense, which they have to be for the given reason.
-func fillIn(m *model.Model, reason error) error {
-	points := m.Points.Sparse
-	if points.Cols > maxDim || 8*float64(points.Rows)*float64(points.Cols) > maxEmbedded {
-		return fmt.Errorf("the predictor must hold its points in full, since %w; but %d points of %d columns are past the limit of %d columns and %v GB",
-			reason, points.Rows, points.Cols, maxDim, maxEmbedded/1e9)
-	}
-	full, err := points.Dense()
-	if err == nil {
-		m.Points.Data, m.Points.Sparse = full.RawMatrix().Data, nil
-	}
-	return err
 }
