@@ -36,8 +36,8 @@ func (r reader) sumWaves(s summand) (sum, bool) {
 	if r.numeric && len(s.waves) > 1 && r.scope.Equal(r.at(term.Join(ast.OpMul, s.waves), term.Zero), term.Zero) {
 		return sum{}, false // the single waves would cancel for a small ratio, so start a term later
 	}
-	if r.numeric && len(s.waves) == 2 {
-		if total, ok := r.sumSines(s); ok {
+	if r.numeric && len(s.waves) == 2 && (s.waves[0].Op() == ast.OpSin || s.waves[1].Op() == ast.OpSin) {
+		if total, ok := r.sumTwoWaves(s); ok {
 			conditions := r.convergence(s)
 			return sum{value: term.Mul(s.first(), total), conditions: conditions, partial: len(conditions) > 0}, true
 		}
@@ -102,20 +102,46 @@ func (r reader) sumWave(s summand, wave ast.Op, phase, step *ast.Node) *ast.Node
 // ratioSymbol stands for the ratio of a series while its sum is differentiated.
 var ratioSymbol = ast.NewParam("#q", false)
 
-// sumSines sums ratio^j * sin((j + 1)*a) * sin((j + 1)*b), the eigenfunction expansion on an interval,
-// as a product. The difference of two series of cosines would cancel near the interval's ends.
-func (r reader) sumSines(s summand) (*ast.Node, bool) {
-	var angles []*ast.Node
-	for _, wave := range s.waves {
+// sumTwoWaves sums ratio^j times two waves without a difference of two series, which would cancel where
+// a sine is small, as near the ends of an interval in its eigenfunction expansion. By the addition
+// theorem, each wave is a multiple of sin((j + 1)*step) plus one of the cosine.
+func (r reader) sumTwoWaves(s summand) (*ast.Node, bool) {
+	sin := func(t *ast.Node) *ast.Node { return ast.New(ast.OpSin, t) }
+	cos := func(t *ast.Node) *ast.Node { return ast.New(ast.OpCos, t) }
+	var steps, sines, cosines [2]*ast.Node
+	for i, wave := range s.waves {
 		phase, step := r.phaseAndStep(wave)
-		if wave.Op() != ast.OpSin || r.moves(step) || !r.scope.Equal(phase, step) {
+		if r.moves(step) {
 			return nil, false
 		}
-		angles = append(angles, step)
+		start := r.scope.Tidy(term.Sub(phase, step))
+		if steps[i], sines[i], cosines[i] = step, cos(start), sin(start); term.Is(start, 0) {
+			sines[i], cosines[i] = term.One, term.Zero
+		}
+		if wave.Op() == ast.OpCos {
+			sines[i], cosines[i] = term.Neg(cosines[i]), sines[i]
+		}
 	}
-	q, a, b := ratioSymbol, angles[0], angles[1]
-	top := term.Mul(term.Mul(term.Sub(term.One, q), term.Add(term.One, q)), term.Mul(ast.New(ast.OpSin, a), ast.New(ast.OpSin, b)))
-	return r.weighed(s, term.Div(top, term.Mul(poissonDivisor(term.Sub(a, b)), poissonDivisor(term.Add(a, b))))), true
+	q, a, b := ratioSymbol, steps[0], steps[1]
+	rest, divisor := term.Sub(term.One, q), term.Mul(poissonDivisor(term.Sub(a, b)), poissonDivisor(term.Add(a, b)))
+	bothSines := term.Div(term.Mul(term.Mul(rest, term.Add(term.One, q)), term.Mul(sin(a), sin(b))), divisor)
+	sineCosine := func(a, b *ast.Node) *ast.Node {
+		apart := term.Mul(q, term.Mul(chord(term.Add(a, b)), chord(term.Sub(a, b))))
+		return term.Div(term.Mul(sin(a), term.Add(term.Mul(square(rest), cos(b)), apart)), divisor)
+	}
+	halfCosine := func(t *ast.Node) *ast.Node {
+		return term.Div(term.Sub(rest, term.Div(square(chord(t)), term.Two)), term.Mul(term.Two, poissonDivisor(t)))
+	}
+	total := term.Zero
+	for _, part := range [][3]*ast.Node{
+		{sines[0], sines[1], bothSines}, {sines[0], cosines[1], sineCosine(a, b)}, {cosines[0], sines[1], sineCosine(b, a)},
+		{cosines[0], cosines[1], term.Add(halfCosine(term.Sub(a, b)), halfCosine(term.Add(a, b)))},
+	} {
+		if !term.Is(part[0], 0) && !term.Is(part[1], 0) {
+			total = term.Add(total, term.Mul(term.Mul(part[0], part[1]), part[2]))
+		}
+	}
+	return r.weighed(s, total), true
 }
 
 func (r reader) phaseAndStep(wave *ast.Node) (phase, step *ast.Node) {
