@@ -73,7 +73,7 @@ func withoutZeros(t *tape.Tape, width int) (short *tape.Tape, head int, ok bool)
 			return nil, 0, false
 		}
 	}
-	b, all := tape.NewBuilder(true), tape.Length{Scale: 1}
+	b, all := tape.NewBuilder(), tape.Length{Scale: 1}
 	lost := b.Emit(tape.Sub, b.Constant(float64(width)), b.Count(all))
 	images, atZero := make([]tape.ID, len(t.Instrs)), make([]tape.ID, len(t.Instrs))
 	pick := func(from, ids []tape.ID) (picked []tape.ID) {

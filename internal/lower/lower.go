@@ -139,7 +139,7 @@ func (l *lowerer) fill(t *tape.Tape, trees []*ast.Node, baked map[string]bool) (
 			panic(stop)
 		}
 	}()
-	l.arithmetic, l.done, l.at = arithmetic{tape.NewBuilder(l.Bake), l.Float32}, map[occurrence]vector{}, l.program.Body()
+	l.arithmetic, l.done, l.at = arithmetic{tape.NewBuilder(), l.Float32}, map[occurrence]vector{}, l.program.Body()
 	for _, param := range l.program.Params() {
 		if baked[param.Name] && !l.Bake {
 			t.Baked = append(t.Baked, param.Name)

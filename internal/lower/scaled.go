@@ -79,10 +79,7 @@ func (a arithmetic) exact(v scaled) tape.ID {
 
 // InSafeRange reports whether a few factors like v, held back, leave a value in range.
 // A tape assumes so of the parameters that it reads.
-func InSafeRange(v float64, float32 bool) bool {
-	limit := refine.FormatOf(float32).Safe
-	return 1/limit <= math.Abs(v) && math.Abs(v) <= limit
-}
+func InSafeRange(v float64, float32 bool) bool { return refine.FormatOf(float32).IsSafe(v) }
 
 func (a arithmetic) inSafeRange(id tape.ID) bool {
 	v, ok := a.Value(id)
@@ -160,27 +157,10 @@ func (a arithmetic) add(u, v scaled) scaled {
 	default:
 		left, right = a.exact(u), a.exact(v)
 	}
-	switch {
-	case !subtract:
-		return a.rewrap(common, a.Emit(tape.Add, left, right))
-	case right == a.One && a.Instr(left).Op == tape.Exp:
-		return a.rewrap(common, a.Emit(tape.Expm1, a.Instr(left).Args[0]))
-	case left == a.One && a.Instr(right).Op == tape.Exp:
-		return a.rewrap(common, a.Emit(tape.Expm1, a.Instr(right).Args[0])).negated()
-	case left == a.One && (a.Instr(right).Op == tape.Cos || a.Instr(right).Op == tape.CosPi):
-		return a.rewrap(common, a.versine(a.Instr(right)))
+	if subtract {
+		return a.rewrap(common, a.Emit(tape.Sub, left, right))
 	}
-	return a.rewrap(common, a.Emit(tape.Sub, left, right))
-}
-
-// versine returns 1 - cos(t) as 2*sin(t/2)², which does not cancel for a small t.
-func (a arithmetic) versine(cos tape.Instr) tape.ID {
-	sin := tape.Sin
-	if cos.Op == tape.CosPi {
-		sin = tape.SinPi
-	}
-	s := a.Emit(sin, a.Emit(tape.Mul, a.Constant(0.5), cos.Args[0]))
-	return a.Emit(tape.Mul, a.Constant(2), a.Emit(tape.Mul, s, s))
+	return a.rewrap(common, a.Emit(tape.Add, left, right))
 }
 
 func (a arithmetic) sum(v scaled, n tape.Length) scaled {

@@ -6,8 +6,8 @@ import (
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// A Builder appends instructions. It shares equal ones, folds constants and
-// drops operations that change nothing, all without changing any value.
+// A Builder appends instructions. It shares equal ones, drops operations that change nothing,
+// and folds the constants that every processor rounds alike, all without changing any value.
 type Builder struct {
 	instrs      []Instr
 	tables      [][]ID
@@ -15,13 +15,12 @@ type Builder struct {
 	nonnegative []bool         // by ID: never below 0
 	values      map[ID]float64 // of the scalars made of constants alone, folded or not
 	places      map[ID]ID      // of those that Rebuild made
-	portable    bool           // fold only what every processor rounds alike
 	Zero, One   ID
 }
 
-// NewBuilder returns an empty builder. A portable one folds only what every processor rounds alike.
-func NewBuilder(portable bool) *Builder {
-	b := &Builder{ids: map[Instr]ID{}, values: map[ID]float64{}, places: map[ID]ID{}, portable: portable}
+// NewBuilder returns an empty builder.
+func NewBuilder() *Builder {
+	b := &Builder{ids: map[Instr]ID{}, values: map[ID]float64{}, places: map[ID]ID{}}
 	b.Zero, b.One = b.Constant(0), b.Constant(1)
 	return b
 }
@@ -104,7 +103,7 @@ func (b *Builder) Emit(op Op, args ...ID) ID {
 		return id
 	}
 	in, values := Instr{Op: op}, [4]float64{}
-	constant, foldable := true, op.ExactlyRounded() || !b.portable
+	constant, foldable := true, op.ExactlyRounded()
 	for i, id := range args {
 		arg := b.instrs[id]
 		value, known := b.values[id]

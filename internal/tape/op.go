@@ -46,6 +46,7 @@ const (
 	Acos
 	Atan
 	Erf
+	Erfc
 	Floor
 	Gamma
 	Lgamma
@@ -127,6 +128,7 @@ var ops = [...]struct {
 	Acos:  {"acos", of1(rt.Acos), "rt.Acos", routine, nonnegative},
 	Atan:  {"atan", of1(math.Atan), "math.Atan", routine, smooth | odd | keepsSign | throughZero | sigmoid},
 	Erf:   {"erf", of1(math.Erf), "math.Erf", 2 * routine, smooth | odd | keepsSign | throughZero | sigmoid},
+	Erfc:  {"erfc", of1(math.Erfc), "math.Erfc", 2 * routine, smooth | nonnegative},
 
 	Floor:    {"floor", of1(math.Floor), "math.Floor", 3, exact | keepsSign},
 	Gamma:    {"gamma", of1(rt.Gamma), "rt.Gamma", 2 * routine, keepsSign},

@@ -29,7 +29,7 @@ func TestVerify(t *testing.T) {
 		{"output 0", func(t *Tape) { t.Outputs[0].Param = 1 }},
 	} {
 		// dot([p, 2]*x, y)
-		b, both := NewBuilder(false), Span{Len: Fixed(2)}
+		b, both := NewBuilder(), Span{Len: Fixed(2)}
 		weights := b.Table([]ID{b.Load(Source{Kind: FromParam}, Span{Len: Fixed(1)}, true), b.Constant(2)})
 		left := b.Emit(Mul, weights, b.Load(Source{Kind: FromX}, both, false))
 		value := b.Reduce(Sum, b.Emit(Mul, left, b.Load(Source{Kind: FromY}, both, false)), both.Len)

@@ -23,7 +23,7 @@ const mostParts = 8
 
 // Split returns the parts of all outputs of t, and a tape that computes them.
 func Split(t *tape.Tape) (*tape.Tape, []Part, error) {
-	s := splitter{tape.NewBuilder(false), map[tape.ID][]product{}}
+	s := splitter{tape.NewBuilder(), map[tape.ID][]product{}}
 	ids, split := s.replay(t), *t
 	split.Instrs, split.Outputs, split.Tables, split.Nonnegative = nil, nil, nil, nil
 	var parts []Part

@@ -24,7 +24,7 @@ type sum struct {
 // split compiles what is left of the Pair stage without its reductions. That reads
 // each sum as a coordinate of y, so it runs on one row of x at a time.
 func (p *Program) split() error {
-	b, images, used := tape.NewBuilder(false), map[tape.ID]tape.ID{}, [tape.Pair][]tape.ID{}
+	b, images, used := tape.NewBuilder(), map[tape.ID]tape.ID{}, [tape.Pair][]tape.ID{}
 	var visit func(id tape.ID)
 	visit = func(id tape.ID) {
 		in := p.Instrs[id]
@@ -153,7 +153,7 @@ func (p *Program) factor(s *sum) float64 {
 
 // commonTiles returns the kernel that sums s over some elements. A point has a run for each input.
 func (p *Program) commonTiles(s *sum, elements []int) (*rt.Kernel[float64], error) {
-	b, images, n := tape.NewBuilder(false), map[tape.ID]tape.ID{}, len(elements)
+	b, images, n := tape.NewBuilder(), map[tape.ID]tape.ID{}, len(elements)
 	var t tape.Tape
 	var params [][]float64
 	for _, id := range p.Term(s.id).Inputs {

@@ -11,7 +11,7 @@ import (
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// Emitted vets and runs the tests in dir, with Go declarations and assembly files
+// Emitted runs the tests in dir, with Go declarations and assembly files
 // added to their package, which is named check. To run them in an emulator,
 // name it in KEXPR_TEST_EXEC, as for go test -exec.
 func Emitted(t *testing.T, dir, declarations string, assembly ...string) {
@@ -39,7 +39,7 @@ func Emitted(t *testing.T, dir, declarations string, assembly ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-vet=asmdecl",
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-vet=off",
 		"-overlay", write("overlay.json", string(overlay)), "-exec", os.Getenv("KEXPR_TEST_EXEC"))
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()

@@ -100,6 +100,7 @@ def main(count: int) -> None:
     cases["mod"] = [(a(), b()) for a in sizes for b in sizes for _ in range(count)]
     cases["remainder"] = [(by_exponent(-9, 9)(), by_exponent(-9, 9)()) for _ in range(count)]
     cases["besselk"] = cases["dlogbesselk"] = [case for _ in range(count // 2) for case in bessel()]
+    cases["erfc"] = [(draw(),) for draw in [*SMALL, evenly(0.4, 1.5), evenly(-7, 9), evenly(9, 26.5)] for _ in range(count)]
     cases["maternsq"] = [(nu, z * z) for nu, z in cases["besselk"]]
     for name, rows in cases.items():
         exact = EXACT.get(name) or getattr(mpmath, name)

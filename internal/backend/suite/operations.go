@@ -27,7 +27,7 @@ var special = []float64{
 // routine. Argument i is y[i]/x[0], which puts it in the Pair stage.
 func operations[T rt.Float](t *testing.T) (cases []Case[T]) {
 	add := func(op tape.Op, alter func(b *tape.Builder, args []tape.ID)) {
-		b := tape.NewBuilder(true)
+		b := tape.NewBuilder()
 		load := func(kind tape.SourceKind, i int) tape.ID {
 			return b.Load(tape.Source{Kind: kind}, tape.Span{Start: tape.Fixed(i), Len: tape.Fixed(1)}, false)
 		}

@@ -101,6 +101,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		acosPortable[T],
 		atanPortable[T],
 		erfPortable[T],
+		erfcPortable[T],
 		floorPortable[T],
 		gammaPortable[T],
 		lgammaPortable[T],
@@ -1820,6 +1821,22 @@ func erfPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
 				dst[i] = T(math.Erf(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// erfcPortable computes erfc(a).
+func erfcPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(math.Erfc(float64(a[i])))
 			}
 		}
 	}

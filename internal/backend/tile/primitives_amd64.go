@@ -102,6 +102,7 @@ func init() {
 			acos64AVX512,
 			atan64AVX512,
 			erf64AVX512,
+			erfc64AVX512,
 			floor64AVX512,
 			gamma64AVX512,
 			lgamma64AVX512,
@@ -208,6 +209,7 @@ func init() {
 			acos32AVX512,
 			atan32AVX512,
 			erf32AVX512,
+			erfc32AVX512,
 			floor32AVX512,
 			gamma32AVX512,
 			lgamma32AVX512,
@@ -314,6 +316,7 @@ func init() {
 			acos64AVX2,
 			atan64AVX2,
 			erf64AVX2,
+			erfc64AVX2,
 			floor64AVX2,
 			gamma64AVX2,
 			lgamma64AVX2,
@@ -420,6 +423,7 @@ func init() {
 			acos32AVX2,
 			atan32AVX2,
 			erf32AVX2,
+			erfc32AVX2,
 			floor32AVX2,
 			gamma32AVX2,
 			lgamma32AVX2,
@@ -885,6 +889,11 @@ func atan64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func erf64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// erfc64AVX512 computes erfc(a).
+//
+//go:noescape
+func erfc64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // floor64AVX512 computes floor(a).
 //
@@ -1396,6 +1405,11 @@ func atan32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func erf32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// erfc32AVX512 computes erfc(a).
+//
+//go:noescape
+func erfc32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // floor32AVX512 computes floor(a).
 //
 //go:noescape
@@ -1906,6 +1920,11 @@ func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func erf64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// erfc64AVX2 computes erfc(a).
+//
+//go:noescape
+func erfc64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // floor64AVX2 computes floor(a).
 //
 //go:noescape
@@ -2415,6 +2434,11 @@ func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func erf32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// erfc32AVX2 computes erfc(a).
+//
+//go:noescape
+func erfc32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // floor32AVX2 computes floor(a).
 //

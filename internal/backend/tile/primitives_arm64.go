@@ -102,6 +102,7 @@ func init() {
 			acos64NEON,
 			atan64NEON,
 			erf64NEON,
+			erfc64NEON,
 			floor64NEON,
 			gamma64NEON,
 			lgamma64NEON,
@@ -208,6 +209,7 @@ func init() {
 			acos32NEON,
 			atan32NEON,
 			erf32NEON,
+			erfc32NEON,
 			floor32NEON,
 			gamma32NEON,
 			lgamma32NEON,
@@ -673,6 +675,11 @@ func atan64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func erf64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// erfc64NEON computes erfc(a).
+//
+//go:noescape
+func erfc64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // floor64NEON computes floor(a).
 //
@@ -1183,6 +1190,11 @@ func atan32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func erf32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// erfc32NEON computes erfc(a).
+//
+//go:noescape
+func erfc32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // floor32NEON computes floor(a).
 //

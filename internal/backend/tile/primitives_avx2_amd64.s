@@ -26372,6 +26372,533 @@ done1:
 	VZEROUPPER
 	RET
 
+// erfc64AVX2 computes erfc(a).
+//
+// func erfc64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·erfc64AVX2(SB), 0, $608-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R11), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      64(R11), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      96(R11), Y0
+	VMOVAPD      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VMOVUPD      vectors<>+4800(SB), Y4              // 28
+	VMINPD       Y1, Y4, Y1
+	VMOVAPD      Y1, 160(R13)
+	VMINPD       Y2, Y4, Y2
+	VMOVAPD      Y2, 192(R13)
+	VMINPD       Y3, Y4, Y3
+	VMOVAPD      Y3, 224(R13)
+	VMINPD       Y0, Y4, Y0
+	VMOVAPD      Y0, 256(R13)
+	VMOVAPD      160(R13), Y0
+	VMULPD       160(R13), Y0, Y0
+	VMOVAPD      192(R13), Y1
+	VMULPD       192(R13), Y1, Y1
+	VMOVAPD      224(R13), Y2
+	VMULPD       224(R13), Y2, Y2
+	VMOVAPD      256(R13), Y3
+	VMULPD       256(R13), Y3, Y3
+	VMOVUPD      vectors<>+3872(SB), Y4              // 5.958930743e-11
+	VMOVUPD      vectors<>+3904(SB), Y5              // -1.13739023e-09
+	VMOVAPD      Y4, Y6
+	VFMADD213PD  Y5, Y0, Y6
+	VMOVAPD      Y4, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VMOVAPD      Y4, Y8
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+3936(SB), Y4              // 1.4660052e-08
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+3968(SB), Y5              // -1.635035446e-07
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+4000(SB), Y4              // 1.646100448e-06
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+4032(SB), Y5              // -1.492559552e-05
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+4064(SB), Y4              // 0.0001205533112
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+4096(SB), Y5              // -0.0008548326981
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+4128(SB), Y4              // 0.005223977625
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+4160(SB), Y5              // -0.02686617065
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+4192(SB), Y4              // 0.1128379167
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+4224(SB), Y5              // -0.376126389
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+4256(SB), Y4              // 1.128379167
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       160(R13), Y6, Y6
+	VMULPD       192(R13), Y7, Y7
+	VMULPD       224(R13), Y8, Y8
+	VMULPD       256(R13), Y4, Y4
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       Y6, Y5, Y6
+	VMOVAPD      Y6, 288(R13)
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       Y7, Y5, Y7
+	VMOVAPD      Y7, 320(R13)
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       Y8, Y5, Y8
+	VMOVAPD      Y8, 352(R13)
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       Y4, Y5, Y4
+	VMOVAPD      Y4, 384(R13)
+	VMOVUPD      vectors<>+4832(SB), Y4              // 3
+	VMOVAPD      160(R13), Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVAPD      192(R13), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMOVAPD      224(R13), Y7
+	VSUBPD       Y4, Y7, Y7
+	VMOVAPD      256(R13), Y8
+	VSUBPD       Y4, Y8, Y8
+	VADDPD       160(R13), Y4, Y9
+	VADDPD       192(R13), Y4, Y10
+	VADDPD       224(R13), Y4, Y11
+	VADDPD       256(R13), Y4, Y4
+	VDIVPD       Y9, Y5, Y9
+	VDIVPD       Y10, Y6, Y10
+	VDIVPD       Y11, Y7, Y11
+	VDIVPD       Y4, Y8, Y4
+	VMOVUPD      vectors<>+4864(SB), Y5              // -7.703814554e-09
+	VMOVUPD      vectors<>+4896(SB), Y6              // 1.145989895e-08
+	VMOVAPD      Y5, Y7
+	VFMADD213PD  Y6, Y9, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD213PD  Y6, Y10, Y8
+	VMOVAPD      Y5, Y12
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+4928(SB), Y5              // 5.588484714e-08
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+4960(SB), Y6              // -6.084129669e-08
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+4992(SB), Y5              // -3.149546061e-07
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5024(SB), Y6              // 1.72407804e-07
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5056(SB), Y5              // 1.740843234e-06
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5088(SB), Y6              // -3.635275264e-07
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5120(SB), Y5              // -1.005222772e-05
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5152(SB), Y6              // 2.474225941e-06
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5184(SB), Y5              // 6.255018675e-05
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5216(SB), Y6              // -5.257982597e-05
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5248(SB), Y5              // -0.00038991622
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5280(SB), Y6              // 0.0009443451733
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5312(SB), Y5              // 0.001264695916
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5344(SB), Y6              // -0.01188525746
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5376(SB), Y5              // 0.03415401367
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5408(SB), Y6              // -0.05963683171
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5440(SB), Y5              // 0.06482257935
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5472(SB), Y6              // -0.02378114718
+	VFMADD213PD  Y6, Y9, Y7
+	VFMADD213PD  Y6, Y10, Y8
+	VFMADD213PD  Y6, Y11, Y12
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      vectors<>+5504(SB), Y5              // -0.06781055306
+	VFMADD213PD  Y5, Y9, Y7
+	VFMADD213PD  Y5, Y10, Y8
+	VFMADD213PD  Y5, Y11, Y12
+	VFMADD231PD  Y4, Y6, Y5
+	VMOVUPD      vectors<>+5536(SB), Y6              // 0.6265040291
+	VFMADD213PD  Y6, Y7, Y9
+	VMOVAPD      Y9, 416(R13)
+	VFMADD213PD  Y6, Y8, Y10
+	VMOVAPD      Y10, 448(R13)
+	VFMADD213PD  Y6, Y12, Y11
+	VMOVAPD      Y11, 480(R13)
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVAPD      Y6, 512(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y5
+	VXORPD       Y4, Y1, Y6
+	VXORPD       Y4, Y2, Y7
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      160(R13), Y8
+	VFNMADD231PD 160(R13), Y8, Y0
+	VMOVAPD      192(R13), Y8
+	VFNMADD231PD 192(R13), Y8, Y1
+	VMOVAPD      224(R13), Y8
+	VFNMADD231PD 224(R13), Y8, Y2
+	VMOVAPD      256(R13), Y8
+	VFNMADD231PD 256(R13), Y8, Y3
+	VMOVUPD      vectors<>+160(SB), Y8               // -709.0895657
+	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y7, Y8, Y7
+	VMAXPD       Y4, Y8, Y4
+	VMOVUPD      vectors<>+192(SB), Y8               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y9               // 6.755399441e+15
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y9, Y8, Y10
+	VMOVAPD      Y10, 544(R13)
+	VMOVAPD      Y6, Y10
+	VFMADD213PD  Y9, Y8, Y10
+	VMOVAPD      Y7, Y11
+	VFMADD213PD  Y9, Y8, Y11
+	VFMADD213PD  Y9, Y4, Y8
+	VMOVAPD      544(R13), Y12
+	VSUBPD       Y9, Y12, Y12
+	VSUBPD       Y9, Y10, Y13
+	VSUBPD       Y9, Y11, Y14
+	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y5
+	VFNMADD231PD Y15, Y13, Y6
+	VFNMADD231PD Y15, Y14, Y7
+	VFNMADD231PD Y15, Y9, Y4
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y5
+	VFNMADD231PD Y15, Y13, Y6
+	VFNMADD231PD Y15, Y14, Y7
+	VFNMADD231PD Y15, Y9, Y4
+	VADDPD       Y0, Y5, Y0
+	VADDPD       Y1, Y6, Y1
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y4, Y3
+	VMOVUPD      vectors<>+320(SB), Y4               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y5               // 2.764018225e-06
+	VMOVAPD      Y4, Y6
+	VFMADD213PD  Y5, Y0, Y6
+	VMOVAPD      Y4, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VMOVAPD      Y4, Y9
+	VFMADD213PD  Y5, Y2, Y9
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+384(SB), Y4               // 2.480148548e-05
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y9
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+416(SB), Y5               // 0.0001984117027
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y9
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+448(SB), Y4               // 0.001388888895
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y9
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+480(SB), Y5               // 0.008333333386
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y9
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+512(SB), Y4               // 0.04166666667
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y9
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+544(SB), Y5               // 0.1666666667
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y9
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+576(SB), Y4               // 0.5
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y9
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+608(SB), Y5               // 1
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y9
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VFMADD213PD  Y4, Y6, Y0
+	VFMADD213PD  Y4, Y7, Y1
+	VFMADD213PD  Y4, Y9, Y2
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVAPD      544(R13), Y3
+	VPSLLQ       $52, Y3, Y3
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y8, Y8
+	VMULPD       Y3, Y0, Y3
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y8, Y4, Y8
+	VMOVUPD      vectors<>+1728(SB), Y0              // 0.5
+	VADDPD       160(R13), Y0, Y1
+	VADDPD       192(R13), Y0, Y2
+	VADDPD       224(R13), Y0, Y4
+	VADDPD       256(R13), Y0, Y5
+	VMOVAPD      416(R13), Y6
+	VDIVPD       Y1, Y6, Y1
+	VMOVAPD      448(R13), Y6
+	VDIVPD       Y2, Y6, Y2
+	VMOVAPD      480(R13), Y6
+	VDIVPD       Y4, Y6, Y4
+	VMOVAPD      512(R13), Y6
+	VDIVPD       Y5, Y6, Y5
+	VMULPD       Y1, Y3, Y1
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y4, Y11, Y4
+	VMULPD       Y5, Y8, Y5
+	VMOVAPD      160(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      192(R13), Y6
+	VCMPPD       $17, Y0, Y6, Y6
+	VMOVAPD      224(R13), Y7
+	VCMPPD       $17, Y0, Y7, Y7
+	VMOVAPD      256(R13), Y8
+	VCMPPD       $17, Y0, Y8, Y0
+	VBLENDVPD    Y3, 288(R13), Y1, Y1
+	VBLENDVPD    Y6, 320(R13), Y2, Y2
+	VBLENDVPD    Y7, 352(R13), Y4, Y4
+	VBLENDVPD    Y0, 384(R13), Y5, Y5
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      32(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      64(R13), Y6
+	VCMPPD       $17, Y0, Y6, Y6
+	VMOVAPD      96(R13), Y7
+	VCMPPD       $17, Y0, Y7, Y7
+	VMOVAPD      128(R13), Y8
+	VCMPPD       $17, Y0, Y8, Y0
+	VMOVUPD      vectors<>+128(SB), Y8               // 2
+	VSUBPD       Y1, Y8, Y9
+	VSUBPD       Y2, Y8, Y10
+	VSUBPD       Y4, Y8, Y11
+	VSUBPD       Y5, Y8, Y8
+	VBLENDVPD    Y3, Y9, Y1, Y1
+	VBLENDVPD    Y6, Y10, Y2, Y2
+	VBLENDVPD    Y7, Y11, Y4, Y4
+	VBLENDVPD    Y0, Y8, Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y4, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y0
+	VADDPD       Y5, Y4, Y3
+	VADDPD       Y3, Y0, Y3
+	VADDPD       0(R13), Y3, Y3
+	VMOVAPD      Y3, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // floor64AVX2 computes floor(a).
 //
 // func floor64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -26577,7 +27104,7 @@ panel6:
 	VMOVAPD      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+4800(SB), Y0              // 200
+	VMOVUPD      vectors<>+5568(SB), Y0              // 200
 	VMINPD       32(R13), Y0, Y1
 	VMOVAPD      Y1, 160(R13)
 	VMINPD       64(R13), Y0, Y1
@@ -26630,8 +27157,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4832(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4864(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+5600(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+5632(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -26639,77 +27166,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4896(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+5664(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4928(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+5696(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4960(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+5728(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4992(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+5760(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5024(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+5792(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5056(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5824(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5088(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5856(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5120(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5888(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5152(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5920(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5184(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5952(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5216(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5984(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5248(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+6016(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5280(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+6048(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5312(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+6080(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5344(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+6112(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -26995,7 +27522,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+5376(SB), Y4              // 16
+	VMOVUPD      vectors<>+6144(SB), Y4              // 16
 	VCMPPD       $17, Y4, Y1, Y1
 	VCMPPD       $17, Y4, Y2, Y2
 	VCMPPD       $17, Y4, Y3, Y3
@@ -27052,8 +27579,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4832(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4864(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+5600(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+5632(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -27061,77 +27588,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4896(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+5664(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4928(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+5696(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4960(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+5728(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4992(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+5760(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5024(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+5792(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5056(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5824(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5088(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5856(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5120(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5888(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5152(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5920(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5184(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5952(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5216(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5984(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5248(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+6016(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5280(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+6048(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+5312(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+6080(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+5344(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+6112(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -27570,7 +28097,7 @@ usual9:
 	VANDPD       64(R13), Y6, Y9
 	VANDPD       96(R13), Y6, Y10
 	VANDPD       128(R13), Y6, Y6
-	VMOVUPD      vectors<>+5376(SB), Y12             // 16
+	VMOVUPD      vectors<>+6144(SB), Y12             // 16
 	VCMPPD       $21, Y12, Y8, Y8
 	VCMPPD       $21, Y12, Y9, Y9
 	VCMPPD       $21, Y12, Y10, Y10
@@ -27644,20 +28171,20 @@ usual11:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+6176(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+6208(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+6240(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+6272(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+6304(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+6336(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+6368(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+6400(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+6432(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       32(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+6144(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y0, Y4
 	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       32(R13), Y2, Y2
@@ -27691,7 +28218,7 @@ usual11:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+6464(SB), Y2              // 0.3183098862
 	VMULPD       32(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      448(R13), Y3
@@ -27811,20 +28338,20 @@ usual13:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+6176(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+6208(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+6240(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+6272(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+6304(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+6336(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+6368(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+6400(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+6432(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       64(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+6144(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y5, Y4
 	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       64(R13), Y2, Y2
@@ -27858,7 +28385,7 @@ usual13:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+6464(SB), Y2              // 0.3183098862
 	VMULPD       64(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      480(R13), Y3
@@ -27978,20 +28505,20 @@ usual15:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+6176(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+6208(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+6240(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+6272(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+6304(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+6336(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+6368(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+6400(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+6432(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       96(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+6144(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y7, Y4
 	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       96(R13), Y2, Y2
@@ -28025,7 +28552,7 @@ usual15:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+6464(SB), Y2              // 0.3183098862
 	VMULPD       96(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      512(R13), Y3
@@ -28145,20 +28672,20 @@ usual17:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+6176(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+6208(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+6240(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+6272(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+6304(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+6336(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+6368(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+6400(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+6432(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       128(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+6144(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y11, Y4
 	VMOVUPD      vectors<>+1728(SB), Y2              // 0.5
 	VMULPD       128(R13), Y2, Y2
@@ -28192,7 +28719,7 @@ usual17:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+6464(SB), Y2              // 0.3183098862
 	VMULPD       128(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      544(R13), Y3
@@ -28465,7 +28992,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPD      vectors<>+5728(SB), Y7              // 10
+	VMOVUPD      vectors<>+6496(SB), Y7              // 10
 	VADDPD       Y7, Y9, Y9
 	VMOVAPD      Y9, 192(R13)
 	VADDPD       Y7, Y1, Y1
@@ -28491,8 +29018,8 @@ piece7:
 	VMULPD       384(R13), Y3, Y3
 	VMOVAPD      416(R13), Y7
 	VMULPD       416(R13), Y7, Y7
-	VMOVUPD      vectors<>+5760(SB), Y8              // -0.4432598039
-	VMOVUPD      vectors<>+5792(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+6528(SB), Y8              // -0.4432598039
+	VMOVUPD      vectors<>+6560(SB), Y9              // 0.08333333333
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y1, Y10
 	VMOVAPD      Y8, Y11
@@ -28500,32 +29027,32 @@ piece7:
 	VMOVAPD      Y8, Y12
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5824(SB), Y8              // -0.02109279609
+	VMOVUPD      vectors<>+6592(SB), Y8              // -0.02109279609
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5856(SB), Y9              // 0.007575757576
+	VMOVUPD      vectors<>+6624(SB), Y9              // 0.007575757576
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5888(SB), Y8              // -0.004166666667
+	VMOVUPD      vectors<>+6656(SB), Y8              // -0.004166666667
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5920(SB), Y9              // 0.003968253968
+	VMOVUPD      vectors<>+6688(SB), Y9              // 0.003968253968
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5952(SB), Y8              // -0.008333333333
+	VMOVUPD      vectors<>+6720(SB), Y8              // -0.008333333333
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5632(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+6400(SB), Y9              // 0.08333333333
 	VFMADD213PD  Y9, Y10, Y1
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
@@ -29377,7 +29904,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPD      vectors<>+5728(SB), Y7              // 10
+	VMOVUPD      vectors<>+6496(SB), Y7              // 10
 	VADDPD       Y7, Y9, Y9
 	VADDPD       Y7, Y1, Y1
 	VADDPD       Y7, Y2, Y2
@@ -29393,38 +29920,38 @@ piece7:
 	VMULPD       Y2, Y2, Y8
 	VMOVAPD      192(R13), Y10
 	VMULPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+5984(SB), Y11             // 1.166666667
-	VMOVUPD      vectors<>+6016(SB), Y12             // -7.092156863
+	VMOVUPD      vectors<>+6752(SB), Y11             // 1.166666667
+	VMOVUPD      vectors<>+6784(SB), Y12             // -7.092156863
 	VFMADD213PD  Y11, Y3, Y12
-	VMOVUPD      vectors<>+6016(SB), Y13             // -7.092156863
+	VMOVUPD      vectors<>+6784(SB), Y13             // -7.092156863
 	VFMADD213PD  Y11, Y7, Y13
-	VMOVUPD      vectors<>+6016(SB), Y14             // -7.092156863
+	VMOVUPD      vectors<>+6784(SB), Y14             // -7.092156863
 	VFMADD213PD  Y11, Y8, Y14
-	VFMADD231PD  vectors<>+6016(SB), Y10, Y11        // -7.092156863
-	VMOVUPD      vectors<>+6048(SB), Y15             // -0.2531135531
+	VFMADD231PD  vectors<>+6784(SB), Y10, Y11        // -7.092156863
+	VMOVUPD      vectors<>+6816(SB), Y15             // -0.2531135531
 	VFMADD213PD  Y15, Y3, Y12
 	VFMADD213PD  Y15, Y7, Y13
 	VFMADD213PD  Y15, Y8, Y14
 	VFMADD231PD  Y10, Y11, Y15
-	VMOVUPD      vectors<>+6080(SB), Y11             // 0.07575757576
+	VMOVUPD      vectors<>+6848(SB), Y11             // 0.07575757576
 	VFMADD213PD  Y11, Y3, Y12
 	VFMADD213PD  Y11, Y7, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD231PD  Y10, Y15, Y11
-	VFMADD213PD  vectors<>+6112(SB), Y3, Y12         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y7, Y13         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y8, Y14         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y10, Y11        // -0.03333333333
-	VMOVUPD      vectors<>+6144(SB), Y15             // 0.02380952381
+	VFMADD213PD  vectors<>+6880(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y10, Y11        // -0.03333333333
+	VMOVUPD      vectors<>+6912(SB), Y15             // 0.02380952381
 	VFMADD213PD  Y15, Y3, Y12
 	VFMADD213PD  Y15, Y7, Y13
 	VFMADD213PD  Y15, Y8, Y14
 	VFMADD231PD  Y10, Y11, Y15
-	VFMADD213PD  vectors<>+6112(SB), Y3, Y12         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y7, Y13         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y8, Y14         // -0.03333333333
-	VFMADD213PD  vectors<>+6112(SB), Y10, Y15        // -0.03333333333
-	VMOVUPD      vectors<>+6176(SB), Y11             // 0.1666666667
+	VFMADD213PD  vectors<>+6880(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+6880(SB), Y10, Y15        // -0.03333333333
+	VMOVUPD      vectors<>+6944(SB), Y11             // 0.1666666667
 	VFMADD213PD  Y11, Y12, Y3
 	VFMADD213PD  Y11, Y13, Y7
 	VFMADD213PD  Y11, Y14, Y8
@@ -29810,7 +30337,7 @@ panel6:
 	VANDPD       Y15, Y9, Y9
 	VANDPD       Y15, Y10, Y10
 	VANDPD       Y15, Y11, Y15
-	VMOVUPD      vectors<>+6208(SB), Y11             // 2.814749767e+14
+	VMOVUPD      vectors<>+6976(SB), Y11             // 2.814749767e+14
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
 	VCMPPD       $21, Y11, Y10, Y10
@@ -30281,12 +30808,12 @@ panel6:
 	VANDPD       Y8, Y1, Y1
 	VANDPD       Y8, Y2, Y2
 	VANDPD       Y8, Y3, Y8
-	VMOVUPD      vectors<>+6240(SB), Y3              // 1e+15
+	VMOVUPD      vectors<>+7008(SB), Y3              // 1e+15
 	VCMPPD       $21, Y3, Y0, Y0
 	VCMPPD       $21, Y3, Y1, Y1
 	VCMPPD       $21, Y3, Y2, Y2
 	VCMPPD       $21, Y3, Y8, Y3
-	VMOVUPD      vectors<>+6272(SB), Y8              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y8              // 9.332636185e-302
 	VCMPPD       $21, Y4, Y8, Y9
 	VCMPPD       $21, Y5, Y8, Y10
 	VCMPPD       $21, Y6, Y8, Y11
@@ -30295,7 +30822,7 @@ panel6:
 	VORPD        Y10, Y1, Y10
 	VORPD        Y11, Y2, Y11
 	VORPD        Y8, Y3, Y8
-	VMOVUPD      vectors<>+6304(SB), Y0              // 1e+18
+	VMOVUPD      vectors<>+7072(SB), Y0              // 1e+18
 	VMINPD       Y4, Y0, Y4
 	VMINPD       Y5, Y0, Y5
 	VMINPD       Y6, Y0, Y6
@@ -30317,12 +30844,12 @@ panel6:
 	VADDPD       192(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
 	VADDPD       224(R13), Y3, Y3
-	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMOVUPD      vectors<>+7104(SB), Y4              // 8.881784197e-16
 	VCMPPD       $17, Y4, Y0, Y0
 	VCMPPD       $17, Y4, Y1, Y1
 	VCMPPD       $17, Y4, Y2, Y2
 	VCMPPD       $17, Y4, Y3, Y4
-	VMOVUPD      vectors<>+6368(SB), Y3              // 3.68551018e+165
+	VMOVUPD      vectors<>+7136(SB), Y3              // 3.68551018e+165
 	VMOVUPD      vectors<>+0(SB), Y5                 // 1
 	VBLENDVPD    Y0, Y3, Y5, Y0
 	VBLENDVPD    Y1, Y3, Y5, Y1
@@ -30398,9 +30925,9 @@ panel6:
 	VMOVAPD      736(R13), Y0
 	VMULPD       352(R13), Y0, Y0
 	VMOVAPD      Y0, 864(R13)
-	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+6432(SB), Y1              // 85
-	VMOVUPD      vectors<>+6464(SB), Y2              // 500
+	VMOVUPD      vectors<>+7168(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+7200(SB), Y1              // 85
+	VMOVUPD      vectors<>+7232(SB), Y2              // 500
 	VMOVAPD      384(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      416(R13), Y4
@@ -30428,8 +30955,8 @@ panel6:
 	VMULPD       960(R13), Y2, Y2
 	VMOVAPD      992(R13), Y3
 	VMULPD       992(R13), Y3, Y3
-	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+7264(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+7296(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -30437,12 +30964,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+7328(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+7360(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -30457,8 +30984,8 @@ panel6:
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6624(SB), Y5              // 2.508424667e-08
-	VMOVUPD      vectors<>+6656(SB), Y6              // 2.755729672e-06
+	VMOVUPD      vectors<>+7392(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+7424(SB), Y6              // 2.755729672e-06
 	VMOVAPD      Y5, Y9
 	VFMADD213PD  Y6, Y0, Y9
 	VMOVAPD      Y5, Y10
@@ -30466,17 +30993,17 @@ panel6:
 	VMOVAPD      Y5, Y11
 	VFMADD213PD  Y6, Y2, Y11
 	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPD      vectors<>+6688(SB), Y5              // 0.0001984126985
+	VMOVUPD      vectors<>+7456(SB), Y5              // 0.0001984126985
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD231PD  Y3, Y6, Y5
-	VMOVUPD      vectors<>+6720(SB), Y6              // 0.008333333333
+	VMOVUPD      vectors<>+7488(SB), Y6              // 0.008333333333
 	VFMADD213PD  Y6, Y0, Y9
 	VFMADD213PD  Y6, Y1, Y10
 	VFMADD213PD  Y6, Y2, Y11
 	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPD      vectors<>+6176(SB), Y5              // 0.1666666667
+	VMOVUPD      vectors<>+6944(SB), Y5              // 0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
@@ -30551,7 +31078,7 @@ panel6:
 	VMULPD       288(R13), Y1, Y1
 	VMULPD       320(R13), Y2, Y2
 	VMULPD       352(R13), Y3, Y3
-	VMOVUPD      vectors<>+6752(SB), Y5              // 1.071508607e+301
+	VMOVUPD      vectors<>+7520(SB), Y5              // 1.071508607e+301
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
@@ -30749,7 +31276,7 @@ step8:
 	VMOVAPD      1408(R13), Y0
 	VMULPD       2048(R13), Y0, Y0
 	VMOVAPD      Y0, 2048(R13)
-	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1824(R13), Y3
 	VADDPD       1664(R13), Y3, Y3
 	VMOVAPD      1856(R13), Y5
@@ -30772,7 +31299,7 @@ step8:
 	VSUBPD       1696(R13), Y1, Y1
 	VSUBPD       1728(R13), Y2, Y2
 	VSUBPD       1760(R13), Y4, Y4
-	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y0              // -37.5
 	VCMPPD       $17, 1792(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -30945,7 +31472,7 @@ step10:
 	VMOVAPD      1280(R13), Y0
 	VMULPD       736(R13), Y0, Y0
 	VMOVAPD      Y0, 736(R13)
-	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1056(R13), Y3
 	VADDPD       384(R13), Y3, Y3
 	VMOVAPD      1088(R13), Y5
@@ -30968,7 +31495,7 @@ step10:
 	VSUBPD       416(R13), Y1, Y1
 	VSUBPD       448(R13), Y2, Y2
 	VSUBPD       480(R13), Y4, Y4
-	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y0              // -37.5
 	VCMPPD       $17, 1024(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -31022,7 +31549,7 @@ converged9:
 	VFMADD213PD  192(R13), Y4, Y2
 	VMOVAPD      224(R13), Y4
 	VFMADD213PD  224(R13), Y4, Y3
-	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
+	VMOVUPD      vectors<>+7520(SB), Y4              // 1.071508607e+301
 	VMULPD       256(R13), Y4, Y5
 	VMULPD       288(R13), Y4, Y6
 	VMULPD       320(R13), Y4, Y7
@@ -31035,7 +31562,7 @@ converged9:
 	VMOVAPD      Y7, 704(R13)
 	VCMPPD       $17, Y3, Y4, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMOVUPD      vectors<>+7104(SB), Y4              // 8.881784197e-16
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -31341,7 +31868,7 @@ usual11:
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      992(R13), Y0
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y8          // 0.6931471806
-	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
+	VMOVUPD      vectors<>+7584(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
 	VANDPD       704(R13), Y0, Y3
@@ -31672,12 +32199,12 @@ panel6:
 	VANDPD       160(R13), Y4, Y6
 	VANDPD       192(R13), Y4, Y7
 	VANDPD       224(R13), Y4, Y4
-	VMOVUPD      vectors<>+6240(SB), Y8              // 1e+15
+	VMOVUPD      vectors<>+7008(SB), Y8              // 1e+15
 	VCMPPD       $21, Y8, Y5, Y5
 	VCMPPD       $21, Y8, Y6, Y6
 	VCMPPD       $21, Y8, Y7, Y7
 	VCMPPD       $21, Y8, Y4, Y8
-	VMOVUPD      vectors<>+6272(SB), Y4              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y4              // 9.332636185e-302
 	VCMPPD       $21, Y0, Y4, Y9
 	VCMPPD       $21, Y1, Y4, Y10
 	VCMPPD       $21, Y2, Y4, Y11
@@ -31686,7 +32213,7 @@ panel6:
 	VORPD        Y10, Y6, Y10
 	VORPD        Y11, Y7, Y11
 	VORPD        Y4, Y8, Y4
-	VMOVUPD      vectors<>+6304(SB), Y5              // 1e+18
+	VMOVUPD      vectors<>+7072(SB), Y5              // 1e+18
 	VMINPD       Y0, Y5, Y0
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
@@ -31708,12 +32235,12 @@ panel6:
 	VADDPD       320(R13), Y2, Y2
 	VMOVAPD      480(R13), Y3
 	VADDPD       352(R13), Y3, Y3
-	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMOVUPD      vectors<>+7104(SB), Y4              // 8.881784197e-16
 	VCMPPD       $17, Y4, Y0, Y0
 	VCMPPD       $17, Y4, Y1, Y1
 	VCMPPD       $17, Y4, Y2, Y2
 	VCMPPD       $17, Y4, Y3, Y4
-	VMOVUPD      vectors<>+6368(SB), Y3              // 3.68551018e+165
+	VMOVUPD      vectors<>+7136(SB), Y3              // 3.68551018e+165
 	VMOVUPD      vectors<>+0(SB), Y5                 // 1
 	VBLENDVPD    Y0, Y3, Y5, Y0
 	VBLENDVPD    Y1, Y3, Y5, Y1
@@ -31789,9 +32316,9 @@ panel6:
 	VMOVAPD      864(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 992(R13)
-	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+6432(SB), Y1              // 85
-	VMOVUPD      vectors<>+6464(SB), Y2              // 500
+	VMOVUPD      vectors<>+7168(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+7200(SB), Y1              // 85
+	VMOVUPD      vectors<>+7232(SB), Y2              // 500
 	VMOVAPD      512(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      544(R13), Y4
@@ -31819,8 +32346,8 @@ panel6:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1120(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+7264(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+7296(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -31828,12 +32355,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+7328(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+7360(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -31848,8 +32375,8 @@ panel6:
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6624(SB), Y5              // 2.508424667e-08
-	VMOVUPD      vectors<>+6656(SB), Y6              // 2.755729672e-06
+	VMOVUPD      vectors<>+7392(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+7424(SB), Y6              // 2.755729672e-06
 	VMOVAPD      Y5, Y9
 	VFMADD213PD  Y6, Y0, Y9
 	VMOVAPD      Y5, Y10
@@ -31857,17 +32384,17 @@ panel6:
 	VMOVAPD      Y5, Y11
 	VFMADD213PD  Y6, Y2, Y11
 	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPD      vectors<>+6688(SB), Y5              // 0.0001984126985
+	VMOVUPD      vectors<>+7456(SB), Y5              // 0.0001984126985
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD231PD  Y3, Y6, Y5
-	VMOVUPD      vectors<>+6720(SB), Y6              // 0.008333333333
+	VMOVUPD      vectors<>+7488(SB), Y6              // 0.008333333333
 	VFMADD213PD  Y6, Y0, Y9
 	VFMADD213PD  Y6, Y1, Y10
 	VFMADD213PD  Y6, Y2, Y11
 	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPD      vectors<>+6176(SB), Y5              // 0.1666666667
+	VMOVUPD      vectors<>+6944(SB), Y5              // 0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
@@ -31942,7 +32469,7 @@ panel6:
 	VMULPD       416(R13), Y1, Y1
 	VMULPD       448(R13), Y2, Y2
 	VMULPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+6752(SB), Y5              // 1.071508607e+301
+	VMOVUPD      vectors<>+7520(SB), Y5              // 1.071508607e+301
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
@@ -32123,7 +32650,7 @@ step8:
 	VADDPD       1760(R13), Y7, Y1
 	VMOVAPD      Y1, 1760(R13)
 	VADDPD       Y8, Y0, Y0
-	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y1              // -37.5
 	VCMPPD       $17, 2048(R13), Y1, Y4
 	VCMPPD       $17, 2080(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -32164,7 +32691,7 @@ step8:
 	VMOVAPD      1536(R13), Y1
 	VMULPD       2336(R13), Y1, Y1
 	VMOVAPD      Y1, 2336(R13)
-	VMOVUPD      vectors<>+6272(SB), Y1              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y1              // 9.332636185e-302
 	VMOVAPD      2112(R13), Y4
 	VADDPD       1920(R13), Y4, Y4
 	VMOVAPD      2144(R13), Y5
@@ -32189,7 +32716,7 @@ step8:
 	VMOVAPD      Y1, 2080(R13)
 	VSUBPD       1984(R13), Y2, Y2
 	VSUBPD       2016(R13), Y3, Y3
-	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y1              // -37.5
 	VCMPPD       $17, 2048(R13), Y1, Y4
 	VCMPPD       $17, 2080(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -32341,7 +32868,7 @@ step10:
 	VADDPD       1760(R13), Y7, Y1
 	VMOVAPD      Y1, 1760(R13)
 	VADDPD       vectors<>+1376(SB), Y0, Y0          // -1
-	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y1              // -37.5
 	VCMPPD       $17, 1152(R13), Y1, Y3
 	VCMPPD       $17, 1184(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -32382,7 +32909,7 @@ step10:
 	VMOVAPD      1408(R13), Y1
 	VMULPD       864(R13), Y1, Y1
 	VMOVAPD      Y1, 864(R13)
-	VMOVUPD      vectors<>+6272(SB), Y1              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y1              // 9.332636185e-302
 	VMOVAPD      1216(R13), Y3
 	VADDPD       512(R13), Y3, Y3
 	VMOVAPD      1248(R13), Y5
@@ -32407,7 +32934,7 @@ step10:
 	VMOVAPD      Y1, 1184(R13)
 	VSUBPD       576(R13), Y2, Y2
 	VSUBPD       608(R13), Y4, Y4
-	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y1              // -37.5
 	VCMPPD       $17, 1152(R13), Y1, Y3
 	VCMPPD       $17, 1184(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -32465,7 +32992,7 @@ converged9:
 	VFMADD213PD  320(R13), Y4, Y2
 	VMOVAPD      352(R13), Y4
 	VFMADD213PD  352(R13), Y4, Y3
-	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
+	VMOVUPD      vectors<>+7520(SB), Y4              // 1.071508607e+301
 	VMULPD       384(R13), Y4, Y5
 	VMULPD       416(R13), Y4, Y6
 	VMULPD       448(R13), Y4, Y7
@@ -32478,7 +33005,7 @@ converged9:
 	VMOVAPD      Y7, 704(R13)
 	VCMPPD       $17, Y3, Y4, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMOVUPD      vectors<>+7104(SB), Y4              // 8.881784197e-16
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -32784,7 +33311,7 @@ usual11:
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      864(R13), Y0
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y8          // 0.6931471806
-	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
+	VMOVUPD      vectors<>+7584(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
 	VANDPD       704(R13), Y0, Y3
@@ -32996,7 +33523,7 @@ panel6:
 	VANDPD       Y4, Y1, Y6
 	VANDPD       Y4, Y2, Y7
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6240(SB), Y8              // 1e+15
+	VMOVUPD      vectors<>+7008(SB), Y8              // 1e+15
 	VCMPPD       $21, Y8, Y5, Y5
 	VCMPPD       $21, Y8, Y6, Y6
 	VCMPPD       $21, Y8, Y7, Y7
@@ -33027,8 +33554,8 @@ panel6:
 	VCMPPD       $0, Y4, Y2, Y2
 	VMOVAPD      224(R13), Y3
 	VCMPPD       $0, Y4, Y3, Y4
-	VMOVUPD      vectors<>+6848(SB), Y3              // 10000
-	VMOVUPD      vectors<>+6880(SB), Y5              // 1e+36
+	VMOVUPD      vectors<>+7616(SB), Y3              // 10000
+	VMOVUPD      vectors<>+7648(SB), Y5              // 1e+36
 	VMINPD       128(R13), Y5, Y6
 	VMINPD       160(R13), Y5, Y7
 	VMINPD       192(R13), Y5, Y8
@@ -33103,9 +33630,9 @@ panel6:
 	VMOVAPD      864(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 992(R13)
-	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+6432(SB), Y1              // 85
-	VMOVUPD      vectors<>+6464(SB), Y2              // 500
+	VMOVUPD      vectors<>+7168(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+7200(SB), Y1              // 85
+	VMOVUPD      vectors<>+7232(SB), Y2              // 500
 	VMOVAPD      512(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      544(R13), Y4
@@ -33133,8 +33660,8 @@ panel6:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1120(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+7264(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+7296(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -33142,12 +33669,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+7328(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+7360(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -33162,8 +33689,8 @@ panel6:
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 1152(R13)
-	VMOVUPD      vectors<>+6624(SB), Y4              // 2.508424667e-08
-	VMOVUPD      vectors<>+6656(SB), Y5              // 2.755729672e-06
+	VMOVUPD      vectors<>+7392(SB), Y4              // 2.508424667e-08
+	VMOVUPD      vectors<>+7424(SB), Y5              // 2.755729672e-06
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -33171,17 +33698,17 @@ panel6:
 	VMOVAPD      Y4, Y11
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6688(SB), Y4              // 0.0001984126985
+	VMOVUPD      vectors<>+7456(SB), Y4              // 0.0001984126985
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y11
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6720(SB), Y5              // 0.008333333333
+	VMOVUPD      vectors<>+7488(SB), Y5              // 0.008333333333
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6176(SB), Y4              // 0.1666666667
+	VMOVUPD      vectors<>+6944(SB), Y4              // 0.1666666667
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y11
@@ -33256,7 +33783,7 @@ panel6:
 	VMULPD       416(R13), Y1, Y1
 	VMULPD       448(R13), Y2, Y2
 	VMULPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
+	VMOVUPD      vectors<>+7520(SB), Y4              // 1.071508607e+301
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
@@ -33454,7 +33981,7 @@ step8:
 	VMOVAPD      1536(R13), Y0
 	VMULPD       1920(R13), Y0, Y0
 	VMOVAPD      Y0, 1920(R13)
-	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1696(R13), Y3
 	VADDPD       1280(R13), Y3, Y3
 	VMOVAPD      1728(R13), Y5
@@ -33477,7 +34004,7 @@ step8:
 	VSUBPD       1568(R13), Y1, Y1
 	VSUBPD       1600(R13), Y2, Y2
 	VSUBPD       1632(R13), Y4, Y4
-	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y0              // -37.5
 	VCMPPD       $17, 1664(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -33650,7 +34177,7 @@ step10:
 	VMOVAPD      1408(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 480(R13)
-	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+7040(SB), Y0              // 9.332636185e-302
 	VMOVAPD      640(R13), Y3
 	VADDPD       512(R13), Y3, Y3
 	VMOVAPD      672(R13), Y5
@@ -33673,7 +34200,7 @@ step10:
 	VSUBPD       544(R13), Y1, Y1
 	VSUBPD       576(R13), Y2, Y2
 	VSUBPD       608(R13), Y4, Y4
-	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+7552(SB), Y0              // -37.5
 	VCMPPD       $17, 768(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -33695,7 +34222,7 @@ converged9:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1248(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6912(SB), Y4              // 8
+	VMOVUPD      vectors<>+7680(SB), Y4              // 8
 	VADDPD       256(R13), Y4, Y5
 	VMOVAPD      Y5, 384(R13)
 	VADDPD       288(R13), Y4, Y5
@@ -33710,7 +34237,7 @@ converged9:
 	VDIVPD       448(R13), Y4, Y7
 	VDIVPD       480(R13), Y4, Y4
 	VMOVAPD      Y4, 512(R13)
-	VMOVUPD      vectors<>+6944(SB), Y4              // 0.1591549431
+	VMOVUPD      vectors<>+7712(SB), Y4              // 0.1591549431
 	VMULPD       384(R13), Y4, Y8
 	VMULPD       416(R13), Y4, Y9
 	VMULPD       448(R13), Y4, Y10
@@ -33762,7 +34289,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+6976(SB), Y4              // 3
+	VMOVUPD      vectors<>+4832(SB), Y4              // 3
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -33788,7 +34315,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+7008(SB), Y4              // 5
+	VMOVUPD      vectors<>+7744(SB), Y4              // 5
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -33814,7 +34341,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+7040(SB), Y4              // 7
+	VMOVUPD      vectors<>+7776(SB), Y4              // 7
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -33831,7 +34358,7 @@ converged9:
 	VMOVAPD      Y10, 608(R13)
 	VMULPD       Y4, Y0, Y4
 	VMOVAPD      Y4, 640(R13)
-	VMOVUPD      vectors<>+6912(SB), Y0              // 8
+	VMOVUPD      vectors<>+7680(SB), Y0              // 8
 	VMOVAPD      896(R13), Y1
 	VSUBPD       Y0, Y1, Y1
 	VMOVAPD      928(R13), Y2
@@ -33844,7 +34371,7 @@ converged9:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y7, Y3, Y3
 	VMULPD       512(R13), Y0, Y0
-	VMOVUPD      vectors<>+7072(SB), Y4              // -1
+	VMOVUPD      vectors<>+7808(SB), Y4              // -1
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
@@ -34150,7 +34677,7 @@ usual11:
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y15         // 0.6931471806
 	VMOVAPD      1024(R13), Y0
 	VFMADD231PD  vectors<>+1344(SB), Y0, Y11         // 0.6931471806
-	VMOVUPD      vectors<>+6912(SB), Y0              // 8
+	VMOVUPD      vectors<>+7680(SB), Y0              // 8
 	VFMADD132PD  256(R13), Y0, Y13
 	VFMADD132PD  288(R13), Y0, Y14
 	VFMADD132PD  320(R13), Y0, Y15
@@ -34160,8 +34687,8 @@ usual11:
 	VMULPD       Y7, Y7, Y3
 	VMOVAPD      512(R13), Y4
 	VMULPD       512(R13), Y4, Y4
-	VMOVUPD      vectors<>+5408(SB), Y8              // -0.02955065359
-	VMOVUPD      vectors<>+5440(SB), Y9              // 0.00641025641
+	VMOVUPD      vectors<>+6176(SB), Y8              // -0.02955065359
+	VMOVUPD      vectors<>+6208(SB), Y9              // 0.00641025641
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y1, Y10
 	VMOVAPD      Y8, Y11
@@ -34169,32 +34696,32 @@ usual11:
 	VMOVAPD      Y8, Y12
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5472(SB), Y8              // -0.001917526918
+	VMOVUPD      vectors<>+6240(SB), Y8              // -0.001917526918
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5504(SB), Y9              // 0.0008417508418
+	VMOVUPD      vectors<>+6272(SB), Y9              // 0.0008417508418
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5536(SB), Y8              // -0.0005952380952
+	VMOVUPD      vectors<>+6304(SB), Y8              // -0.0005952380952
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5568(SB), Y9              // 0.0007936507937
+	VMOVUPD      vectors<>+6336(SB), Y9              // 0.0007936507937
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5600(SB), Y8              // -0.002777777778
+	VMOVUPD      vectors<>+6368(SB), Y8              // -0.002777777778
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5632(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+6400(SB), Y9              // 0.08333333333
 	VFMADD213PD  Y9, Y10, Y1
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
@@ -34803,7 +35330,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -35180,7 +35707,7 @@ full33:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -35193,7 +35720,7 @@ full33:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -35207,7 +35734,7 @@ full33:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -35221,7 +35748,7 @@ full33:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -35235,7 +35762,7 @@ full33:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -35249,7 +35776,7 @@ full33:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -35263,7 +35790,7 @@ full33:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -35277,7 +35804,7 @@ full33:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -35291,7 +35818,7 @@ full33:
 	VMOVAPS      512(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 512(R13)
@@ -35305,7 +35832,7 @@ full33:
 	VMOVAPS      544(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 544(R13)
@@ -35319,7 +35846,7 @@ full33:
 	VMOVAPS      576(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 576(R13)
@@ -35333,7 +35860,7 @@ full33:
 	VMOVAPS      608(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 608(R13)
@@ -35600,7 +36127,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -35892,7 +36419,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -36183,7 +36710,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -36596,7 +37123,7 @@ full33:
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 256(R13)
 	VMOVAPS      Y12, 640(R13)
@@ -36606,7 +37133,7 @@ full33:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 288(R13)
 	VMOVAPS      Y12, 672(R13)
@@ -36616,7 +37143,7 @@ full33:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 320(R13)
 	VMOVAPS      Y12, 704(R13)
@@ -36626,7 +37153,7 @@ full33:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 352(R13)
 	VMOVAPS      Y12, 736(R13)
@@ -36636,7 +37163,7 @@ full33:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 384(R13)
 	VMOVAPS      Y12, 768(R13)
@@ -36646,7 +37173,7 @@ full33:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 416(R13)
 	VMOVAPS      Y12, 800(R13)
@@ -36656,7 +37183,7 @@ full33:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 448(R13)
 	VMOVAPS      Y12, 832(R13)
@@ -36666,7 +37193,7 @@ full33:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 480(R13)
 	VMOVAPS      Y12, 864(R13)
@@ -36676,7 +37203,7 @@ full33:
 	VMOVAPS      512(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 512(R13)
 	VMOVAPS      Y12, 896(R13)
@@ -36686,7 +37213,7 @@ full33:
 	VMOVAPS      544(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 544(R13)
 	VMOVAPS      Y12, 928(R13)
@@ -36696,7 +37223,7 @@ full33:
 	VMOVAPS      576(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 576(R13)
 	VMOVAPS      Y12, 960(R13)
@@ -36706,7 +37233,7 @@ full33:
 	VMOVAPS      608(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 608(R13)
 	VMOVAPS      Y12, 992(R13)
@@ -36979,7 +37506,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -37287,7 +37814,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -37605,7 +38132,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -37913,7 +38440,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -38134,9 +38661,9 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+7136(SB), Y9              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
@@ -38176,9 +38703,9 @@ element10:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VSUBPS       Y13, Y9, Y9
-	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
 	VANDPS       Y14, Y9, Y9
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y9, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -38219,7 +38746,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -38370,9 +38897,9 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -38446,9 +38973,9 @@ element24:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -38518,7 +39045,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -38752,7 +39279,7 @@ element8:
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      vectors<>+7136(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y9, Y6, Y6
@@ -38796,7 +39323,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R9), Y14
 	VSUBPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y15             // all but the sign
 	VANDPS       Y15, Y10, Y10
 	VFMADD231PS  Y9, Y10, Y0
 	VSUBPS       Y14, Y11, Y11
@@ -38838,7 +39365,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -39003,7 +39530,7 @@ element22:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -39081,7 +39608,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -39152,7 +39679,7 @@ full28:
 	VMOVAPS      160(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -39375,7 +39902,7 @@ element8:
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
@@ -39419,7 +39946,7 @@ element10:
 	VMINPS       Y10, Y14, Y15
 	VMINPS       Y14, Y10, Y10
 	VORPS        Y10, Y15, Y10
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMINPS       Y11, Y14, Y10
 	VMINPS       Y14, Y11, Y11
@@ -39462,7 +39989,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -39613,7 +40140,7 @@ element22:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -39696,7 +40223,7 @@ element24:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -39773,7 +40300,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -39998,7 +40525,7 @@ element8:
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
@@ -40057,7 +40584,7 @@ element10:
 	VCMPPS       $4, Y14, Y8, Y15
 	VDIVPS       Y8, Y13, Y8
 	VANDPS       Y8, Y15, Y8
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VFMADD231PS  Y13, Y8, Y0
 	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
@@ -40110,7 +40637,7 @@ full14:
 	VSUBPS       Y6, Y8, Y9
 	VSUBPS       Y9, Y4, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y4
@@ -40270,7 +40797,7 @@ element22:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -40380,7 +40907,7 @@ element24:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -40484,7 +41011,7 @@ full28:
 	VMOVAPS      160(R13), Y8
 	VSUBPS       Y7, Y8, Y7
 	VSUBPS       Y7, Y7, Y8
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VMOVUPS      vectors<>+32(SB), Y10               // 0
 	VCMPPS       $17, Y9, Y8, Y8
 	VBLENDVPS    Y8, Y7, Y10, Y7
@@ -40774,7 +41301,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -41151,7 +41678,7 @@ full33:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -41164,7 +41691,7 @@ full33:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -41178,7 +41705,7 @@ full33:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -41192,7 +41719,7 @@ full33:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -41206,7 +41733,7 @@ full33:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -41220,7 +41747,7 @@ full33:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -41234,7 +41761,7 @@ full33:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -41248,7 +41775,7 @@ full33:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -41262,7 +41789,7 @@ full33:
 	VMOVAPS      512(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 512(R13)
@@ -41276,7 +41803,7 @@ full33:
 	VMOVAPS      544(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 544(R13)
@@ -41290,7 +41817,7 @@ full33:
 	VMOVAPS      576(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 576(R13)
@@ -41304,7 +41831,7 @@ full33:
 	VMOVAPS      608(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 608(R13)
@@ -41478,7 +42005,7 @@ panel4:
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+7168(SB), Y4              // -2
+	VMOVUPS      vectors<>+7904(SB), Y4              // -2
 	VBROADCASTSS (CX), Y5
 	VMOVUPS      (R9), Y6
 	VMOVUPS      32(R9), Y7
@@ -41620,7 +42147,7 @@ full14:
 	VSUBPS       Y5, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -41813,7 +42340,7 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VMAXPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
@@ -41849,7 +42376,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R10), Y14
 	VMAXPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMAXPS       Y14, Y11, Y11
 	VFMADD231PS  Y15, Y11, Y1
@@ -41886,7 +42413,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -42035,7 +42562,7 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VMAXPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
 	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
@@ -42101,7 +42628,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VMAXPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y14, Y0
 	VMAXPS       Y13, Y10, Y14
 	VFMADD231PS  Y15, Y14, Y1
@@ -42163,7 +42690,7 @@ full28:
 	VMOVAPS      96(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -42377,7 +42904,7 @@ panel4:
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
-	VMOVUPS      vectors<>+7200(SB), Y4              // 2
+	VMOVUPS      vectors<>+7936(SB), Y4              // 2
 	VBROADCASTSS (DX), Y5
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
@@ -42435,9 +42962,9 @@ element8:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y12
 	VSUBPS       Y12, Y4, Y4
-	VMOVUPS      vectors<>+7136(SB), Y13             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y14             // 1
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
@@ -42488,9 +43015,9 @@ element10:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y13
 	VSUBPS       Y13, Y5, Y5
-	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
 	VANDPS       Y14, Y5, Y5
-	VMOVUPS      vectors<>+7104(SB), Y15             // 1
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
 	VFMADD231PS  Y15, Y5, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -42538,7 +43065,7 @@ full14:
 	VMOVAPS      224(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -43050,7 +43577,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Y8
 	VSUBPS       Y8, Y4, Y9
-	VMOVUPS      vectors<>+7136(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y10             // all but the sign
 	VANDPS       Y10, Y9, Y9
 	VMOVUPS      (R12), Y11
 	VFMADD231PS  Y11, Y9, Y0
@@ -43223,13 +43750,13 @@ panel6:
 	VMULPS       Y0, Y6, Y6
 	VMULPS       Y0, Y7, Y7
 	VMULPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y1              // -88.02969
 	VMAXPS       Y5, Y1, Y5
 	VMAXPS       Y6, Y1, Y6
 	VMAXPS       Y7, Y1, Y7
 	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y2              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y2              // 1.258304e+07
 	VMOVAPS      Y5, Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      Y6, Y4
@@ -43241,18 +43768,18 @@ panel6:
 	VSUBPS       Y2, Y4, Y10
 	VSUBPS       Y2, Y8, Y14
 	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y9, Y5
 	VFNMADD231PS Y15, Y10, Y6
 	VFNMADD231PS Y15, Y14, Y7
 	VFNMADD231PS Y15, Y2, Y0
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y9, Y5
 	VFNMADD231PS Y15, Y10, Y6
 	VFNMADD231PS Y15, Y14, Y7
 	VFNMADD231PS Y15, Y2, Y0
-	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y9              // 0.008375129
 	VMOVAPS      Y2, Y10
 	VFMADD213PS  Y9, Y5, Y10
 	VMOVAPS      Y2, Y14
@@ -43260,22 +43787,22 @@ panel6:
 	VMOVAPS      Y2, Y15
 	VFMADD213PS  Y9, Y7, Y15
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y2              // 0.04166622
 	VFMADD213PS  Y2, Y5, Y10
 	VFMADD213PS  Y2, Y6, Y14
 	VFMADD213PS  Y2, Y7, Y15
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y5, Y10
 	VFMADD213PS  Y9, Y6, Y14
 	VFMADD213PS  Y9, Y7, Y15
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VFMADD213PS  Y2, Y5, Y10
 	VFMADD213PS  Y2, Y6, Y14
 	VFMADD213PS  Y2, Y7, Y15
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD213PS  Y9, Y5, Y10
 	VFMADD213PS  Y9, Y6, Y14
 	VFMADD213PS  Y9, Y7, Y15
@@ -43487,13 +44014,13 @@ panel6:
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+7232(SB), Y3              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y3              // -88.02969
 	VMAXPS       Y0, Y3, Y0
 	VMAXPS       Y1, Y3, Y1
 	VMAXPS       Y2, Y3, Y2
 	VMAXPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+7264(SB), Y3              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y5              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y3              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y5              // 1.258304e+07
 	VMOVAPS      Y0, Y9
 	VFMADD213PS  Y5, Y3, Y9
 	VMOVAPS      Y1, Y10
@@ -43505,18 +44032,18 @@ panel6:
 	VSUBPS       Y5, Y10, Y13
 	VSUBPS       Y5, Y11, Y14
 	VSUBPS       Y5, Y3, Y5
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y1
 	VFNMADD231PS Y15, Y14, Y2
 	VFNMADD231PS Y15, Y5, Y4
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y1
 	VFNMADD231PS Y15, Y14, Y2
 	VFNMADD231PS Y15, Y5, Y4
-	VMOVUPS      vectors<>+7392(SB), Y5              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y5              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y5, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y5, Y14
@@ -43524,22 +44051,22 @@ panel6:
 	VMOVAPS      Y5, Y15
 	VFMADD213PS  Y12, Y2, Y15
 	VFMADD231PS  Y4, Y5, Y12
-	VMOVUPS      vectors<>+7456(SB), Y5              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y5              // 0.04166622
 	VFMADD213PS  Y5, Y0, Y13
 	VFMADD213PS  Y5, Y1, Y14
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y4, Y12, Y5
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y2, Y15
 	VFMADD231PS  Y4, Y5, Y12
-	VMOVUPS      vectors<>+7520(SB), Y5              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y5              // 0.5
 	VFMADD213PS  Y5, Y0, Y13
 	VFMADD213PS  Y5, Y1, Y14
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y4, Y12, Y5
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y2, Y15
@@ -43718,13 +44245,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -43736,18 +44263,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -43755,22 +44282,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -43955,13 +44482,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -43973,18 +44500,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -43992,22 +44519,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -44205,13 +44732,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -44223,18 +44750,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -44242,22 +44769,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -44462,13 +44989,13 @@ panel6:
 	VMULPS       Y1, Y6, Y6
 	VMULPS       Y1, Y7, Y7
 	VMULPS       Y1, Y8, Y1
-	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y2              // -88.02969
 	VMAXPS       Y5, Y2, Y5
 	VMAXPS       Y6, Y2, Y6
 	VMAXPS       Y7, Y2, Y7
 	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y3              // 1.258304e+07
 	VMOVAPS      Y5, Y4
 	VFMADD213PS  Y3, Y2, Y4
 	VMOVAPS      Y6, Y8
@@ -44480,18 +45007,18 @@ panel6:
 	VSUBPS       Y3, Y8, Y11
 	VSUBPS       Y3, Y9, Y12
 	VSUBPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y5
 	VFNMADD231PS Y13, Y11, Y6
 	VFNMADD231PS Y13, Y12, Y7
 	VFNMADD231PS Y13, Y3, Y1
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y5
 	VFNMADD231PS Y13, Y11, Y6
 	VFNMADD231PS Y13, Y12, Y7
 	VFNMADD231PS Y13, Y3, Y1
-	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y3, Y11
 	VFMADD213PS  Y10, Y5, Y11
 	VMOVAPS      Y3, Y12
@@ -44499,22 +45026,22 @@ panel6:
 	VMOVAPS      Y3, Y13
 	VFMADD213PS  Y10, Y7, Y13
 	VFMADD231PS  Y1, Y3, Y10
-	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y3              // 0.04166622
 	VFMADD213PS  Y3, Y5, Y11
 	VFMADD213PS  Y3, Y6, Y12
 	VFMADD213PS  Y3, Y7, Y13
 	VFMADD231PS  Y1, Y10, Y3
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y5, Y11
 	VFMADD213PS  Y10, Y6, Y12
 	VFMADD213PS  Y10, Y7, Y13
 	VFMADD231PS  Y1, Y3, Y10
-	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y3              // 0.5
 	VFMADD213PS  Y3, Y5, Y11
 	VFMADD213PS  Y3, Y6, Y12
 	VFMADD213PS  Y3, Y7, Y13
 	VFMADD231PS  Y1, Y10, Y3
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y5, Y11
 	VFMADD213PS  Y10, Y6, Y12
 	VFMADD213PS  Y10, Y7, Y13
@@ -44705,18 +45232,18 @@ panel6:
 	VFMADD231PS  Y5, Y2, Y7
 	VFMADD231PS  Y5, Y3, Y8
 	VFMADD231PS  Y5, Y4, Y9
-	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y1              // the sign bit
 	VXORPS       Y1, Y6, Y6
 	VXORPS       Y1, Y7, Y7
 	VXORPS       Y1, Y8, Y8
 	VXORPS       Y1, Y9, Y1
-	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y2              // -88.02969
 	VMAXPS       Y6, Y2, Y6
 	VMAXPS       Y7, Y2, Y7
 	VMAXPS       Y8, Y2, Y8
 	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y3              // 1.258304e+07
 	VMOVAPS      Y6, Y4
 	VFMADD213PS  Y3, Y2, Y4
 	VMOVAPS      Y7, Y5
@@ -44728,18 +45255,18 @@ panel6:
 	VSUBPS       Y3, Y5, Y11
 	VSUBPS       Y3, Y9, Y12
 	VSUBPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y6
 	VFNMADD231PS Y13, Y11, Y7
 	VFNMADD231PS Y13, Y12, Y8
 	VFNMADD231PS Y13, Y3, Y1
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y6
 	VFNMADD231PS Y13, Y11, Y7
 	VFNMADD231PS Y13, Y12, Y8
 	VFNMADD231PS Y13, Y3, Y1
-	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y3, Y11
 	VFMADD213PS  Y10, Y6, Y11
 	VMOVAPS      Y3, Y12
@@ -44747,22 +45274,22 @@ panel6:
 	VMOVAPS      Y3, Y13
 	VFMADD213PS  Y10, Y8, Y13
 	VFMADD231PS  Y1, Y3, Y10
-	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y3              // 0.04166622
 	VFMADD213PS  Y3, Y6, Y11
 	VFMADD213PS  Y3, Y7, Y12
 	VFMADD213PS  Y3, Y8, Y13
 	VFMADD231PS  Y1, Y10, Y3
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y6, Y11
 	VFMADD213PS  Y10, Y7, Y12
 	VFMADD213PS  Y10, Y8, Y13
 	VFMADD231PS  Y1, Y3, Y10
-	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y3              // 0.5
 	VFMADD213PS  Y3, Y6, Y11
 	VFMADD213PS  Y3, Y7, Y12
 	VFMADD213PS  Y3, Y8, Y13
 	VFMADD231PS  Y1, Y10, Y3
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y6, Y11
 	VFMADD213PS  Y10, Y7, Y12
 	VFMADD213PS  Y10, Y8, Y13
@@ -44934,13 +45461,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -44952,18 +45479,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -44971,22 +45498,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -45131,18 +45658,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -45154,18 +45681,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -45173,22 +45700,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -45372,18 +45899,18 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7584(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -45395,18 +45922,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -45414,22 +45941,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -45442,7 +45969,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -45631,18 +46158,18 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7584(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -45654,18 +46181,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -45673,22 +46200,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -45701,7 +46228,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -45868,7 +46395,7 @@ panel6:
 	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      (R8), Y2
-	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y3              // 0x4afb0d
 	VPADDD       64(R13), Y3, Y4
 	VPADDD       96(R13), Y3, Y5
 	VPADDD       Y3, Y0, Y6
@@ -45877,12 +46404,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 128(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -45891,29 +46418,29 @@ panel6:
 	VMOVAPS      Y9, 192(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 224(R13)
-	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7776(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
 	VSUBPS       Y7, Y5, Y5
 	VMOVAPS      Y5, 288(R13)
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       128(R13), Y3, Y4
 	VANDPS       160(R13), Y3, Y5
 	VANDPS       192(R13), Y3, Y8
 	VANDPS       224(R13), Y3, Y3
-	VMOVUPS      vectors<>+7808(SB), Y9              // 125
+	VMOVUPS      vectors<>+8544(SB), Y9              // 125
 	VCMPPS       $21, Y9, Y4, Y4
 	VCMPPS       $21, Y9, Y5, Y5
 	VCMPPS       $21, Y9, Y8, Y8
@@ -45925,12 +46452,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       128(R13), Y3, Y4
 	VANDPS       160(R13), Y3, Y5
 	VANDPS       192(R13), Y3, Y8
 	VANDPS       224(R13), Y3, Y3
-	VMOVUPS      vectors<>+7808(SB), Y9              // 125
+	VMOVUPS      vectors<>+8544(SB), Y9              // 125
 	VCMPPS       $21, Y9, Y4, Y4
 	VMOVAPS      Y4, 320(R13)
 	VCMPPS       $21, Y9, Y5, Y5
@@ -45939,7 +46466,7 @@ panel6:
 	VMOVAPS      Y8, 384(R13)
 	VCMPPS       $21, Y9, Y3, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VMOVAPS      64(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 448(R13)
@@ -45950,7 +46477,7 @@ panel6:
 	VMOVAPS      Y4, 512(R13)
 	VCMPPS       $17, Y3, Y1, Y4
 	VMOVAPS      Y4, 544(R13)
-	VMOVUPS      vectors<>+7840(SB), Y4              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y4              // 1.152922e+18
 	VMOVAPS      448(R13), Y5
 	VBLENDVPS    Y5, Y4, Y3, Y5
 	VMOVAPS      480(R13), Y8
@@ -45963,7 +46490,7 @@ panel6:
 	VMULPS       96(R13), Y8, Y8
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       Y4, Y5, Y5
 	VMOVAPS      Y5, 576(R13)
 	VPADDD       Y4, Y8, Y8
@@ -45978,29 +46505,29 @@ panel6:
 	VPSRLD       $23, Y9, Y5
 	VMOVAPS      640(R13), Y8
 	VPSRLD       $23, Y8, Y8
-	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VORPS        vectors<>+8416(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+8416(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 672(R13)
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 704(R13)
-	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y5, Y5          // 8388735
 	VMOVAPS      Y5, 736(R13)
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 768(R13)
-	VMOVUPS      vectors<>+7744(SB), Y3              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y3              // 0x7fffff
 	VANDPS       576(R13), Y3, Y4
 	VANDPS       608(R13), Y3, Y5
 	VANDPS       Y3, Y9, Y9
 	VANDPS       640(R13), Y3, Y3
-	VMOVUPS      vectors<>+7776(SB), Y8              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0x3f3504f3
 	VPADDD       Y8, Y4, Y4
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y9, Y9
 	VPADDD       Y8, Y3, Y8
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 576(R13)
 	VSUBPS       Y3, Y5, Y5
@@ -46009,7 +46536,7 @@ panel6:
 	VMOVAPS      Y9, 640(R13)
 	VSUBPS       Y3, Y8, Y3
 	VMOVAPS      Y3, 800(R13)
-	VMOVUPS      vectors<>+7872(SB), Y3              // 60
+	VMOVUPS      vectors<>+8608(SB), Y3              // 60
 	VANDPS       448(R13), Y3, Y4
 	VANDPS       480(R13), Y3, Y5
 	VANDPS       512(R13), Y3, Y8
@@ -46026,11 +46553,11 @@ panel6:
 	VMOVAPS      768(R13), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      64(R13), Y4
-	VCMPPS       $17, vectors<>+7904(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y4, Y4     // +Inf
 	VMOVAPS      96(R13), Y5
-	VCMPPS       $17, vectors<>+7904(SB), Y5, Y5     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y5, Y5     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y9     // +Inf
 	VMOVAPS      64(R13), Y10
 	VBLENDVPS    Y4, 448(R13), Y10, Y10
 	VMOVAPS      96(R13), Y4
@@ -46046,25 +46573,25 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y0, Y5       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
-	VBLENDVPS    Y3, vectors<>+7936(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y3, vectors<>+8672(SB), Y10, Y10    // NaN
 	VMOVAPS      448(R13), Y3
-	VBLENDVPS    Y4, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      Y3, 448(R13)
 	VMOVAPS      480(R13), Y3
-	VBLENDVPS    Y5, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y5, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      512(R13), Y4
-	VBLENDVPS    Y8, vectors<>+7936(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+8672(SB), Y4, Y4      // NaN
 	VMOVAPS      64(R13), Y5
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      96(R13), Y8
 	VCMPPS       $0, vectors<>+32(SB), Y8, Y8        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y10, Y10    // -Inf
 	VMOVAPS      448(R13), Y5
-	VBLENDVPS    Y8, vectors<>+7968(SB), Y5, Y5      // -Inf
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y8, vectors<>+8704(SB), Y5, Y5      // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y4, Y4      // -Inf
 	VMOVAPS      256(R13), Y0
 	VMOVAPS      320(R13), Y1
 	VBLENDVPS    Y1, 576(R13), Y0, Y0
@@ -46095,7 +46622,7 @@ panel6:
 	VMOVAPS      Y0, 224(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       256(R13), Y0, Y1
 	VADDPS       288(R13), Y0, Y3
 	VADDPS       Y0, Y6, Y4
@@ -46110,8 +46637,8 @@ usual7:
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y4, Y4, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y11, Y14
@@ -46119,7 +46646,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y5, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -46132,12 +46659,12 @@ usual7:
 	VFMADD213PS  288(R13), Y3, Y14
 	VFMADD231PS  Y15, Y4, Y6
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+7360(SB), Y0              // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y0              // 1.428607e-06
 	VFMADD231PS  128(R13), Y0, Y13
 	VFMADD231PS  160(R13), Y0, Y14
 	VFMADD231PS  192(R13), Y0, Y6
 	VFMADD231PS  224(R13), Y0, Y7
-	VMOVUPS      vectors<>+7328(SB), Y0              // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y0              // 0.6931458
 	VMULPS       128(R13), Y0, Y1
 	VMULPS       160(R13), Y0, Y3
 	VMULPS       192(R13), Y0, Y4
@@ -46158,12 +46685,12 @@ usual7:
 	VFMADD231PS  Y14, Y2, Y3
 	VFMADD231PS  Y6, Y2, Y4
 	VFMADD231PS  Y7, Y2, Y0
-	VMOVUPS      vectors<>+7136(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y2              // all but the sign
 	VANDPS       Y2, Y5, Y6
 	VANDPS       Y2, Y8, Y7
 	VANDPS       Y2, Y9, Y11
 	VANDPS       Y2, Y10, Y2
-	VMOVUPS      vectors<>+8096(SB), Y12             // 1000
+	VMOVUPS      vectors<>+8832(SB), Y12             // 1000
 	VCMPPS       $17, Y12, Y6, Y6
 	VCMPPS       $17, Y12, Y7, Y7
 	VCMPPS       $17, Y12, Y11, Y11
@@ -46172,18 +46699,18 @@ usual7:
 	VANDPS       Y3, Y7, Y3
 	VANDPS       Y4, Y11, Y4
 	VANDPS       Y0, Y12, Y0
-	VMOVUPS      vectors<>+7584(SB), Y2              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y2              // 88.86147
 	VMINPS       Y5, Y2, Y5
 	VMINPS       Y8, Y2, Y8
 	VMINPS       Y9, Y2, Y9
 	VMINPS       Y10, Y2, Y10
-	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y2              // -88.02969
 	VMAXPS       Y5, Y2, Y5
 	VMAXPS       Y8, Y2, Y8
 	VMAXPS       Y9, Y2, Y9
 	VMAXPS       Y10, Y2, Y10
-	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y5, Y7
 	VFMADD213PS  Y6, Y2, Y7
 	VMOVAPS      Y8, Y11
@@ -46197,12 +46724,12 @@ usual7:
 	VSUBPS       Y6, Y12, Y14
 	VMOVAPS      64(R13), Y15
 	VSUBPS       Y6, Y15, Y6
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y2, Y5
 	VFNMADD231PS Y15, Y13, Y8
 	VFNMADD231PS Y15, Y14, Y9
 	VFNMADD231PS Y15, Y6, Y10
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y2, Y5
 	VFNMADD231PS Y15, Y13, Y8
 	VFNMADD231PS Y15, Y14, Y9
@@ -46211,8 +46738,8 @@ usual7:
 	VADDPS       Y3, Y8, Y3
 	VADDPS       Y4, Y9, Y4
 	VADDPS       Y0, Y10, Y0
-	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y5              // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y5              // 0.008375129
 	VMOVAPS      Y2, Y6
 	VFMADD213PS  Y5, Y1, Y6
 	VMOVAPS      Y2, Y8
@@ -46220,22 +46747,22 @@ usual7:
 	VMOVAPS      Y2, Y9
 	VFMADD213PS  Y5, Y4, Y9
 	VFMADD231PS  Y0, Y2, Y5
-	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y2              // 0.04166622
 	VFMADD213PS  Y2, Y1, Y6
 	VFMADD213PS  Y2, Y3, Y8
 	VFMADD213PS  Y2, Y4, Y9
 	VFMADD231PS  Y0, Y5, Y2
-	VMOVUPS      vectors<>+7488(SB), Y5              // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y5              // 0.1666642
 	VFMADD213PS  Y5, Y1, Y6
 	VFMADD213PS  Y5, Y3, Y8
 	VFMADD213PS  Y5, Y4, Y9
 	VFMADD231PS  Y0, Y2, Y5
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VFMADD213PS  Y2, Y1, Y6
 	VFMADD213PS  Y2, Y3, Y8
 	VFMADD213PS  Y2, Y4, Y9
 	VFMADD231PS  Y0, Y5, Y2
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
 	VFMADD213PS  Y5, Y1, Y6
 	VFMADD213PS  Y5, Y3, Y8
 	VFMADD213PS  Y5, Y4, Y9
@@ -46249,7 +46776,7 @@ usual7:
 	VPSLLD       $23, Y12, Y12
 	VMOVAPS      64(R13), Y2
 	VPSLLD       $23, Y2, Y2
-	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y8
 	VPMINUD      Y6, Y11, Y9
 	VPMINUD      Y6, Y12, Y10
@@ -46433,7 +46960,7 @@ panel6:
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
 	VFMADD231PS  Y4, Y3, Y5
-	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y0              // 0x4afb0d
 	VPADDD       96(R13), Y0, Y3
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y6
@@ -46442,12 +46969,12 @@ panel6:
 	VPSRLD       $23, Y4, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y0, Y10
-	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 128(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -46456,28 +46983,28 @@ panel6:
 	VMOVAPS      Y9, 192(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 224(R13)
-	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y3, Y3
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7776(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y3, Y3
 	VPADDD       Y0, Y4, Y4
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VSUBPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 256(R13)
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       128(R13), Y0, Y3
 	VANDPS       160(R13), Y0, Y8
 	VANDPS       192(R13), Y0, Y9
 	VANDPS       224(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VMOVUPS      vectors<>+8544(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y3, Y3
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -46489,12 +47016,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       128(R13), Y0, Y3
 	VANDPS       160(R13), Y0, Y8
 	VANDPS       192(R13), Y0, Y9
 	VANDPS       224(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VMOVUPS      vectors<>+8544(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y3, Y3
 	VMOVAPS      Y3, 288(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -46503,7 +47030,7 @@ panel6:
 	VMOVAPS      Y9, 352(R13)
 	VCMPPS       $21, Y10, Y0, Y10
 	VMOVAPS      Y10, 384(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      96(R13), Y3
 	VCMPPS       $17, Y0, Y3, Y3
 	VMOVAPS      Y3, 416(R13)
@@ -46513,7 +47040,7 @@ panel6:
 	VMOVAPS      Y3, 480(R13)
 	VCMPPS       $17, Y0, Y5, Y3
 	VMOVAPS      Y3, 512(R13)
-	VMOVUPS      vectors<>+7840(SB), Y3              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y3              // 1.152922e+18
 	VMOVAPS      416(R13), Y8
 	VBLENDVPS    Y8, Y3, Y0, Y8
 	VMOVAPS      448(R13), Y9
@@ -46526,7 +47053,7 @@ panel6:
 	VMULPS       Y9, Y1, Y9
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y0, Y5, Y0
-	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y3              // 0x4afb0d
 	VPADDD       Y3, Y8, Y8
 	VMOVAPS      Y8, 544(R13)
 	VPADDD       Y3, Y9, Y9
@@ -46541,29 +47068,29 @@ panel6:
 	VPSRLD       $23, Y10, Y8
 	VMOVAPS      608(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+8416(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 640(R13)
-	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 672(R13)
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 704(R13)
-	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 736(R13)
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       544(R13), Y0, Y3
 	VANDPS       576(R13), Y0, Y8
 	VANDPS       Y0, Y10, Y10
 	VANDPS       608(R13), Y0, Y0
-	VMOVUPS      vectors<>+7776(SB), Y9              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y9              // 0x3f3504f3
 	VPADDD       Y9, Y3, Y3
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y0, Y9
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y3, Y3
 	VMOVAPS      Y3, 544(R13)
 	VSUBPS       Y0, Y8, Y8
@@ -46572,7 +47099,7 @@ panel6:
 	VMOVAPS      Y10, 608(R13)
 	VSUBPS       Y0, Y9, Y0
 	VMOVAPS      Y0, 768(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       416(R13), Y0, Y3
 	VANDPS       448(R13), Y0, Y8
 	VANDPS       480(R13), Y0, Y9
@@ -46589,10 +47116,10 @@ panel6:
 	VMOVAPS      736(R13), Y3
 	VSUBPS       Y0, Y3, Y0
 	VMOVAPS      96(R13), Y3
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y3     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y2, Y9     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y5, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y3     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y5, Y10    // +Inf
 	VMOVAPS      96(R13), Y11
 	VBLENDVPS    Y3, 416(R13), Y11, Y11
 	VBLENDVPS    Y8, 448(R13), Y1, Y8
@@ -46606,22 +47133,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y3       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y2, Y8       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y9       // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y11, Y11    // NaN
 	VMOVAPS      416(R13), Y0
-	VBLENDVPS    Y3, vectors<>+7936(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y3, vectors<>+8672(SB), Y0, Y0      // NaN
 	VMOVAPS      448(R13), Y3
-	VBLENDVPS    Y8, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y8, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      480(R13), Y8
-	VBLENDVPS    Y9, vectors<>+7936(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+8672(SB), Y8, Y8      // NaN
 	VMOVAPS      96(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
-	VBLENDVPS    Y9, vectors<>+7968(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y0, Y0      // -Inf
-	VBLENDVPS    Y2, vectors<>+7968(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y9, vectors<>+8704(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y2, vectors<>+8704(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y8, Y8      // -Inf
 	VMOVAPS      256(R13), Y1
 	VMOVAPS      288(R13), Y2
 	VBLENDVPS    Y2, 544(R13), Y1, Y1
@@ -46650,7 +47177,7 @@ panel6:
 	VMOVAPS      Y0, 224(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       256(R13), Y0, Y1
 	VADDPS       Y0, Y4, Y2
 	VADDPS       Y0, Y6, Y3
@@ -46664,8 +47191,8 @@ usual7:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y11, Y14
@@ -46673,7 +47200,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y5, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -46686,7 +47213,7 @@ usual7:
 	VFMADD231PS  Y14, Y2, Y4
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6931472
+	VMOVUPS      vectors<>+8864(SB), Y0              // 0.6931472
 	VFMADD231PS  128(R13), Y0, Y13
 	VFMADD231PS  160(R13), Y0, Y4
 	VFMADD231PS  192(R13), Y0, Y6
@@ -48186,12 +48713,12 @@ panel6:
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       Y1, Y5, Y5
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y1
-	VMOVUPS      vectors<>+7104(SB), Y2              // 1
+	VMOVUPS      vectors<>+7840(SB), Y2              // 1
 	MOVQ         256(R13), R14
 	VMOVUPS      (R14), Y3
 	VCMPPS       $17, Y5, Y0, Y5
@@ -48229,7 +48756,7 @@ panel6:
 	VMULPS       Y13, Y1, Y13
 	VMULPS       Y14, Y2, Y14
 	VMULPS       Y15, Y4, Y15
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VCMPPS       $17, Y12, Y5, Y5
 	VCMPPS       $17, Y13, Y6, Y6
 	VCMPPS       $17, Y14, Y7, Y7
@@ -48238,7 +48765,7 @@ panel6:
 	VBLENDVPS    Y6, Y0, Y13, Y13
 	VBLENDVPS    Y7, Y0, Y14, Y14
 	VBLENDVPS    Y3, Y0, Y15, Y15
-	VMOVUPS      vectors<>+8160(SB), Y0              // -1
+	VMOVUPS      vectors<>+8896(SB), Y0              // -1
 	VCMPPS       $17, Y0, Y12, Y1
 	VCMPPS       $17, Y0, Y13, Y2
 	VCMPPS       $17, Y0, Y14, Y3
@@ -48497,12 +49024,12 @@ panel6:
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       Y1, Y5, Y5
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y1
-	VMOVUPS      vectors<>+7104(SB), Y2              // 1
+	VMOVUPS      vectors<>+7840(SB), Y2              // 1
 	MOVQ         256(R13), R14
 	VMOVUPS      (R14), Y3
 	VCMPPS       $17, Y5, Y0, Y5
@@ -48545,7 +49072,7 @@ panel6:
 	VFMADD213PS  Y13, Y0, Y13
 	VFMADD213PS  Y14, Y0, Y14
 	VFMADD213PS  Y15, Y0, Y15
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VCMPPS       $17, Y12, Y5, Y5
 	VCMPPS       $17, Y13, Y6, Y6
 	VCMPPS       $17, Y14, Y7, Y7
@@ -48554,7 +49081,7 @@ panel6:
 	VBLENDVPS    Y6, Y0, Y13, Y13
 	VBLENDVPS    Y7, Y0, Y14, Y14
 	VBLENDVPS    Y3, Y0, Y15, Y15
-	VMOVUPS      vectors<>+8160(SB), Y0              // -1
+	VMOVUPS      vectors<>+8896(SB), Y0              // -1
 	VCMPPS       $17, Y0, Y12, Y1
 	VCMPPS       $17, Y0, Y13, Y2
 	VCMPPS       $17, Y0, Y14, Y3
@@ -49516,7 +50043,7 @@ panel6:
 	MOVQ         128(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
 	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -49984,7 +50511,7 @@ panel6:
 	VMOVUPS      96(R8), Y3
 	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y0
 	VANDPS       Y4, Y1, Y1
 	VANDPS       Y4, Y2, Y2
@@ -52396,7 +52923,7 @@ panel6:
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       Y1, Y5, Y5
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
@@ -53728,13 +54255,13 @@ panel6:
 	VMOVAPS      Y0, 352(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       128(R13), Y0, Y1
 	VANDPS       160(R13), Y0, Y2
 	VANDPS       192(R13), Y0, Y3
 	VANDPS       224(R13), Y0, Y0
 	VMOVAPS      Y0, 384(R13)
-	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y5
 	VPADDD       Y0, Y3, Y6
@@ -53743,12 +54270,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y0, Y10
-	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 416(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -53757,27 +54284,27 @@ panel6:
 	VMOVAPS      Y9, 480(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 512(R13)
-	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7776(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y4, Y4
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y11             // 125
+	VMOVUPS      vectors<>+8544(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -53789,12 +54316,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y11             // 125
+	VMOVUPS      vectors<>+8544(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 544(R13)
 	VCMPPS       $21, Y11, Y9, Y9
@@ -53803,7 +54330,7 @@ panel6:
 	VMOVAPS      Y10, 608(R13)
 	VCMPPS       $21, Y11, Y0, Y11
 	VMOVAPS      Y11, 640(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VCMPPS       $17, Y0, Y1, Y8
 	VMOVAPS      Y8, 672(R13)
 	VCMPPS       $17, Y0, Y2, Y8
@@ -53813,7 +54340,7 @@ panel6:
 	VMOVAPS      384(R13), Y8
 	VCMPPS       $17, Y0, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
-	VMOVUPS      vectors<>+7840(SB), Y8              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y8              // 1.152922e+18
 	VMOVAPS      672(R13), Y9
 	VBLENDVPS    Y9, Y8, Y0, Y9
 	VMOVAPS      704(R13), Y10
@@ -53826,7 +54353,7 @@ panel6:
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y11, Y3, Y11
 	VMULPS       384(R13), Y0, Y0
-	VMOVUPS      vectors<>+7648(SB), Y8              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y8              // 0x4afb0d
 	VPADDD       Y8, Y9, Y9
 	VMOVAPS      Y9, 800(R13)
 	VPADDD       Y8, Y10, Y10
@@ -53841,29 +54368,29 @@ panel6:
 	VPSRLD       $23, Y11, Y9
 	VMOVAPS      864(R13), Y10
 	VPSRLD       $23, Y10, Y10
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+8416(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 896(R13)
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 928(R13)
-	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 960(R13)
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 992(R13)
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       800(R13), Y0, Y8
 	VANDPS       832(R13), Y0, Y9
 	VANDPS       Y0, Y11, Y11
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7776(SB), Y10             // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y10             // 0x3f3504f3
 	VPADDD       Y10, Y8, Y8
 	VPADDD       Y10, Y9, Y9
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y10, Y0, Y10
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y8, Y8
 	VMOVAPS      Y8, 800(R13)
 	VSUBPS       Y0, Y9, Y9
@@ -53872,7 +54399,7 @@ panel6:
 	VMOVAPS      Y11, 864(R13)
 	VSUBPS       Y0, Y10, Y0
 	VMOVAPS      Y0, 1024(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       672(R13), Y0, Y8
 	VANDPS       704(R13), Y0, Y9
 	VANDPS       736(R13), Y0, Y10
@@ -53888,11 +54415,11 @@ panel6:
 	VMOVAPS      Y10, 736(R13)
 	VMOVAPS      992(R13), Y8
 	VSUBPS       Y0, Y8, Y0
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y2, Y9     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y10    // +Inf
 	VMOVAPS      384(R13), Y11
-	VCMPPS       $17, vectors<>+7904(SB), Y11, Y11   // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y11, Y11   // +Inf
 	VBLENDVPS    Y8, 672(R13), Y1, Y8
 	VBLENDVPS    Y9, 704(R13), Y2, Y9
 	VMOVAPS      Y9, 672(R13)
@@ -53906,22 +54433,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y10      // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $17, vectors<>+32(SB), Y11, Y11     // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y8, Y8      // NaN
 	VMOVAPS      672(R13), Y0
-	VBLENDVPS    Y9, vectors<>+7936(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y9, vectors<>+8672(SB), Y0, Y0      // NaN
 	VMOVAPS      704(R13), Y9
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y9, Y9     // NaN
 	VMOVAPS      736(R13), Y10
-	VBLENDVPS    Y11, vectors<>+7936(SB), Y10, Y10   // NaN
+	VBLENDVPS    Y11, vectors<>+8672(SB), Y10, Y10   // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $0, vectors<>+32(SB), Y11, Y11      // 0
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+7968(SB), Y0, Y0      // -Inf
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
-	VBLENDVPS    Y11, vectors<>+7968(SB), Y10, Y10   // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+8704(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y11, vectors<>+8704(SB), Y10, Y10   // -Inf
 	VMOVAPS      544(R13), Y1
 	VBLENDVPS    Y1, 800(R13), Y4, Y4
 	VMOVAPS      576(R13), Y1
@@ -53948,7 +54475,7 @@ panel6:
 	VMOVAPS      Y0, 512(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -54021,8 +54548,8 @@ usual7:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+8192(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+8224(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+8928(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+8960(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -54030,17 +54557,17 @@ usual7:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8256(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+8992(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+8288(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+9024(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8320(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+9056(SB), Y0              // 0.6666667
 	VMOVAPS      768(R13), Y5
 	VFMADD213PS  384(R13), Y0, Y5
 	VFMADD213PS  544(R13), Y0, Y13
@@ -54050,37 +54577,37 @@ usual7:
 	VFMADD231PS  672(R13), Y10, Y13
 	VFMADD231PS  704(R13), Y11, Y14
 	VFMADD231PS  736(R13), Y4, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y4              // 0.6931458
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
 	VMULPS       480(R13), Y4, Y9
 	VMULPS       512(R13), Y4, Y4
-	VMOVUPS      vectors<>+7360(SB), Y10             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y10             // 1.428607e-06
 	VFMADD231PS  416(R13), Y10, Y5
 	VFMADD231PS  448(R13), Y10, Y13
 	VFMADD231PS  480(R13), Y10, Y14
 	VFMADD231PS  512(R13), Y10, Y0
-	VMOVUPS      vectors<>+7200(SB), Y10             // 2
+	VMOVUPS      vectors<>+7936(SB), Y10             // 2
 	VFMADD213PS  Y6, Y1, Y10
-	VMOVUPS      vectors<>+7200(SB), Y11             // 2
+	VMOVUPS      vectors<>+7936(SB), Y11             // 2
 	VFMADD213PS  Y7, Y2, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 2
+	VMOVUPS      vectors<>+7936(SB), Y12             // 2
 	VFMADD213PS  Y9, Y3, Y12
-	VMOVUPS      vectors<>+7200(SB), Y15             // 2
+	VMOVUPS      vectors<>+7936(SB), Y15             // 2
 	VFMADD213PS  Y4, Y8, Y15
 	VSUBPS       Y10, Y6, Y6
 	VSUBPS       Y11, Y7, Y7
 	VSUBPS       Y12, Y9, Y9
 	VSUBPS       Y15, Y4, Y4
-	VFMADD231PS  vectors<>+7200(SB), Y1, Y6          // 2
-	VFMADD231PS  vectors<>+7200(SB), Y2, Y7          // 2
-	VFMADD231PS  vectors<>+7200(SB), Y3, Y9          // 2
-	VFMADD231PS  vectors<>+7200(SB), Y8, Y4          // 2
+	VFMADD231PS  vectors<>+7936(SB), Y1, Y6          // 2
+	VFMADD231PS  vectors<>+7936(SB), Y2, Y7          // 2
+	VFMADD231PS  vectors<>+7936(SB), Y3, Y9          // 2
+	VFMADD231PS  vectors<>+7936(SB), Y8, Y4          // 2
 	VADDPS       Y6, Y5, Y6
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+8320(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+9056(SB), Y0              // 0.6666667
 	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      672(R13), Y2
@@ -54130,17 +54657,17 @@ usual7:
 	VMOVAPS      Y12, 480(R13)
 	VADDPS       Y15, Y13, Y15
 	VMOVAPS      Y15, 512(R13)
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VMOVAPS      Y7, 544(R13)
 	VMOVAPS      Y7, 576(R13)
 	VMOVAPS      Y7, 608(R13)
 	VMOVAPS      Y7, 640(R13)
-	VMOVUPS      vectors<>+7136(SB), Y7              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y7              // all but the sign
 	VANDPS       384(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y9
 	VANDPS       Y7, Y4, Y10
 	VANDPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+8096(SB), Y11             // 1000
+	VMOVUPS      vectors<>+8832(SB), Y11             // 1000
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -54166,12 +54693,12 @@ usual7:
 
 	// A power of a negative number, or one that is out of range.
 	VMOVUPS      vectors<>+32(SB), Y7                // 0
-	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y8              // all but the sign
 	VANDPS       384(R13), Y8, Y9
 	VANDPS       Y8, Y0, Y10
 	VANDPS       Y8, Y4, Y11
 	VANDPS       Y8, Y6, Y8
-	VMOVUPS      vectors<>+8096(SB), Y12             // 1000
+	VMOVUPS      vectors<>+8832(SB), Y12             // 1000
 	VCMPPS       $17, Y12, Y9, Y9
 	VCMPPS       $17, Y12, Y10, Y10
 	VCMPPS       $17, Y12, Y11, Y11
@@ -54203,12 +54730,12 @@ usual7:
 	VANDPS       Y0, Y2, Y0
 	VANDPS       Y4, Y3, Y4
 	VANDPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       256(R13), Y1, Y2
 	VMULPS       288(R13), Y1, Y3
 	VMULPS       320(R13), Y1, Y5
 	VMULPS       352(R13), Y1, Y1
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VROUNDPS     $8, Y2, Y9
 	VROUNDPS     $8, Y3, Y10
 	VROUNDPS     $8, Y5, Y11
@@ -54221,7 +54748,7 @@ usual7:
 	VANDPS       160(R13), Y3, Y3
 	VANDPS       192(R13), Y5, Y5
 	VANDPS       224(R13), Y1, Y1
-	VMOVUPS      vectors<>+7552(SB), Y9              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y9              // the sign bit
 	VANDPS       Y9, Y2, Y2
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y5, Y5
@@ -54242,11 +54769,11 @@ usual7:
 	VCMPPS       $17, Y7, Y3, Y3
 	VMOVAPS      224(R13), Y5
 	VCMPPS       $17, Y7, Y5, Y7
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
-	VBLENDVPS    Y1, vectors<>+7936(SB), Y5, Y1      // NaN
-	VBLENDVPS    Y2, vectors<>+7936(SB), Y5, Y2      // NaN
-	VBLENDVPS    Y3, vectors<>+7936(SB), Y5, Y3      // NaN
-	VBLENDVPS    Y7, vectors<>+7936(SB), Y5, Y5      // NaN
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
+	VBLENDVPS    Y1, vectors<>+8672(SB), Y5, Y1      // NaN
+	VBLENDVPS    Y2, vectors<>+8672(SB), Y5, Y2      // NaN
+	VBLENDVPS    Y3, vectors<>+8672(SB), Y5, Y3      // NaN
+	VBLENDVPS    Y7, vectors<>+8672(SB), Y5, Y5      // NaN
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $3, 256(R13), Y7, Y7
 	VMOVAPS      160(R13), Y8
@@ -54267,28 +54794,28 @@ usual7:
 	VBLENDVPS    Y12, 704(R13), Y2, Y2
 	VBLENDVPS    Y13, 736(R13), Y3, Y3
 	VBLENDVPS    Y14, 768(R13), Y5, Y5
-	VBLENDVPS    Y7, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y7, vectors<>+8672(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 544(R13)
-	VBLENDVPS    Y8, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y8, vectors<>+8672(SB), Y2, Y2      // NaN
 	VMOVAPS      Y2, 576(R13)
-	VBLENDVPS    Y9, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y9, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      Y3, 608(R13)
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y5, Y5     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y5, Y5     // NaN
 	VMOVAPS      Y5, 640(R13)
 
 usual8:
-	VMOVUPS      vectors<>+7584(SB), Y1              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y1              // 88.86147
 	VMINPS       384(R13), Y1, Y2
 	VMINPS       Y0, Y1, Y0
 	VMINPS       Y4, Y1, Y4
 	VMINPS       Y6, Y1, Y6
-	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y1              // -88.02969
 	VMAXPS       Y2, Y1, Y2
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y4, Y1, Y4
 	VMAXPS       Y6, Y1, Y6
-	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y3              // 1.258304e+07
 	VMOVAPS      Y2, Y5
 	VFMADD213PS  Y3, Y1, Y5
 	VMOVAPS      Y0, Y7
@@ -54300,12 +54827,12 @@ usual8:
 	VSUBPS       Y3, Y7, Y10
 	VSUBPS       Y3, Y8, Y11
 	VSUBPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7328(SB), Y12             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y12             // 0.6931458
 	VFNMADD231PS Y12, Y9, Y2
 	VFNMADD231PS Y12, Y10, Y0
 	VFNMADD231PS Y12, Y11, Y4
 	VFNMADD231PS Y12, Y3, Y6
-	VMOVUPS      vectors<>+7360(SB), Y12             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y12             // 1.428607e-06
 	VFNMADD231PS Y12, Y9, Y2
 	VFNMADD231PS Y12, Y10, Y0
 	VFNMADD231PS Y12, Y11, Y4
@@ -54314,8 +54841,8 @@ usual8:
 	VADDPS       448(R13), Y0, Y0
 	VADDPS       480(R13), Y4, Y4
 	VADDPS       512(R13), Y6, Y6
-	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y9              // 0.008375129
 	VMOVAPS      Y3, Y10
 	VFMADD213PS  Y9, Y2, Y10
 	VMOVAPS      Y3, Y11
@@ -54323,22 +54850,22 @@ usual8:
 	VMOVAPS      Y3, Y12
 	VFMADD213PS  Y9, Y4, Y12
 	VFMADD231PS  Y6, Y3, Y9
-	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y3              // 0.04166622
 	VFMADD213PS  Y3, Y2, Y10
 	VFMADD213PS  Y3, Y0, Y11
 	VFMADD213PS  Y3, Y4, Y12
 	VFMADD231PS  Y6, Y9, Y3
-	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y2, Y10
 	VFMADD213PS  Y9, Y0, Y11
 	VFMADD213PS  Y9, Y4, Y12
 	VFMADD231PS  Y6, Y3, Y9
-	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y3              // 0.5
 	VFMADD213PS  Y3, Y2, Y10
 	VFMADD213PS  Y3, Y0, Y11
 	VFMADD213PS  Y3, Y4, Y12
 	VFMADD231PS  Y6, Y9, Y3
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD213PS  Y9, Y2, Y10
 	VFMADD213PS  Y9, Y0, Y11
 	VFMADD213PS  Y9, Y4, Y12
@@ -54351,7 +54878,7 @@ usual8:
 	VPSLLD       $23, Y7, Y7
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+7616(SB), Y3              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y3              // 1.701412e+38
 	VPMINUD      Y3, Y5, Y10
 	VPMINUD      Y3, Y7, Y11
 	VPMINUD      Y3, Y8, Y12
@@ -54838,7 +55365,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -55090,7 +55617,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -55249,7 +55776,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -55381,7 +55908,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -55644,18 +56171,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7584(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+7232(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -55667,18 +56194,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -55686,22 +56213,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -55714,7 +56241,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -55862,18 +56389,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+8352(SB), Y5              // -50
+	VMOVUPS      vectors<>+9088(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+8384(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+9120(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+8416(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+9152(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -55885,18 +56412,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+8448(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8480(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+9184(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+9216(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -55904,17 +56431,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+8512(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+9248(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+8544(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+9280(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -55931,7 +56458,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+8576(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -56080,7 +56607,7 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -56089,12 +56616,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -56103,28 +56630,28 @@ panel6:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7776(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VMOVUPS      vectors<>+8544(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -56136,12 +56663,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+7808(SB), Y10             // 125
+	VMOVUPS      vectors<>+8544(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -56150,7 +56677,7 @@ panel6:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VMOVAPS      32(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 352(R13)
@@ -56160,7 +56687,7 @@ panel6:
 	VMOVAPS      Y4, 416(R13)
 	VCMPPS       $17, Y3, Y2, Y4
 	VMOVAPS      Y4, 448(R13)
-	VMOVUPS      vectors<>+7840(SB), Y4              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y4              // 1.152922e+18
 	VMOVAPS      352(R13), Y8
 	VBLENDVPS    Y8, Y4, Y3, Y8
 	VMOVAPS      384(R13), Y9
@@ -56173,7 +56700,7 @@ panel6:
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       Y4, Y8, Y8
 	VMOVAPS      Y8, 480(R13)
 	VPADDD       Y4, Y9, Y9
@@ -56188,29 +56715,29 @@ panel6:
 	VPSRLD       $23, Y10, Y8
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VORPS        vectors<>+8416(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+8416(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 576(R13)
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 608(R13)
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 640(R13)
-	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 672(R13)
-	VMOVUPS      vectors<>+7744(SB), Y3              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y3              // 0x7fffff
 	VANDPS       480(R13), Y3, Y4
 	VANDPS       512(R13), Y3, Y8
 	VANDPS       Y3, Y10, Y10
 	VANDPS       544(R13), Y3, Y3
-	VMOVUPS      vectors<>+7776(SB), Y9              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y9              // 0x3f3504f3
 	VPADDD       Y9, Y4, Y4
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y3, Y9
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VSUBPS       Y3, Y8, Y8
@@ -56219,7 +56746,7 @@ panel6:
 	VMOVAPS      Y10, 544(R13)
 	VSUBPS       Y3, Y9, Y3
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+7872(SB), Y3              // 60
+	VMOVUPS      vectors<>+8608(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -56236,10 +56763,10 @@ panel6:
 	VMOVAPS      672(R13), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      32(R13), Y4
-	VCMPPS       $17, vectors<>+7904(SB), Y4, Y4     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+7904(SB), Y2, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y2, Y10    // +Inf
 	VMOVAPS      32(R13), Y11
 	VBLENDVPS    Y4, 352(R13), Y11, Y11
 	VBLENDVPS    Y8, 384(R13), Y0, Y8
@@ -56253,22 +56780,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
-	VBLENDVPS    Y3, vectors<>+7936(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y3, vectors<>+8672(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+7936(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+8672(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+7936(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+8672(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPS    Y9, vectors<>+7968(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+7968(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y9, vectors<>+8704(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+8704(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -56297,7 +56824,7 @@ panel6:
 	VMOVAPS      Y0, 160(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -56311,8 +56838,8 @@ usual7:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -56320,7 +56847,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -56333,7 +56860,7 @@ usual7:
 	VFMADD231PS  Y14, Y2, Y5
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6931472
+	VMOVUPS      vectors<>+8864(SB), Y0              // 0.6931472
 	VFMADD231PS  64(R13), Y0, Y13
 	VFMADD231PS  96(R13), Y0, Y5
 	VFMADD231PS  128(R13), Y0, Y6
@@ -56472,7 +56999,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -56481,7 +57008,7 @@ panel6:
 	VMOVAPS      Y5, 96(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 128(R13)
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       32(R13), Y4, Y5
 	VPADDD       64(R13), Y4, Y6
 	VPADDD       96(R13), Y4, Y7
@@ -56490,12 +57017,12 @@ panel6:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 160(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -56504,9 +57031,9 @@ panel6:
 	VMOVAPS      Y10, 224(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 256(R13)
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
-	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
+	VMOVUPS      vectors<>+8352(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+8640(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -56524,12 +57051,12 @@ panel6:
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
 	VMOVAPS      Y8, 288(R13)
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y5              // 125
+	VMOVUPS      vectors<>+8544(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -56541,12 +57068,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y5              // 125
+	VMOVUPS      vectors<>+8544(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
 	VCMPPS       $21, Y5, Y2, Y2
@@ -56555,7 +57082,7 @@ panel6:
 	VMOVAPS      Y3, 384(R13)
 	VCMPPS       $21, Y5, Y0, Y5
 	VMOVAPS      Y5, 416(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 448(R13)
@@ -56568,7 +57095,7 @@ panel6:
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 544(R13)
-	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y1              // 1.152922e+18
 	VMOVAPS      448(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      480(R13), Y3
@@ -56581,7 +57108,7 @@ panel6:
 	VMULPS       64(R13), Y3, Y3
 	VMULPS       96(R13), Y5, Y5
 	VMULPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
@@ -56590,26 +57117,26 @@ panel6:
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y5, Y7
 	VPSRLD       $23, Y1, Y8
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+8416(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 576(R13)
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 608(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -56618,7 +57145,7 @@ panel6:
 	VMOVAPS      Y5, 672(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
@@ -56628,7 +57155,7 @@ panel6:
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+7904(SB), Y5              // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y5              // +Inf
 	VMOVAPS      32(R13), Y6
 	VCMPPS       $17, Y5, Y6, Y6
 	VMOVAPS      64(R13), Y7
@@ -56653,10 +57180,10 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y5, vectors<>+7936(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+7936(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y5, vectors<>+8672(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+8672(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y5
@@ -56665,10 +57192,10 @@ panel6:
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+7968(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+8704(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+8704(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
 	VBLENDVPS    Y0, 608(R13), Y4, Y4
 	VMOVAPS      352(R13), Y0
@@ -56697,7 +57224,7 @@ panel6:
 	VMOVAPS      Y0, 256(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -56711,8 +57238,8 @@ usual7:
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
@@ -56720,7 +57247,7 @@ usual7:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
@@ -56734,13 +57261,13 @@ usual7:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y4          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y4, (R10)
@@ -56878,8 +57405,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8608(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+8640(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+9344(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+9376(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -56893,7 +57420,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8672(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+9408(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -56901,22 +57428,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8704(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+9440(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8736(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+9472(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8768(SB), Y15             // 32768
+	VMOVUPS      vectors<>+9504(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -56928,11 +57455,11 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+7872(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8800(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -56944,9 +57471,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -56956,9 +57483,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -56972,19 +57499,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8640(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9376(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8672(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8800(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -56995,9 +57522,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57006,9 +57533,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57021,19 +57548,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8640(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9376(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8800(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -57043,9 +57570,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57054,9 +57581,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57069,18 +57596,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+8640(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9376(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8800(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -57090,9 +57617,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57101,9 +57628,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57116,13 +57643,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+8640(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9376(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8672(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -57130,8 +57657,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8864(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8896(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+9600(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+9632(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -57139,7 +57666,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8928(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+9664(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -57152,8 +57679,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8960(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8992(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+9696(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+9728(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -57161,17 +57688,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+9024(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+9760(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+9056(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9792(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -57190,7 +57717,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -57337,8 +57864,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8608(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+9088(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+9344(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+9824(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -57352,7 +57879,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8672(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+9408(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -57360,22 +57887,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8704(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+9440(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8736(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+9472(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8768(SB), Y15             // 32768
+	VMOVUPS      vectors<>+9504(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -57387,11 +57914,11 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+7872(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8800(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -57403,9 +57930,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57415,9 +57942,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57431,19 +57958,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+9088(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9824(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8672(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8800(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -57454,9 +57981,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57465,9 +57992,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57480,19 +58007,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+9088(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9824(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8800(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -57502,9 +58029,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57513,9 +58040,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57528,18 +58055,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+9088(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9824(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8672(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8768(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7872(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+9504(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8800(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+9536(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -57549,9 +58076,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8576(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+9312(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8832(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -57560,9 +58087,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8576(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+9312(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8832(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+9568(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -57575,13 +58102,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+9088(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9824(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8672(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+9408(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -57589,8 +58116,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8864(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8896(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+9600(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+9632(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -57598,7 +58125,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8928(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+9664(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -57611,8 +58138,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8960(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8992(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+9696(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+9728(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -57620,17 +58147,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+9024(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+9760(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+9056(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9792(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -57649,7 +58176,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -57793,7 +58320,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -57802,7 +58329,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+7200(SB), Y8              // 2
+	VMOVUPS      vectors<>+7936(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -57815,18 +58342,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+8640(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+9376(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+9120(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -57835,8 +58362,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8896(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+9632(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -57844,7 +58371,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8928(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+9664(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -57857,8 +58384,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8992(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+9728(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -57866,17 +58393,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+9024(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+9760(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+9056(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9792(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -57895,7 +58422,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -58038,7 +58565,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -58047,7 +58574,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+7200(SB), Y8              // 2
+	VMOVUPS      vectors<>+7936(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -58060,18 +58587,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+9088(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+9824(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+9120(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -58080,8 +58607,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8896(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+9632(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -58089,7 +58616,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8928(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+9664(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -58102,8 +58629,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8992(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+9728(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -58111,17 +58638,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+9024(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+9760(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+9056(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9792(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -58140,7 +58667,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -58284,12 +58811,12 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9152(SB), Y7              // 25
+	VMOVUPS      vectors<>+9888(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -58298,13 +58825,13 @@ panel6:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+8384(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+9120(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8416(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+9152(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -58316,18 +58843,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+9184(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+9216(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -58335,17 +58862,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+9248(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8544(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+9280(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -58362,7 +58889,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8576(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -58375,7 +58902,7 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -58384,7 +58911,7 @@ panel6:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -58528,18 +59055,18 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8384(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+9120(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8416(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+9152(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -58551,18 +59078,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+9184(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+9216(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -58570,17 +59097,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+9248(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8544(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+9280(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -58597,7 +59124,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8576(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -58610,13 +59137,13 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+9184(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+9920(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+7200(SB), Y7              // 2
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7936(SB), Y7              // 2
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -58632,7 +59159,7 @@ panel6:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+7552(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -58771,18 +59298,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+8384(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+9120(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+8416(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+9152(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -58794,18 +59321,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+8448(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8480(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+9184(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+9216(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -58813,17 +59340,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+8512(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+9248(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+8544(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+9280(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -58840,7 +59367,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+8576(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -58853,7 +59380,7 @@ panel6:
 	VADDPS       Y11, Y11, Y11
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y13, Y13, Y13
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VADDPS       Y1, Y10, Y10
 	VADDPS       Y1, Y11, Y11
 	VADDPS       Y1, Y12, Y12
@@ -59001,12 +59528,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7200(SB), Y4              // 2
+	VMOVUPS      vectors<>+7936(SB), Y4              // 2
 	VMOVAPS      Y1, Y5
 	VFNMADD213PS Y4, Y4, Y5
 	VMOVAPS      Y2, Y6
@@ -59023,7 +59550,7 @@ panel6:
 	VMULPS       Y2, Y2, Y12
 	VMULPS       Y3, Y3, Y13
 	VMULPS       Y0, Y0, Y14
-	VMOVUPS      vectors<>+8576(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y15             // 0.25
 	VMULPS       Y15, Y5, Y5
 	VMULPS       Y15, Y6, Y6
 	VMULPS       Y15, Y7, Y7
@@ -59032,8 +59559,8 @@ panel6:
 	VMINPS       Y6, Y12, Y6
 	VMINPS       Y7, Y13, Y7
 	VMINPS       Y15, Y14, Y15
-	VMOVUPS      vectors<>+9216(SB), Y4              // 0.03820645
-	VMOVUPS      vectors<>+9248(SB), Y11             // 0.02649428
+	VMOVUPS      vectors<>+9952(SB), Y4              // 0.03820645
+	VMOVUPS      vectors<>+9984(SB), Y11             // 0.02649428
 	VMOVAPS      Y4, Y12
 	VFMADD213PS  Y11, Y5, Y12
 	VMOVAPS      Y4, Y13
@@ -59041,17 +59568,17 @@ panel6:
 	VMOVAPS      Y4, Y14
 	VFMADD213PS  Y11, Y7, Y14
 	VFMADD231PS  Y15, Y4, Y11
-	VMOVUPS      vectors<>+9280(SB), Y4              // 0.0450107
+	VMOVUPS      vectors<>+10016(SB), Y4             // 0.0450107
 	VFMADD213PS  Y4, Y5, Y12
 	VFMADD213PS  Y4, Y6, Y13
 	VFMADD213PS  Y4, Y7, Y14
 	VFMADD231PS  Y15, Y11, Y4
-	VMOVUPS      vectors<>+9312(SB), Y11             // 0.07498809
+	VMOVUPS      vectors<>+10048(SB), Y11            // 0.07498809
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD213PS  Y11, Y7, Y14
 	VFMADD231PS  Y15, Y4, Y11
-	VMOVUPS      vectors<>+9344(SB), Y4              // 0.1666667
+	VMOVUPS      vectors<>+10080(SB), Y4             // 0.1666667
 	VFMADD213PS  Y4, Y5, Y12
 	VFMADD213PS  Y4, Y6, Y13
 	VFMADD213PS  Y4, Y7, Y14
@@ -59060,7 +59587,7 @@ panel6:
 	VMULPS       Y13, Y6, Y13
 	VMULPS       Y14, Y7, Y14
 	VMULPS       Y4, Y15, Y4
-	VMOVUPS      vectors<>+7520(SB), Y5              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y5              // 0.5
 	VCMPPS       $17, Y1, Y5, Y6
 	VCMPPS       $17, Y2, Y5, Y7
 	VCMPPS       $17, Y3, Y5, Y11
@@ -59077,7 +59604,7 @@ panel6:
 	VCMPPS       $17, Y2, Y5, Y2
 	VCMPPS       $17, Y3, Y5, Y3
 	VCMPPS       $17, Y0, Y5, Y0
-	VMOVUPS      vectors<>+8672(SB), Y4              // 1.570796
+	VMOVUPS      vectors<>+9408(SB), Y4              // 1.570796
 	VSUBPS       Y8, Y4, Y5
 	VSUBPS       Y9, Y4, Y6
 	VSUBPS       Y10, Y4, Y7
@@ -59086,7 +59613,7 @@ panel6:
 	VBLENDVPS    Y2, Y6, Y9, Y9
 	VBLENDVPS    Y3, Y7, Y10, Y10
 	VBLENDVPS    Y0, Y4, Y15, Y15
-	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -59230,12 +59757,12 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7200(SB), Y7              // 2
+	VMOVUPS      vectors<>+7936(SB), Y7              // 2
 	VMOVAPS      Y4, Y8
 	VFNMADD213PS Y7, Y7, Y8
 	VMOVAPS      Y5, Y9
@@ -59255,7 +59782,7 @@ panel6:
 	VMULPS       Y5, Y5, Y12
 	VMULPS       Y6, Y6, Y13
 	VMULPS       Y3, Y3, Y14
-	VMOVUPS      vectors<>+8576(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y15             // 0.25
 	VMULPS       Y15, Y8, Y8
 	VMULPS       Y15, Y9, Y9
 	VMULPS       Y15, Y10, Y10
@@ -59264,8 +59791,8 @@ panel6:
 	VMINPS       Y9, Y12, Y9
 	VMINPS       Y10, Y13, Y10
 	VMINPS       Y15, Y14, Y15
-	VMOVUPS      vectors<>+9216(SB), Y7              // 0.03820645
-	VMOVUPS      vectors<>+9248(SB), Y11             // 0.02649428
+	VMOVUPS      vectors<>+9952(SB), Y7              // 0.03820645
+	VMOVUPS      vectors<>+9984(SB), Y11             // 0.02649428
 	VMOVAPS      Y7, Y12
 	VFMADD213PS  Y11, Y8, Y12
 	VMOVAPS      Y7, Y13
@@ -59273,17 +59800,17 @@ panel6:
 	VMOVAPS      Y7, Y14
 	VFMADD213PS  Y11, Y10, Y14
 	VFMADD231PS  Y15, Y7, Y11
-	VMOVUPS      vectors<>+9280(SB), Y7              // 0.0450107
+	VMOVUPS      vectors<>+10016(SB), Y7             // 0.0450107
 	VFMADD213PS  Y7, Y8, Y12
 	VFMADD213PS  Y7, Y9, Y13
 	VFMADD213PS  Y7, Y10, Y14
 	VFMADD231PS  Y15, Y11, Y7
-	VMOVUPS      vectors<>+9312(SB), Y11             // 0.07498809
+	VMOVUPS      vectors<>+10048(SB), Y11            // 0.07498809
 	VFMADD213PS  Y11, Y8, Y12
 	VFMADD213PS  Y11, Y9, Y13
 	VFMADD213PS  Y11, Y10, Y14
 	VFMADD231PS  Y15, Y7, Y11
-	VMOVUPS      vectors<>+9344(SB), Y7              // 0.1666667
+	VMOVUPS      vectors<>+10080(SB), Y7             // 0.1666667
 	VFMADD213PS  Y7, Y8, Y12
 	VFMADD213PS  Y7, Y9, Y13
 	VFMADD213PS  Y7, Y10, Y14
@@ -59292,7 +59819,7 @@ panel6:
 	VMULPS       Y13, Y9, Y13
 	VMULPS       Y14, Y10, Y14
 	VMULPS       Y7, Y15, Y7
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VCMPPS       $17, Y4, Y8, Y9
 	VCMPPS       $17, Y5, Y8, Y10
 	VCMPPS       $17, Y6, Y8, Y11
@@ -59305,7 +59832,7 @@ panel6:
 	VFMADD213PS  Y10, Y13, Y10
 	VFMADD213PS  Y11, Y14, Y11
 	VFMADD213PS  Y8, Y7, Y8
-	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y12
 	VANDPS       Y7, Y0, Y13
 	VANDPS       Y7, Y1, Y14
@@ -59320,12 +59847,12 @@ panel6:
 	VCMPPS       $17, Y8, Y0, Y0
 	VCMPPS       $17, Y8, Y1, Y1
 	VCMPPS       $17, Y8, Y2, Y8
-	VMOVUPS      vectors<>+9120(SB), Y2              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y2              // 3.141593
 	VANDPS       Y2, Y9, Y9
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
 	VANDPS       Y2, Y8, Y2
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VCMPPS       $17, Y4, Y8, Y4
 	VCMPPS       $17, Y5, Y8, Y5
 	VCMPPS       $17, Y6, Y8, Y6
@@ -59334,7 +59861,7 @@ panel6:
 	VADDPS       Y13, Y0, Y0
 	VADDPS       Y14, Y1, Y1
 	VADDPS       Y7, Y2, Y2
-	VMOVUPS      vectors<>+8672(SB), Y8              // 1.570796
+	VMOVUPS      vectors<>+9408(SB), Y8              // 1.570796
 	VSUBPS       Y12, Y8, Y12
 	VSUBPS       Y13, Y8, Y13
 	VSUBPS       Y14, Y8, Y14
@@ -59481,17 +60008,17 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VANDPS       Y8, Y5, Y5
 	VMOVAPS      Y5, 160(R13)
 	VANDPS       Y8, Y6, Y6
@@ -59500,7 +60027,7 @@ panel6:
 	VMOVAPS      Y7, 224(R13)
 	VANDPS       Y8, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+7200(SB), Y4              // 2
+	VMOVUPS      vectors<>+7936(SB), Y4              // 2
 	VCMPPS       $17, Y4, Y1, Y5
 	VCMPPS       $17, Y4, Y2, Y6
 	VCMPPS       $17, Y4, Y3, Y7
@@ -59512,7 +60039,7 @@ panel6:
 	VMOVAPS      Y7, 320(R13)
 	VANDPS       Y8, Y4, Y8
 	VMOVAPS      Y8, 352(R13)
-	VMOVUPS      vectors<>+9376(SB), Y4              // 1e+30
+	VMOVUPS      vectors<>+10112(SB), Y4             // 1e+30
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -59540,8 +60067,8 @@ panel6:
 	VMULPS       Y9, Y9, Y4
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VMOVUPS      vectors<>+9408(SB), Y8              // -0.05594484
-	VMOVUPS      vectors<>+9440(SB), Y10             // 0.1042917
+	VMOVUPS      vectors<>+10144(SB), Y8             // -0.05594484
+	VMOVUPS      vectors<>+10176(SB), Y10            // 0.1042917
 	VMOVAPS      Y8, Y11
 	VFMADD213PS  Y10, Y0, Y11
 	VMOVAPS      Y8, Y12
@@ -59549,33 +60076,33 @@ panel6:
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y10, Y6, Y13
 	VFMADD231PS  Y7, Y8, Y10
-	VMOVUPS      vectors<>+9472(SB), Y8              // -0.1422822
+	VMOVUPS      vectors<>+10208(SB), Y8             // -0.1422822
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y7, Y10, Y8
-	VMOVUPS      vectors<>+9504(SB), Y10             // 0.1999826
+	VMOVUPS      vectors<>+10240(SB), Y10            // 0.1999826
 	VFMADD213PS  Y10, Y0, Y11
 	VFMADD213PS  Y10, Y4, Y12
 	VFMADD213PS  Y10, Y6, Y13
 	VFMADD231PS  Y7, Y8, Y10
-	VMOVUPS      vectors<>+9536(SB), Y8              // -0.3333332
+	VMOVUPS      vectors<>+10272(SB), Y8             // -0.3333332
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y7, Y10, Y8
-	VMOVUPS      vectors<>+9568(SB), Y10             // 0.7853982
-	VFNMADD213PS vectors<>+8672(SB), Y5, Y10         // 1.570796
+	VMOVUPS      vectors<>+10304(SB), Y10            // 0.7853982
+	VFNMADD213PS vectors<>+9408(SB), Y5, Y10         // 1.570796
 	VMOVAPS      Y10, 384(R13)
-	VMOVUPS      vectors<>+9568(SB), Y5              // 0.7853982
+	VMOVUPS      vectors<>+10304(SB), Y5             // 0.7853982
 	VMOVAPS      288(R13), Y10
-	VFNMADD213PS vectors<>+8672(SB), Y10, Y5         // 1.570796
-	VMOVUPS      vectors<>+9568(SB), Y10             // 0.7853982
+	VFNMADD213PS vectors<>+9408(SB), Y10, Y5         // 1.570796
+	VMOVUPS      vectors<>+10304(SB), Y10            // 0.7853982
 	VMOVAPS      320(R13), Y14
-	VFNMADD213PS vectors<>+8672(SB), Y14, Y10        // 1.570796
-	VMOVUPS      vectors<>+9568(SB), Y14             // 0.7853982
+	VFNMADD213PS vectors<>+9408(SB), Y14, Y10        // 1.570796
+	VMOVUPS      vectors<>+10304(SB), Y14            // 0.7853982
 	VMOVAPS      352(R13), Y15
-	VFNMADD213PS vectors<>+8672(SB), Y15, Y14        // 1.570796
+	VFNMADD213PS vectors<>+9408(SB), Y15, Y14        // 1.570796
 	VMULPS       Y0, Y11, Y0
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y6, Y13, Y6
@@ -59589,7 +60116,7 @@ panel6:
 	VFMADD231PS  192(R13), Y5, Y9
 	VFMADD231PS  224(R13), Y10, Y2
 	VFMADD231PS  256(R13), Y14, Y3
-	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y4
 	VANDPS       64(R13), Y0, Y5
 	VANDPS       96(R13), Y0, Y6
@@ -59736,12 +60263,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+9600(SB), Y4              // 6
+	VMOVUPS      vectors<>+10336(SB), Y4             // 6
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -59752,8 +60279,8 @@ panel6:
 	VMULPS       Y3, Y3, Y5
 	VMOVAPS      160(R13), Y6
 	VMULPS       160(R13), Y6, Y6
-	VMOVUPS      vectors<>+9632(SB), Y7              // 7.882497e-05
-	VMOVUPS      vectors<>+9664(SB), Y8              // -0.0008018855
+	VMOVUPS      vectors<>+10368(SB), Y7             // 7.882497e-05
+	VMOVUPS      vectors<>+10400(SB), Y8             // -0.0008018855
 	VMOVAPS      Y7, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y7, Y10
@@ -59761,27 +60288,27 @@ panel6:
 	VMOVAPS      Y7, Y11
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9696(SB), Y7              // 0.005189312
+	VMOVUPS      vectors<>+10432(SB), Y7             // 0.005189312
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9728(SB), Y8              // -0.02685433
+	VMOVUPS      vectors<>+10464(SB), Y8             // -0.02685433
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9760(SB), Y7              // 0.112836
+	VMOVUPS      vectors<>+10496(SB), Y7             // 0.112836
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9792(SB), Y8              // -0.3761263
+	VMOVUPS      vectors<>+10528(SB), Y8             // -0.3761263
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9824(SB), Y7              // 1.128379
+	VMOVUPS      vectors<>+10560(SB), Y7             // 1.128379
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
@@ -59794,7 +60321,7 @@ panel6:
 	VMOVAPS      Y11, 256(R13)
 	VMULPS       160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+9856(SB), Y7              // 2.5
+	VMOVUPS      vectors<>+10592(SB), Y7             // 2.5
 	VSUBPS       Y7, Y1, Y8
 	VSUBPS       Y7, Y2, Y9
 	VSUBPS       Y7, Y3, Y10
@@ -59808,8 +60335,8 @@ panel6:
 	VDIVPS       Y13, Y9, Y13
 	VDIVPS       Y14, Y10, Y14
 	VDIVPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+9888(SB), Y8              // 0.0008173316
-	VMOVUPS      vectors<>+9920(SB), Y9              // -0.002564251
+	VMOVUPS      vectors<>+10624(SB), Y8             // 0.0008173316
+	VMOVUPS      vectors<>+10656(SB), Y9             // -0.002564251
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y12, Y10
 	VMOVAPS      Y8, Y11
@@ -59817,32 +60344,32 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9952(SB), Y8              // -0.003985004
+	VMOVUPS      vectors<>+10688(SB), Y8             // -0.003985004
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9984(SB), Y9              // 0.03991397
+	VMOVUPS      vectors<>+10720(SB), Y9             // 0.03991397
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+10016(SB), Y8             // -0.1250335
+	VMOVUPS      vectors<>+10752(SB), Y8             // -0.1250335
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+10048(SB), Y9             // 0.2517135
+	VMOVUPS      vectors<>+10784(SB), Y9             // 0.2517135
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+10080(SB), Y8             // -0.3717367
+	VMOVUPS      vectors<>+10816(SB), Y8             // -0.3717367
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+10112(SB), Y9             // 0.2108064
+	VMOVUPS      vectors<>+10848(SB), Y9             // 0.2108064
 	VFMADD213PS  Y9, Y10, Y12
 	VMOVAPS      Y12, 320(R13)
 	VFMADD213PS  Y9, Y11, Y13
@@ -59851,18 +60378,18 @@ panel6:
 	VMOVAPS      Y14, 384(R13)
 	VFMADD231PS  Y7, Y8, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y7              // the sign bit
 	VXORPS       Y7, Y0, Y0
 	VXORPS       Y7, Y4, Y4
 	VXORPS       Y7, Y5, Y5
 	VXORPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+7232(SB), Y6              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y6              // -88.02969
 	VMAXPS       Y0, Y6, Y0
 	VMAXPS       Y4, Y6, Y4
 	VMAXPS       Y5, Y6, Y5
 	VMAXPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+7264(SB), Y6              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y6              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y0, Y9
 	VFMADD213PS  Y8, Y6, Y9
 	VMOVAPS      Y4, Y10
@@ -59874,18 +60401,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y6, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y8, Y14
@@ -59893,22 +60420,22 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
@@ -59938,7 +60465,7 @@ panel6:
 	VBLENDVPS    Y2, 224(R13), Y10, Y10
 	VBLENDVPS    Y3, 256(R13), Y11, Y11
 	VBLENDVPS    Y12, 288(R13), Y6, Y6
-	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -59992,6 +60519,418 @@ else9:
 	VFMADD231PS  Y1, Y0, Y4
 	VADDPS       0(R13), Y4, Y4
 	VMOVAPS      Y4, 0(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// erfc32AVX2 computes erfc(a).
+//
+// func erfc32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·erfc32AVX2(SB), 0, $608-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVAPS      Y0, 32(R13)
+	VMOVUPS      32(R11), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      64(R11), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      96(R11), Y0
+	VMOVAPS      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VMOVUPS      vectors<>+10880(SB), Y4             // 11
+	VMINPS       Y1, Y4, Y1
+	VMOVAPS      Y1, 160(R13)
+	VMINPS       Y2, Y4, Y2
+	VMOVAPS      Y2, 192(R13)
+	VMINPS       Y3, Y4, Y3
+	VMOVAPS      Y3, 224(R13)
+	VMINPS       Y0, Y4, Y0
+	VMOVAPS      Y0, 256(R13)
+	VMOVAPS      160(R13), Y0
+	VMULPS       160(R13), Y0, Y0
+	VMOVAPS      192(R13), Y1
+	VMULPS       192(R13), Y1, Y1
+	VMOVAPS      224(R13), Y2
+	VMULPS       224(R13), Y2, Y2
+	VMOVAPS      256(R13), Y3
+	VMULPS       256(R13), Y3, Y3
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
+	VMOVUPS      vectors<>+10368(SB), Y5             // 7.882497e-05
+	VMOVUPS      vectors<>+10400(SB), Y6             // -0.0008018855
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y6, Y0, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y6, Y1, Y8
+	VMOVAPS      Y5, Y9
+	VFMADD213PS  Y6, Y2, Y9
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      vectors<>+10432(SB), Y5             // 0.005189312
+	VFMADD213PS  Y5, Y0, Y7
+	VFMADD213PS  Y5, Y1, Y8
+	VFMADD213PS  Y5, Y2, Y9
+	VFMADD231PS  Y3, Y6, Y5
+	VMOVUPS      vectors<>+10464(SB), Y6             // -0.02685433
+	VFMADD213PS  Y6, Y0, Y7
+	VFMADD213PS  Y6, Y1, Y8
+	VFMADD213PS  Y6, Y2, Y9
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      vectors<>+10496(SB), Y5             // 0.112836
+	VFMADD213PS  Y5, Y0, Y7
+	VFMADD213PS  Y5, Y1, Y8
+	VFMADD213PS  Y5, Y2, Y9
+	VFMADD231PS  Y3, Y6, Y5
+	VMOVUPS      vectors<>+10528(SB), Y6             // -0.3761263
+	VFMADD213PS  Y6, Y0, Y7
+	VFMADD213PS  Y6, Y1, Y8
+	VFMADD213PS  Y6, Y2, Y9
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      vectors<>+10560(SB), Y5             // 1.128379
+	VFMADD213PS  Y5, Y0, Y7
+	VFMADD213PS  Y5, Y1, Y8
+	VFMADD213PS  Y5, Y2, Y9
+	VFMADD231PS  Y3, Y6, Y5
+	VMULPS       160(R13), Y7, Y7
+	VMULPS       192(R13), Y8, Y8
+	VMULPS       224(R13), Y9, Y9
+	VMULPS       256(R13), Y5, Y5
+	VSUBPS       Y7, Y4, Y7
+	VMOVAPS      Y7, 288(R13)
+	VSUBPS       Y8, Y4, Y8
+	VMOVAPS      Y8, 320(R13)
+	VSUBPS       Y9, Y4, Y9
+	VMOVAPS      Y9, 352(R13)
+	VSUBPS       Y5, Y4, Y5
+	VMOVAPS      Y5, 384(R13)
+	VMOVUPS      vectors<>+10912(SB), Y4             // 3
+	VMOVAPS      160(R13), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMOVAPS      192(R13), Y6
+	VSUBPS       Y4, Y6, Y6
+	VMOVAPS      224(R13), Y7
+	VSUBPS       Y4, Y7, Y7
+	VMOVAPS      256(R13), Y8
+	VSUBPS       Y4, Y8, Y8
+	VADDPS       160(R13), Y4, Y9
+	VADDPS       192(R13), Y4, Y10
+	VADDPS       224(R13), Y4, Y11
+	VADDPS       256(R13), Y4, Y4
+	VDIVPS       Y9, Y5, Y9
+	VDIVPS       Y10, Y6, Y10
+	VDIVPS       Y11, Y7, Y11
+	VDIVPS       Y4, Y8, Y4
+	VMOVUPS      vectors<>+10944(SB), Y5             // -0.0002824231
+	VMOVUPS      vectors<>+10976(SB), Y6             // 0.0009016787
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y6, Y9, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y6, Y10, Y8
+	VMOVAPS      Y5, Y12
+	VFMADD213PS  Y6, Y11, Y12
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      vectors<>+11008(SB), Y5             // 0.001204953
+	VFMADD213PS  Y5, Y9, Y7
+	VFMADD213PS  Y5, Y10, Y8
+	VFMADD213PS  Y5, Y11, Y12
+	VFMADD231PS  Y4, Y6, Y5
+	VMOVUPS      vectors<>+11040(SB), Y6             // -0.01187217
+	VFMADD213PS  Y6, Y9, Y7
+	VFMADD213PS  Y6, Y10, Y8
+	VFMADD213PS  Y6, Y11, Y12
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      vectors<>+11072(SB), Y5             // 0.03416751
+	VFMADD213PS  Y5, Y9, Y7
+	VFMADD213PS  Y5, Y10, Y8
+	VFMADD213PS  Y5, Y11, Y12
+	VFMADD231PS  Y4, Y6, Y5
+	VMOVUPS      vectors<>+11104(SB), Y6             // -0.05963863
+	VFMADD213PS  Y6, Y9, Y7
+	VFMADD213PS  Y6, Y10, Y8
+	VFMADD213PS  Y6, Y11, Y12
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      vectors<>+11136(SB), Y5             // 0.06482138
+	VFMADD213PS  Y5, Y9, Y7
+	VFMADD213PS  Y5, Y10, Y8
+	VFMADD213PS  Y5, Y11, Y12
+	VFMADD231PS  Y4, Y6, Y5
+	VMOVUPS      vectors<>+11168(SB), Y6             // -0.02378105
+	VFMADD213PS  Y6, Y9, Y7
+	VFMADD213PS  Y6, Y10, Y8
+	VFMADD213PS  Y6, Y11, Y12
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      vectors<>+11200(SB), Y5             // -0.06781052
+	VFMADD213PS  Y5, Y9, Y7
+	VFMADD213PS  Y5, Y10, Y8
+	VFMADD213PS  Y5, Y11, Y12
+	VFMADD231PS  Y4, Y6, Y5
+	VMOVUPS      vectors<>+11232(SB), Y6             // 0.626504
+	VFMADD213PS  Y6, Y7, Y9
+	VMOVAPS      Y9, 416(R13)
+	VFMADD213PS  Y6, Y8, Y10
+	VMOVAPS      Y10, 448(R13)
+	VFMADD213PS  Y6, Y12, Y11
+	VMOVAPS      Y11, 480(R13)
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVAPS      Y6, 512(R13)
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y5
+	VXORPS       Y4, Y1, Y6
+	VXORPS       Y4, Y2, Y7
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      160(R13), Y8
+	VFNMADD231PS 160(R13), Y8, Y0
+	VMOVAPS      192(R13), Y8
+	VFNMADD231PS 192(R13), Y8, Y1
+	VMOVAPS      224(R13), Y8
+	VFNMADD231PS 224(R13), Y8, Y2
+	VMOVAPS      256(R13), Y8
+	VFNMADD231PS 256(R13), Y8, Y3
+	VMOVUPS      vectors<>+7968(SB), Y8              // -88.02969
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
+	VMAXPS       Y4, Y8, Y4
+	VMOVUPS      vectors<>+8000(SB), Y8              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y9              // 1.258304e+07
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y9, Y8, Y10
+	VMOVAPS      Y10, 544(R13)
+	VMOVAPS      Y6, Y10
+	VFMADD213PS  Y9, Y8, Y10
+	VMOVAPS      Y7, Y11
+	VFMADD213PS  Y9, Y8, Y11
+	VFMADD213PS  Y9, Y4, Y8
+	VMOVAPS      544(R13), Y12
+	VSUBPS       Y9, Y12, Y12
+	VSUBPS       Y9, Y10, Y13
+	VSUBPS       Y9, Y11, Y14
+	VSUBPS       Y9, Y8, Y9
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y5
+	VFNMADD231PS Y15, Y13, Y6
+	VFNMADD231PS Y15, Y14, Y7
+	VFNMADD231PS Y15, Y9, Y4
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y5
+	VFNMADD231PS Y15, Y13, Y6
+	VFNMADD231PS Y15, Y14, Y7
+	VFNMADD231PS Y15, Y9, Y4
+	VADDPS       Y0, Y5, Y0
+	VADDPS       Y1, Y6, Y1
+	VADDPS       Y2, Y7, Y2
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      vectors<>+8128(SB), Y4              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y5              // 0.008375129
+	VMOVAPS      Y4, Y6
+	VFMADD213PS  Y5, Y0, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD213PS  Y5, Y1, Y7
+	VMOVAPS      Y4, Y9
+	VFMADD213PS  Y5, Y2, Y9
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+8192(SB), Y4              // 0.04166622
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y9
+	VFMADD231PS  Y3, Y5, Y4
+	VMOVUPS      vectors<>+8224(SB), Y5              // 0.1666642
+	VFMADD213PS  Y5, Y0, Y6
+	VFMADD213PS  Y5, Y1, Y7
+	VFMADD213PS  Y5, Y2, Y9
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y9
+	VFMADD213PS  Y4, Y3, Y5
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
+	VFMADD213PS  Y12, Y0, Y6
+	VFMADD213PS  Y12, Y1, Y7
+	VFMADD213PS  Y12, Y2, Y9
+	VFMADD213PS  Y12, Y3, Y5
+	VFMADD213PS  Y12, Y6, Y0
+	VFMADD213PS  Y12, Y7, Y1
+	VFMADD213PS  Y12, Y9, Y2
+	VFMADD231PS  Y3, Y5, Y12
+	VMOVAPS      544(R13), Y3
+	VPSLLD       $23, Y3, Y3
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y8, Y8
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y2, Y11
+	VMULPS       Y8, Y12, Y8
+	VADDPS       160(R13), Y4, Y0
+	VADDPS       192(R13), Y4, Y1
+	VADDPS       224(R13), Y4, Y2
+	VADDPS       256(R13), Y4, Y5
+	VMOVAPS      416(R13), Y6
+	VDIVPS       Y0, Y6, Y0
+	VMOVAPS      448(R13), Y6
+	VDIVPS       Y1, Y6, Y1
+	VMOVAPS      480(R13), Y6
+	VDIVPS       Y2, Y6, Y2
+	VMOVAPS      512(R13), Y6
+	VDIVPS       Y5, Y6, Y5
+	VMULPS       Y0, Y3, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y5, Y8, Y5
+	VMOVAPS      160(R13), Y3
+	VCMPPS       $17, Y4, Y3, Y3
+	VMOVAPS      192(R13), Y6
+	VCMPPS       $17, Y4, Y6, Y6
+	VMOVAPS      224(R13), Y7
+	VCMPPS       $17, Y4, Y7, Y7
+	VMOVAPS      256(R13), Y8
+	VCMPPS       $17, Y4, Y8, Y4
+	VBLENDVPS    Y3, 288(R13), Y0, Y0
+	VBLENDVPS    Y6, 320(R13), Y1, Y1
+	VBLENDVPS    Y7, 352(R13), Y2, Y2
+	VBLENDVPS    Y4, 384(R13), Y5, Y5
+	VMOVUPS      vectors<>+32(SB), Y3                // 0
+	VMOVAPS      32(R13), Y4
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      64(R13), Y6
+	VCMPPS       $17, Y3, Y6, Y6
+	VMOVAPS      96(R13), Y7
+	VCMPPS       $17, Y3, Y7, Y7
+	VMOVAPS      128(R13), Y8
+	VCMPPS       $17, Y3, Y8, Y3
+	VMOVUPS      vectors<>+7936(SB), Y8              // 2
+	VSUBPS       Y0, Y8, Y9
+	VSUBPS       Y1, Y8, Y10
+	VSUBPS       Y2, Y8, Y11
+	VSUBPS       Y5, Y8, Y8
+	VBLENDVPS    Y4, Y9, Y0, Y0
+	VBLENDVPS    Y6, Y10, Y1, Y1
+	VBLENDVPS    Y7, Y11, Y2, Y2
+	VBLENDVPS    Y3, Y8, Y5, Y5
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y1, 32(R10)
+	VMOVNTPS     Y2, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y1, Y0, Y3
+	VADDPS       Y5, Y2, Y4
+	VADDPS       Y4, Y3, Y4
+	VADDPS       0(R13), Y4, Y4
+	VMOVAPS      Y4, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y3
+	VMULPS       Y3, Y0, Y3
+	VMOVUPS      32(R10), Y0
+	VFMADD231PS  Y0, Y1, Y3
+	VMOVUPS      64(R10), Y0
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      96(R10), Y0
+	VFMADD231PS  Y0, Y5, Y3
+	VADDPS       0(R13), Y3, Y3
+	VMOVAPS      Y3, 0(R13)
 
 end12:
 
@@ -60085,7 +61024,7 @@ panel6:
 	VCMPPS       $17, Y6, Y2, Y2
 	VCMPPS       $17, Y7, Y3, Y3
 	VCMPPS       $17, Y8, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VANDPS       Y9, Y1, Y1
 	VANDPS       Y9, Y2, Y2
 	VANDPS       Y9, Y3, Y3
@@ -60229,13 +61168,13 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+10144(SB), Y0             // 200
+	VMOVUPS      vectors<>+11264(SB), Y0             // 200
 	VMINPS       32(R13), Y0, Y1
 	VMINPS       64(R13), Y0, Y2
 	VMINPS       96(R13), Y0, Y3
 	VMINPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VADDPS       Y0, Y1, Y4
 	VADDPS       Y0, Y2, Y5
 	VADDPS       Y0, Y3, Y6
@@ -60248,7 +61187,7 @@ panel6:
 	VCMPPS       $17, Y8, Y5, Y5
 	VCMPPS       $17, Y9, Y6, Y6
 	VCMPPS       $17, Y10, Y0, Y0
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VANDPS       Y11, Y4, Y4
 	VANDPS       Y11, Y5, Y5
 	VANDPS       Y11, Y6, Y6
@@ -60262,12 +61201,12 @@ panel6:
 	VSUBPS       Y6, Y3, Y6
 	VMOVAPS      160(R13), Y0
 	VSUBPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       Y0, Y1, Y7
 	VANDPS       Y0, Y2, Y8
 	VANDPS       Y0, Y3, Y9
 	VANDPS       160(R13), Y0, Y0
-	VMOVUPS      vectors<>+7520(SB), Y10             // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y10             // 0.5
 	VCMPPS       $17, Y10, Y7, Y7
 	VCMPPS       $17, Y10, Y8, Y8
 	VCMPPS       $17, Y10, Y9, Y9
@@ -60276,8 +61215,8 @@ panel6:
 	VBLENDVPS    Y8, Y2, Y5, Y5
 	VBLENDVPS    Y9, Y3, Y6, Y6
 	VBLENDVPS    Y10, 160(R13), Y11, Y11
-	VMOVUPS      vectors<>+10176(SB), Y0             // -0.0002275333
-	VMOVUPS      vectors<>+10208(SB), Y7             // -0.001093422
+	VMOVUPS      vectors<>+11296(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+11328(SB), Y7             // -0.001093422
 	VMOVAPS      Y0, Y8
 	VFMADD213PS  Y7, Y4, Y8
 	VMOVAPS      Y0, Y9
@@ -60285,37 +61224,37 @@ panel6:
 	VMOVAPS      Y0, Y10
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10240(SB), Y0             // 0.007221611
+	VMOVUPS      vectors<>+11360(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10272(SB), Y7             // -0.009635406
+	VMOVUPS      vectors<>+11392(SB), Y7             // -0.009635406
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10304(SB), Y0             // -0.04219797
+	VMOVUPS      vectors<>+11424(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10336(SB), Y7             // 0.1665395
+	VMOVUPS      vectors<>+11456(SB), Y7             // 0.1665395
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10368(SB), Y0             // -0.04200263
+	VMOVUPS      vectors<>+11488(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+10400(SB), Y7             // -0.6558781
+	VMOVUPS      vectors<>+11520(SB), Y7             // -0.6558781
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+10432(SB), Y0             // 0.5772157
+	VMOVUPS      vectors<>+11552(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
@@ -60328,23 +61267,23 @@ panel6:
 	VMOVAPS      Y10, 256(R13)
 	VMULPS       Y0, Y11, Y0
 	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VCMPPS       $17, Y0, Y1, Y7
 	VCMPPS       $17, Y0, Y2, Y8
 	VCMPPS       $17, Y0, Y3, Y9
 	VMOVAPS      160(R13), Y10
 	VCMPPS       $17, Y0, Y10, Y10
-	VMOVUPS      vectors<>+8160(SB), Y12             // -1
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+8896(SB), Y12             // -1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VBLENDVPS    Y7, Y12, Y13, Y13
 	VMOVAPS      Y13, 320(R13)
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VBLENDVPS    Y8, Y12, Y13, Y13
 	VMOVAPS      Y13, 352(R13)
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VBLENDVPS    Y9, Y12, Y13, Y13
 	VMOVAPS      Y13, 384(R13)
-	VMOVUPS      vectors<>+7104(SB), Y13             // 1
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
 	VBLENDVPS    Y10, Y12, Y13, Y13
 	VMOVAPS      Y13, 416(R13)
 	VSUBPS       Y0, Y1, Y1
@@ -60360,13 +61299,13 @@ panel6:
 	VMOVAPS      Y3, 480(R13)
 	VMULPS       416(R13), Y0, Y0
 	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VBLENDVPS    Y7, Y4, Y0, Y0
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VBLENDVPS    Y8, Y5, Y1, Y1
-	VMOVUPS      vectors<>+7104(SB), Y2              // 1
+	VMOVUPS      vectors<>+7840(SB), Y2              // 1
 	VBLENDVPS    Y9, Y6, Y2, Y2
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VBLENDVPS    Y10, Y11, Y3, Y3
 	MOVQ         $200, R14
 
@@ -60400,12 +61339,12 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       192(R13), Y4, Y5
 	VADDPS       224(R13), Y4, Y6
 	VADDPS       256(R13), Y4, Y7
 	VADDPS       288(R13), Y4, Y8
-	VMOVUPS      vectors<>+7520(SB), Y9              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y9              // 0.5
 	VMOVAPS      32(R13), Y10
 	VCMPPS       $17, Y9, Y10, Y10
 	VMOVAPS      64(R13), Y11
@@ -60447,7 +61386,7 @@ converged7:
 	VCMPPS       $0, Y2, Y4, Y2
 	VMOVAPS      128(R13), Y4
 	VCMPPS       $0, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y6, Y6
 	VBLENDVPS    Y2, Y4, Y7, Y7
@@ -60590,12 +61529,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+10464(SB), Y4             // 16
+	VMOVUPS      vectors<>+11584(SB), Y4             // 16
 	VCMPPS       $17, Y4, Y1, Y1
 	VCMPPS       $17, Y4, Y2, Y2
 	VCMPPS       $17, Y4, Y3, Y3
@@ -60608,7 +61547,7 @@ panel6:
 	VMOVAPS      Y3, 224(R13)
 	VANDPS       128(R13), Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VADDPS       160(R13), Y0, Y1
 	VADDPS       192(R13), Y0, Y2
 	VADDPS       224(R13), Y0, Y3
@@ -60621,7 +61560,7 @@ panel6:
 	VCMPPS       $17, Y5, Y2, Y2
 	VCMPPS       $17, Y6, Y3, Y3
 	VCMPPS       $17, Y7, Y0, Y0
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VANDPS       Y8, Y1, Y1
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y3
@@ -60638,12 +61577,12 @@ panel6:
 	VSUBPS       Y3, Y0, Y3
 	VMOVAPS      256(R13), Y0
 	VSUBPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y4
 	VANDPS       192(R13), Y0, Y5
 	VANDPS       224(R13), Y0, Y6
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7520(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y7              // 0.5
 	VCMPPS       $17, Y7, Y4, Y4
 	VCMPPS       $17, Y7, Y5, Y5
 	VCMPPS       $17, Y7, Y6, Y6
@@ -60652,8 +61591,8 @@ panel6:
 	VBLENDVPS    Y5, 192(R13), Y2, Y2
 	VBLENDVPS    Y6, 224(R13), Y3, Y3
 	VBLENDVPS    Y7, 256(R13), Y8, Y8
-	VMOVUPS      vectors<>+10176(SB), Y0             // -0.0002275333
-	VMOVUPS      vectors<>+10208(SB), Y4             // -0.001093422
+	VMOVUPS      vectors<>+11296(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+11328(SB), Y4             // -0.001093422
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y1, Y5
 	VMOVAPS      Y0, Y6
@@ -60661,37 +61600,37 @@ panel6:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10240(SB), Y0             // 0.007221611
+	VMOVUPS      vectors<>+11360(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10272(SB), Y4             // -0.009635406
+	VMOVUPS      vectors<>+11392(SB), Y4             // -0.009635406
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10304(SB), Y0             // -0.04219797
+	VMOVUPS      vectors<>+11424(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10336(SB), Y4             // 0.1665395
+	VMOVUPS      vectors<>+11456(SB), Y4             // 0.1665395
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10368(SB), Y0             // -0.04200263
+	VMOVUPS      vectors<>+11488(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+10400(SB), Y4             // -0.6558781
+	VMOVUPS      vectors<>+11520(SB), Y4             // -0.6558781
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+10432(SB), Y0             // 0.5772157
+	VMOVUPS      vectors<>+11552(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
@@ -60705,31 +61644,31 @@ panel6:
 	VMULPS       Y0, Y8, Y0
 	VMOVAPS      Y0, 384(R13)
 	VMOVAPS      160(R13), Y0
-	VCMPPS       $17, vectors<>+7520(SB), Y0, Y0     // 0.5
+	VCMPPS       $17, vectors<>+8256(SB), Y0, Y0     // 0.5
 	VMOVAPS      192(R13), Y4
-	VCMPPS       $17, vectors<>+7520(SB), Y4, Y4     // 0.5
+	VCMPPS       $17, vectors<>+8256(SB), Y4, Y4     // 0.5
 	VMOVAPS      224(R13), Y5
-	VCMPPS       $17, vectors<>+7520(SB), Y5, Y5     // 0.5
+	VCMPPS       $17, vectors<>+8256(SB), Y5, Y5     // 0.5
 	VMOVAPS      256(R13), Y6
-	VCMPPS       $17, vectors<>+7520(SB), Y6, Y6     // 0.5
-	VMOVUPS      vectors<>+8160(SB), Y7              // -1
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VCMPPS       $17, vectors<>+8256(SB), Y6, Y6     // 0.5
+	VMOVUPS      vectors<>+8896(SB), Y7              // -1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VBLENDVPS    Y0, Y7, Y9, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VBLENDVPS    Y4, Y7, Y9, Y9
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VBLENDVPS    Y5, Y7, Y10, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VBLENDVPS    Y6, Y7, Y11, Y11
 	VMOVAPS      160(R13), Y7
-	VSUBPS       vectors<>+7520(SB), Y7, Y7          // 0.5
+	VSUBPS       vectors<>+8256(SB), Y7, Y7          // 0.5
 	VMOVAPS      192(R13), Y12
-	VSUBPS       vectors<>+7520(SB), Y12, Y12        // 0.5
+	VSUBPS       vectors<>+8256(SB), Y12, Y12        // 0.5
 	VMOVAPS      224(R13), Y13
-	VSUBPS       vectors<>+7520(SB), Y13, Y13        // 0.5
+	VSUBPS       vectors<>+8256(SB), Y13, Y13        // 0.5
 	VMOVAPS      256(R13), Y14
-	VSUBPS       vectors<>+7520(SB), Y14, Y14        // 0.5
+	VSUBPS       vectors<>+8256(SB), Y14, Y14        // 0.5
 	VMULPS       416(R13), Y7, Y7
 	VMOVAPS      Y7, 160(R13)
 	VMULPS       Y9, Y12, Y12
@@ -60738,16 +61677,16 @@ panel6:
 	VMOVAPS      Y13, 224(R13)
 	VMULPS       Y11, Y14, Y14
 	VMOVAPS      Y14, 256(R13)
-	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVUPS      vectors<>+7840(SB), Y7              // 1
 	VBLENDVPS    Y0, Y1, Y7, Y7
 	VMOVAPS      Y7, 448(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VBLENDVPS    Y4, Y2, Y0, Y0
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VBLENDVPS    Y5, Y3, Y0, Y0
 	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VBLENDVPS    Y6, Y8, Y0, Y0
 	VMOVAPS      Y0, 544(R13)
 	MOVQ         $17, R14
@@ -60790,7 +61729,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      64(R13), Y2
@@ -60800,24 +61739,24 @@ converged7:
 	VMOVAPS      128(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y0
 	VMOVAPS      448(R13), Y4
-	VSUBPS       vectors<>+7104(SB), Y4, Y4          // 1
+	VSUBPS       vectors<>+7840(SB), Y4, Y4          // 1
 	VMOVAPS      480(R13), Y5
-	VSUBPS       vectors<>+7104(SB), Y5, Y5          // 1
+	VSUBPS       vectors<>+7840(SB), Y5, Y5          // 1
 	VMOVAPS      512(R13), Y6
-	VSUBPS       vectors<>+7104(SB), Y6, Y6          // 1
+	VSUBPS       vectors<>+7840(SB), Y6, Y6          // 1
 	VMOVAPS      544(R13), Y7
-	VSUBPS       vectors<>+7104(SB), Y7, Y7          // 1
+	VSUBPS       vectors<>+7840(SB), Y7, Y7          // 1
 	VSUBPS       288(R13), Y4, Y4
 	VSUBPS       320(R13), Y5, Y5
 	VSUBPS       352(R13), Y6, Y6
 	VSUBPS       384(R13), Y7, Y7
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VADDPS       288(R13), Y8, Y8
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VADDPS       320(R13), Y9, Y9
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
 	VADDPS       352(R13), Y10, Y10
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VADDPS       384(R13), Y11, Y11
 	VDIVPS       Y8, Y4, Y8
 	VDIVPS       Y9, Y5, Y9
@@ -60827,7 +61766,7 @@ converged7:
 	VBLENDVPS    Y2, 320(R13), Y9, Y9
 	VBLENDVPS    Y3, 352(R13), Y10, Y10
 	VBLENDVPS    Y0, 384(R13), Y11, Y11
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VADDPS       Y0, Y8, Y1
 	VMOVAPS      Y1, 160(R13)
 	VADDPS       Y0, Y9, Y1
@@ -60836,7 +61775,7 @@ converged7:
 	VMOVAPS      Y1, 224(R13)
 	VADDPS       Y0, Y11, Y0
 	VMOVAPS      Y0, 256(R13)
-	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y0              // 0x4afb0d
 	VPADDD       160(R13), Y0, Y1
 	VPADDD       192(R13), Y0, Y2
 	VPADDD       224(R13), Y0, Y3
@@ -60845,12 +61784,12 @@ converged7:
 	VPSRLD       $23, Y2, Y5
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y0, Y7
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y4, Y4
 	VORPS        Y12, Y5, Y5
 	VORPS        Y12, Y6, Y6
 	VORPS        Y12, Y7, Y12
-	VMOVUPS      vectors<>+7712(SB), Y7              // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y7              // 8388735
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 288(R13)
 	VSUBPS       Y7, Y5, Y5
@@ -60859,9 +61798,9 @@ converged7:
 	VMOVAPS      Y6, 352(R13)
 	VSUBPS       Y7, Y12, Y7
 	VMOVAPS      Y7, 384(R13)
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
-	VMOVUPS      vectors<>+7616(SB), Y5              // 0x7f000000
-	VMOVUPS      vectors<>+7904(SB), Y6              // +Inf
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
+	VMOVUPS      vectors<>+8352(SB), Y5              // 0x7f000000
+	VMOVUPS      vectors<>+8640(SB), Y6              // +Inf
 	VANDPS       Y6, Y1, Y1
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
@@ -60879,12 +61818,12 @@ converged7:
 	VFMADD231PS  Y3, Y10, Y7
 	VFMADD231PS  Y6, Y11, Y4
 	VMOVAPS      Y4, 416(R13)
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       288(R13), Y1, Y2
 	VANDPS       320(R13), Y1, Y3
 	VANDPS       352(R13), Y1, Y4
 	VANDPS       384(R13), Y1, Y1
-	VMOVUPS      vectors<>+7808(SB), Y6              // 125
+	VMOVUPS      vectors<>+8544(SB), Y6              // 125
 	VCMPPS       $21, Y6, Y2, Y2
 	VCMPPS       $21, Y6, Y3, Y3
 	VCMPPS       $21, Y6, Y4, Y4
@@ -60896,12 +61835,12 @@ converged7:
 	JZ           usual9
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       288(R13), Y1, Y2
 	VANDPS       320(R13), Y1, Y3
 	VANDPS       352(R13), Y1, Y4
 	VANDPS       384(R13), Y1, Y1
-	VMOVUPS      vectors<>+7808(SB), Y6              // 125
+	VMOVUPS      vectors<>+8544(SB), Y6              // 125
 	VCMPPS       $21, Y6, Y2, Y2
 	VMOVAPS      Y2, 576(R13)
 	VCMPPS       $21, Y6, Y3, Y3
@@ -60910,7 +61849,7 @@ converged7:
 	VMOVAPS      Y4, 640(R13)
 	VCMPPS       $21, Y6, Y1, Y6
 	VMOVAPS      Y6, 672(R13)
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VMOVAPS      160(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 704(R13)
@@ -60923,7 +61862,7 @@ converged7:
 	VMOVAPS      256(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 800(R13)
-	VMOVUPS      vectors<>+7840(SB), Y2              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y2              // 1.152922e+18
 	VMOVAPS      704(R13), Y3
 	VBLENDVPS    Y3, Y2, Y1, Y3
 	VMOVAPS      736(R13), Y4
@@ -60936,7 +61875,7 @@ converged7:
 	VMULPS       192(R13), Y4, Y4
 	VMULPS       224(R13), Y6, Y6
 	VMULPS       256(R13), Y1, Y1
-	VMOVUPS      vectors<>+7648(SB), Y2              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y2              // 0x4afb0d
 	VPADDD       Y2, Y3, Y3
 	VPADDD       Y2, Y4, Y4
 	VPADDD       Y2, Y6, Y6
@@ -60945,26 +61884,26 @@ converged7:
 	VPSRLD       $23, Y4, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y2, Y10
-	VORPS        vectors<>+7680(SB), Y1, Y1          // 8388608
-	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y1, Y1          // 8388735
+	VORPS        vectors<>+8416(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+8416(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+8416(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y1, Y1          // 8388735
 	VMOVAPS      Y1, 832(R13)
-	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
-	VMOVUPS      vectors<>+7744(SB), Y1              // 0x7fffff
+	VSUBPS       vectors<>+8448(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
+	VMOVUPS      vectors<>+8480(SB), Y1              // 0x7fffff
 	VANDPS       Y1, Y3, Y3
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y2, Y1
-	VMOVUPS      vectors<>+7776(SB), Y2              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y2              // 0x3f3504f3
 	VPADDD       Y2, Y3, Y3
 	VPADDD       Y2, Y4, Y4
 	VPADDD       Y2, Y6, Y6
 	VPADDD       Y2, Y1, Y2
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VSUBPS       Y1, Y3, Y3
 	VMOVAPS      Y3, 864(R13)
 	VSUBPS       Y1, Y4, Y4
@@ -60973,7 +61912,7 @@ converged7:
 	VMOVAPS      Y6, 928(R13)
 	VSUBPS       Y1, Y2, Y1
 	VMOVAPS      Y1, 960(R13)
-	VMOVUPS      vectors<>+7872(SB), Y1              // 60
+	VMOVUPS      vectors<>+8608(SB), Y1              // 60
 	VANDPS       704(R13), Y1, Y2
 	VANDPS       736(R13), Y1, Y3
 	VANDPS       768(R13), Y1, Y4
@@ -60983,7 +61922,7 @@ converged7:
 	VSUBPS       Y3, Y8, Y3
 	VSUBPS       Y4, Y9, Y4
 	VSUBPS       Y1, Y10, Y1
-	VMOVUPS      vectors<>+7904(SB), Y6              // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y6              // +Inf
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $17, Y6, Y8, Y8
 	VMOVAPS      192(R13), Y9
@@ -61008,10 +61947,10 @@ converged7:
 	VCMPPS       $17, vectors<>+32(SB), Y8, Y8       // 0
 	VMOVAPS      256(R13), Y9
 	VCMPPS       $17, vectors<>+32(SB), Y9, Y9       // 0
-	VBLENDVPS    Y1, vectors<>+7936(SB), Y11, Y11    // NaN
-	VBLENDVPS    Y6, vectors<>+7936(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y8, vectors<>+7936(SB), Y3, Y3      // NaN
-	VBLENDVPS    Y9, vectors<>+7936(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y1, vectors<>+8672(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y6, vectors<>+8672(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y8, vectors<>+8672(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y9, vectors<>+8672(SB), Y4, Y4      // NaN
 	VMOVAPS      160(R13), Y1
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VMOVAPS      192(R13), Y6
@@ -61020,10 +61959,10 @@ converged7:
 	VCMPPS       $0, vectors<>+32(SB), Y8, Y8        // 0
 	VMOVAPS      256(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y6, vectors<>+7968(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y8, vectors<>+7968(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y9, vectors<>+7968(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y6, vectors<>+8704(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y8, vectors<>+8704(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y9, vectors<>+8704(SB), Y4, Y4      // -Inf
 	VMOVAPS      576(R13), Y1
 	VBLENDVPS    Y1, 864(R13), Y0, Y0
 	VMOVAPS      608(R13), Y1
@@ -61052,7 +61991,7 @@ converged7:
 	VMOVAPS      Y1, 384(R13)
 
 usual9:
-	VMOVUPS      vectors<>+7200(SB), Y1              // 2
+	VMOVUPS      vectors<>+7936(SB), Y1              // 2
 	VADDPS       Y1, Y0, Y2
 	VADDPS       Y1, Y5, Y3
 	VADDPS       Y1, Y7, Y4
@@ -61066,8 +62005,8 @@ usual9:
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y4, Y4, Y9
 	VMULPS       Y1, Y1, Y10
-	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y6, Y13
 	VMOVAPS      Y11, Y14
@@ -61075,7 +62014,7 @@ usual9:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -61089,14 +62028,14 @@ usual9:
 	VFMADD231PS  Y15, Y4, Y7
 	VFMADD213PS  416(R13), Y1, Y11
 	VMOVAPS      288(R13), Y1
-	VFMADD231PS  vectors<>+8128(SB), Y1, Y0          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y1, Y0          // 0.6931472
 	VMOVAPS      320(R13), Y1
-	VFMADD231PS  vectors<>+8128(SB), Y1, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y1, Y5          // 0.6931472
 	VMOVAPS      352(R13), Y1
-	VFMADD231PS  vectors<>+8128(SB), Y1, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y1, Y7          // 0.6931472
 	VMOVAPS      384(R13), Y1
-	VFMADD231PS  vectors<>+8128(SB), Y1, Y11         // 0.6931472
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VFMADD231PS  vectors<>+8864(SB), Y1, Y11         // 0.6931472
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMOVAPS      32(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      64(R13), Y3
@@ -61105,12 +62044,12 @@ usual9:
 	VCMPPS       $17, Y1, Y4, Y4
 	VMOVAPS      128(R13), Y6
 	VCMPPS       $17, Y1, Y6, Y1
-	VMOVUPS      vectors<>+7136(SB), Y6              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y6              // all but the sign
 	VANDPS       32(R13), Y6, Y8
 	VANDPS       64(R13), Y6, Y9
 	VANDPS       96(R13), Y6, Y10
 	VANDPS       128(R13), Y6, Y6
-	VMOVUPS      vectors<>+10464(SB), Y12            // 16
+	VMOVUPS      vectors<>+11584(SB), Y12            // 16
 	VCMPPS       $21, Y12, Y8, Y8
 	VCMPPS       $21, Y12, Y9, Y9
 	VCMPPS       $21, Y12, Y10, Y10
@@ -61126,601 +62065,601 @@ usual9:
 	JZ           usual10
 
 	// The logarithm of Γ below ½, or by Stirling's series.
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       32(R13), Y1, Y1
-	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+8256(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+8384(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+8480(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+8576(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+8480(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+8608(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+8704(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual11:
-	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7936(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8864(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
-	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
-	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
-	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
+	VMOVUPS      vectors<>+11616(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+11648(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+11680(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+11712(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
+	VADDPS       vectors<>+11744(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       32(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
+	VCMPPS       $21, vectors<>+11584(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y0, Y4
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VMULPS       32(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+7200(SB), Y3              // 2
+	VMOVUPS      vectors<>+7936(SB), Y3              // 2
 	VFNMADD213PS 32(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9856(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
+	VMOVUPS      vectors<>+11776(SB), Y2             // 0.3183099
 	VMULPS       32(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      448(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      32(R13), Y1
-	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+8256(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7872(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+8384(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+8480(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual12
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+8576(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
+	VORPS        vectors<>+8416(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+8480(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+8608(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+8672(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual12:
-	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7936(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y0
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       64(R13), Y1, Y1
-	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+8256(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+8384(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+8480(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual13
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+8576(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+8480(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+8608(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+8704(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual13:
-	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7936(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8864(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
-	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
-	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
-	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
+	VMOVUPS      vectors<>+11616(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+11648(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+11680(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+11712(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
+	VADDPS       vectors<>+11744(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       64(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
+	VCMPPS       $21, vectors<>+11584(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y5, Y4
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VMULPS       64(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+7200(SB), Y3              // 2
+	VMOVUPS      vectors<>+7936(SB), Y3              // 2
 	VFNMADD213PS 64(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9856(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
+	VMOVUPS      vectors<>+11776(SB), Y2             // 0.3183099
 	VMULPS       64(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      480(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      64(R13), Y1
-	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+8256(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7872(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+8384(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+8480(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual14
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+8576(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
+	VORPS        vectors<>+8416(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+8480(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+8608(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+8672(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual14:
-	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7936(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y5
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       96(R13), Y1, Y1
-	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+8256(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+8384(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+8480(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual15
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+8576(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+8480(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+8608(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+8704(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual15:
-	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7936(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8864(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
-	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
-	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
-	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
+	VMOVUPS      vectors<>+11616(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+11648(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+11680(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+11712(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
+	VADDPS       vectors<>+11744(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       96(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
+	VCMPPS       $21, vectors<>+11584(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y7, Y4
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VMULPS       96(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+7200(SB), Y3              // 2
+	VMOVUPS      vectors<>+7936(SB), Y3              // 2
 	VFNMADD213PS 96(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9856(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
+	VMOVUPS      vectors<>+11776(SB), Y2             // 0.3183099
 	VMULPS       96(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      512(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      96(R13), Y1
-	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+8256(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7872(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+8384(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+8480(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual16
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+8576(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
+	VORPS        vectors<>+8416(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+8480(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+8608(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+8672(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual16:
-	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7936(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y7
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       128(R13), Y1, Y1
-	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+8256(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+8384(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VORPS        vectors<>+8416(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+8480(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual17
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+8576(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
+	VORPS        vectors<>+8416(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+8480(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+8608(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+8672(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+8704(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual17:
-	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7936(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8128(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8864(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7840(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
-	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
-	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
-	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
+	VMOVUPS      vectors<>+11616(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+11648(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+11680(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+11712(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
+	VADDPS       vectors<>+11744(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       128(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
+	VCMPPS       $21, vectors<>+11584(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y11, Y4
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VMULPS       128(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+7200(SB), Y3              // 2
+	VMOVUPS      vectors<>+7936(SB), Y3              // 2
 	VFNMADD213PS 128(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8640(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+9120(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9856(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
+	VMOVUPS      vectors<>+11776(SB), Y2             // 0.3183099
 	VMULPS       128(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      544(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      128(R13), Y1
-	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+8256(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7872(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+8384(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+8480(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual18
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+7104(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7872(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+8544(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7840(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7840(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+8576(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+8384(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
+	VORPS        vectors<>+8416(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+8448(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+8480(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+8512(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7840(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+8608(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+8672(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual18:
-	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7936(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8736(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8768(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8128(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y11
 
 usual10:
@@ -61741,7 +62680,7 @@ usual10:
 	VCMPPS       $0, Y3, Y6, Y3
 	VMOVAPS      128(R13), Y6
 	VCMPPS       $0, Y4, Y6, Y4
-	VMOVUPS      vectors<>+7936(SB), Y6              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y6              // NaN
 	VBLENDVPS    Y1, Y6, Y0, Y0
 	VBLENDVPS    Y2, Y6, Y5, Y5
 	VBLENDVPS    Y3, Y6, Y7, Y7
@@ -61896,7 +62835,7 @@ panel6:
 	VCMPPS       $17, Y0, Y3, Y3
 	VMOVAPS      160(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
 	VSUBPS       64(R13), Y5, Y6
 	VSUBPS       96(R13), Y5, Y7
 	VSUBPS       128(R13), Y5, Y8
@@ -61917,7 +62856,7 @@ panel6:
 
 piece7:
 	VBROADCASTSS (R12), Y7
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VADDPS       Y7, Y9, Y10
 	VADDPS       Y7, Y1, Y11
 	VADDPS       Y7, Y2, Y12
@@ -61933,7 +62872,7 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPS      vectors<>+10688(SB), Y7             // 5
+	VMOVUPS      vectors<>+11808(SB), Y7             // 5
 	VADDPS       Y7, Y9, Y9
 	VMOVAPS      Y9, 192(R13)
 	VADDPS       Y7, Y1, Y1
@@ -61942,7 +62881,7 @@ piece7:
 	VMOVAPS      Y2, 256(R13)
 	VADDPS       Y7, Y3, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VDIVPS       192(R13), Y1, Y2
 	VMOVAPS      Y2, 320(R13)
 	VDIVPS       224(R13), Y1, Y2
@@ -61959,8 +62898,8 @@ piece7:
 	VMULPS       384(R13), Y3, Y3
 	VMOVAPS      416(R13), Y7
 	VMULPS       416(R13), Y7, Y7
-	VMOVUPS      vectors<>+10720(SB), Y8             // -0.004166667
-	VMOVUPS      vectors<>+10752(SB), Y9             // 0.003968254
+	VMOVUPS      vectors<>+11840(SB), Y8             // -0.004166667
+	VMOVUPS      vectors<>+11872(SB), Y9             // 0.003968254
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y1, Y10
 	VMOVAPS      Y8, Y11
@@ -61968,17 +62907,17 @@ piece7:
 	VMOVAPS      Y8, Y12
 	VFMADD213PS  Y9, Y3, Y12
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+10784(SB), Y8             // -0.008333333
+	VMOVUPS      vectors<>+11904(SB), Y8             // -0.008333333
 	VFMADD213PS  Y8, Y1, Y10
 	VFMADD213PS  Y8, Y2, Y11
 	VFMADD213PS  Y8, Y3, Y12
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+10592(SB), Y9             // 0.08333333
+	VMOVUPS      vectors<>+11712(SB), Y9             // 0.08333333
 	VFMADD213PS  Y9, Y10, Y1
 	VFMADD213PS  Y9, Y11, Y2
 	VFMADD213PS  Y9, Y12, Y3
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+7520(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y7              // 0.5
 	VFMADD132PS  320(R13), Y7, Y1
 	VMOVAPS      Y1, 448(R13)
 	VFMADD132PS  352(R13), Y7, Y2
@@ -61987,7 +62926,7 @@ piece7:
 	VMOVAPS      Y3, 512(R13)
 	VFMADD231PS  416(R13), Y9, Y7
 	VMOVAPS      Y7, 544(R13)
-	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y1              // 0x4afb0d
 	VPADDD       192(R13), Y1, Y2
 	VPADDD       224(R13), Y1, Y3
 	VPADDD       256(R13), Y1, Y7
@@ -61996,12 +62935,12 @@ piece7:
 	VPSRLD       $23, Y3, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y1, Y11
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 576(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -62010,17 +62949,17 @@ piece7:
 	VMOVAPS      Y10, 640(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 672(R13)
-	VMOVUPS      vectors<>+7744(SB), Y8              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y8              // 0x7fffff
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y3
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y7, Y7
 	VPADDD       Y1, Y8, Y1
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VSUBPS       Y8, Y2, Y2
 	VMOVAPS      Y2, 704(R13)
 	VSUBPS       Y8, Y3, Y3
@@ -62029,12 +62968,12 @@ piece7:
 	VMOVAPS      Y7, 768(R13)
 	VSUBPS       Y8, Y1, Y8
 	VMOVAPS      Y8, 800(R13)
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       576(R13), Y1, Y2
 	VANDPS       608(R13), Y1, Y3
 	VANDPS       640(R13), Y1, Y7
 	VANDPS       672(R13), Y1, Y1
-	VMOVUPS      vectors<>+7808(SB), Y8              // 125
+	VMOVUPS      vectors<>+8544(SB), Y8              // 125
 	VCMPPS       $21, Y8, Y2, Y2
 	VCMPPS       $21, Y8, Y3, Y3
 	VCMPPS       $21, Y8, Y7, Y7
@@ -62046,12 +62985,12 @@ piece7:
 	JZ           usual8
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y1              // all but the sign
 	VANDPS       576(R13), Y1, Y2
 	VANDPS       608(R13), Y1, Y3
 	VANDPS       640(R13), Y1, Y7
 	VANDPS       672(R13), Y1, Y1
-	VMOVUPS      vectors<>+7808(SB), Y8              // 125
+	VMOVUPS      vectors<>+8544(SB), Y8              // 125
 	VCMPPS       $21, Y8, Y2, Y2
 	VMOVAPS      Y2, 832(R13)
 	VCMPPS       $21, Y8, Y3, Y3
@@ -62060,7 +62999,7 @@ piece7:
 	VMOVAPS      Y7, 896(R13)
 	VCMPPS       $21, Y8, Y1, Y8
 	VMOVAPS      Y8, 928(R13)
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VMOVAPS      192(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 960(R13)
@@ -62073,7 +63012,7 @@ piece7:
 	VMOVAPS      288(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 1056(R13)
-	VMOVUPS      vectors<>+7840(SB), Y2              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y2              // 1.152922e+18
 	VMOVAPS      960(R13), Y3
 	VBLENDVPS    Y3, Y2, Y1, Y3
 	VMOVAPS      992(R13), Y7
@@ -62086,7 +63025,7 @@ piece7:
 	VMULPS       224(R13), Y7, Y7
 	VMULPS       256(R13), Y8, Y8
 	VMULPS       288(R13), Y1, Y1
-	VMOVUPS      vectors<>+7648(SB), Y2              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y2              // 0x4afb0d
 	VPADDD       Y2, Y3, Y3
 	VMOVAPS      Y3, 1088(R13)
 	VPADDD       Y2, Y7, Y7
@@ -62101,29 +63040,29 @@ piece7:
 	VPSRLD       $23, Y8, Y3
 	VMOVAPS      1152(R13), Y7
 	VPSRLD       $23, Y7, Y7
-	VORPS        vectors<>+7680(SB), Y1, Y1          // 8388608
-	VORPS        vectors<>+7680(SB), Y2, Y2          // 8388608
-	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y1, Y1          // 8388735
+	VORPS        vectors<>+8416(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+8416(SB), Y2, Y2          // 8388608
+	VORPS        vectors<>+8416(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+8416(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y1, Y1          // 8388735
 	VMOVAPS      Y1, 1184(R13)
-	VSUBPS       vectors<>+7712(SB), Y2, Y2          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y2, Y2          // 8388735
 	VMOVAPS      Y2, 1216(R13)
-	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 1248(R13)
-	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y7, Y7          // 8388735
 	VMOVAPS      Y7, 1280(R13)
-	VMOVUPS      vectors<>+7744(SB), Y1              // 0x7fffff
+	VMOVUPS      vectors<>+8480(SB), Y1              // 0x7fffff
 	VANDPS       1088(R13), Y1, Y2
 	VANDPS       1120(R13), Y1, Y3
 	VANDPS       Y1, Y8, Y8
 	VANDPS       1152(R13), Y1, Y1
-	VMOVUPS      vectors<>+7776(SB), Y7              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y7              // 0x3f3504f3
 	VPADDD       Y7, Y2, Y2
 	VPADDD       Y7, Y3, Y3
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y7, Y1, Y7
-	VMOVUPS      vectors<>+7104(SB), Y1              // 1
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1
 	VSUBPS       Y1, Y2, Y2
 	VMOVAPS      Y2, 1088(R13)
 	VSUBPS       Y1, Y3, Y3
@@ -62132,7 +63071,7 @@ piece7:
 	VMOVAPS      Y8, 1152(R13)
 	VSUBPS       Y1, Y7, Y1
 	VMOVAPS      Y1, 1312(R13)
-	VMOVUPS      vectors<>+7872(SB), Y1              // 60
+	VMOVUPS      vectors<>+8608(SB), Y1              // 60
 	VANDPS       960(R13), Y1, Y2
 	VANDPS       992(R13), Y1, Y3
 	VANDPS       1024(R13), Y1, Y7
@@ -62149,13 +63088,13 @@ piece7:
 	VMOVAPS      1280(R13), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMOVAPS      192(R13), Y2
-	VCMPPS       $17, vectors<>+7904(SB), Y2, Y2     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y2, Y2     // +Inf
 	VMOVAPS      224(R13), Y3
-	VCMPPS       $17, vectors<>+7904(SB), Y3, Y3     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y3, Y3     // +Inf
 	VMOVAPS      256(R13), Y7
-	VCMPPS       $17, vectors<>+7904(SB), Y7, Y7     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y7, Y7     // +Inf
 	VMOVAPS      288(R13), Y8
-	VCMPPS       $17, vectors<>+7904(SB), Y8, Y8     // +Inf
+	VCMPPS       $17, vectors<>+8640(SB), Y8, Y8     // +Inf
 	VMOVAPS      192(R13), Y9
 	VBLENDVPS    Y2, 960(R13), Y9, Y9
 	VMOVAPS      224(R13), Y2
@@ -62175,15 +63114,15 @@ piece7:
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
 	VMOVAPS      288(R13), Y7
 	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y1, vectors<>+7936(SB), Y9, Y9      // NaN
+	VBLENDVPS    Y1, vectors<>+8672(SB), Y9, Y9      // NaN
 	VMOVAPS      960(R13), Y1
-	VBLENDVPS    Y2, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y2, vectors<>+8672(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 960(R13)
 	VMOVAPS      992(R13), Y1
-	VBLENDVPS    Y3, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y3, vectors<>+8672(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 992(R13)
 	VMOVAPS      1024(R13), Y1
-	VBLENDVPS    Y7, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y7, vectors<>+8672(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 1024(R13)
 	VMOVAPS      192(R13), Y1
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
@@ -62193,13 +63132,13 @@ piece7:
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
 	VMOVAPS      288(R13), Y7
 	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y1, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y1, vectors<>+8704(SB), Y9, Y9      // -Inf
 	VMOVAPS      960(R13), Y1
-	VBLENDVPS    Y2, vectors<>+7968(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y2, vectors<>+8704(SB), Y1, Y1      // -Inf
 	VMOVAPS      992(R13), Y2
-	VBLENDVPS    Y3, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y3, vectors<>+8704(SB), Y2, Y2      // -Inf
 	VMOVAPS      1024(R13), Y3
-	VBLENDVPS    Y7, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y7, vectors<>+8704(SB), Y3, Y3      // -Inf
 	VMOVAPS      704(R13), Y7
 	VMOVAPS      832(R13), Y8
 	VBLENDVPS    Y8, 1088(R13), Y7, Y7
@@ -62234,7 +63173,7 @@ piece7:
 	VMOVAPS      Y1, 672(R13)
 
 usual8:
-	VMOVUPS      vectors<>+7200(SB), Y1              // 2
+	VMOVUPS      vectors<>+7936(SB), Y1              // 2
 	VADDPS       704(R13), Y1, Y2
 	VADDPS       736(R13), Y1, Y3
 	VADDPS       768(R13), Y1, Y7
@@ -62251,18 +63190,18 @@ usual8:
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y7, Y7, Y10
 	VMULPS       Y1, Y1, Y11
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
-	VMOVUPS      vectors<>+8000(SB), Y13             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y13             // 0.295811
 	VFMADD213PS  Y12, Y8, Y13
-	VMOVUPS      vectors<>+8000(SB), Y14             // 0.295811
+	VMOVUPS      vectors<>+8736(SB), Y14             // 0.295811
 	VFMADD213PS  Y12, Y9, Y14
-	VMOVUPS      vectors<>+8000(SB), Y15             // 0.295811
+	VMOVUPS      vectors<>+8736(SB), Y15             // 0.295811
 	VFMADD213PS  Y12, Y10, Y15
-	VFMADD231PS  vectors<>+8000(SB), Y11, Y12        // 0.295811
-	VFMADD213PS  vectors<>+8064(SB), Y8, Y13         // 0.6666669
-	VFMADD213PS  vectors<>+8064(SB), Y9, Y14         // 0.6666669
-	VFMADD213PS  vectors<>+8064(SB), Y10, Y15        // 0.6666669
-	VFMADD213PS  vectors<>+8064(SB), Y11, Y12        // 0.6666669
+	VFMADD231PS  vectors<>+8736(SB), Y11, Y12        // 0.295811
+	VFMADD213PS  vectors<>+8800(SB), Y8, Y13         // 0.6666669
+	VFMADD213PS  vectors<>+8800(SB), Y9, Y14         // 0.6666669
+	VFMADD213PS  vectors<>+8800(SB), Y10, Y15        // 0.6666669
+	VFMADD213PS  vectors<>+8800(SB), Y11, Y12        // 0.6666669
 	VFMSUB213PS  704(R13), Y8, Y13
 	VFMSUB213PS  736(R13), Y9, Y14
 	VFMSUB213PS  768(R13), Y10, Y15
@@ -62271,7 +63210,7 @@ usual8:
 	VFMADD213PS  736(R13), Y3, Y14
 	VFMADD213PS  768(R13), Y7, Y15
 	VFMADD213PS  800(R13), Y1, Y12
-	VMOVUPS      vectors<>+8128(SB), Y1              // 0.6931472
+	VMOVUPS      vectors<>+8864(SB), Y1              // 0.6931472
 	VFMADD231PS  576(R13), Y1, Y13
 	VFMADD231PS  608(R13), Y1, Y14
 	VFMADD231PS  640(R13), Y1, Y15
@@ -62304,233 +63243,233 @@ usual8:
 	JZ           usual9
 
 	// Reflection, for a negative argument.
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9824(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y4, Y3, Y7
 	VMOVAPS      64(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y4, Y4
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9824(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y5, Y3, Y7
 	VMOVAPS      96(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y5, Y5
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9824(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y6, Y3, Y7
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y6, Y6
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+9088(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9824(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8960(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y0, Y3, Y7
 	VMOVAPS      160(R13), Y1
@@ -62555,7 +63494,7 @@ usual9:
 	VCMPPS       $0, Y3, Y8, Y3
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $0, Y7, Y8, Y7
-	VMOVUPS      vectors<>+7936(SB), Y8              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y8              // NaN
 	VBLENDVPS    Y1, Y8, Y4, Y4
 	VBLENDVPS    Y2, Y8, Y5, Y5
 	VBLENDVPS    Y3, Y8, Y6, Y6
@@ -62711,7 +63650,7 @@ panel6:
 	VCMPPS       $17, Y0, Y3, Y3
 	VMOVAPS      160(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
 	VSUBPS       64(R13), Y5, Y6
 	VSUBPS       96(R13), Y5, Y7
 	VSUBPS       128(R13), Y5, Y8
@@ -62732,7 +63671,7 @@ panel6:
 
 piece7:
 	VBROADCASTSS (R12), Y7
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
 	VADDPS       Y7, Y9, Y10
 	VADDPS       Y7, Y1, Y11
 	VADDPS       Y7, Y2, Y12
@@ -62752,12 +63691,12 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPS      vectors<>+10688(SB), Y7             // 5
+	VMOVUPS      vectors<>+11808(SB), Y7             // 5
 	VADDPS       Y7, Y9, Y9
 	VADDPS       Y7, Y1, Y1
 	VADDPS       Y7, Y2, Y2
 	VADDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVUPS      vectors<>+7840(SB), Y3              // 1
 	VDIVPS       Y9, Y3, Y9
 	VDIVPS       Y1, Y3, Y1
 	VDIVPS       Y2, Y3, Y2
@@ -62766,28 +63705,28 @@ piece7:
 	VMULPS       Y1, Y1, Y8
 	VMULPS       Y2, Y2, Y10
 	VMULPS       Y7, Y7, Y11
-	VMOVUPS      vectors<>+10816(SB), Y12            // 0.02380952
-	VMOVUPS      vectors<>+10848(SB), Y13            // -0.03333333
+	VMOVUPS      vectors<>+11936(SB), Y12            // 0.02380952
+	VMOVUPS      vectors<>+11968(SB), Y13            // -0.03333333
 	VFMADD213PS  Y12, Y3, Y13
-	VMOVUPS      vectors<>+10848(SB), Y14            // -0.03333333
+	VMOVUPS      vectors<>+11968(SB), Y14            // -0.03333333
 	VFMADD213PS  Y12, Y8, Y14
-	VMOVUPS      vectors<>+10848(SB), Y15            // -0.03333333
+	VMOVUPS      vectors<>+11968(SB), Y15            // -0.03333333
 	VFMADD213PS  Y12, Y10, Y15
-	VFMADD231PS  vectors<>+10848(SB), Y11, Y12       // -0.03333333
-	VFMADD213PS  vectors<>+10848(SB), Y3, Y13        // -0.03333333
-	VFMADD213PS  vectors<>+10848(SB), Y8, Y14        // -0.03333333
-	VFMADD213PS  vectors<>+10848(SB), Y10, Y15       // -0.03333333
-	VFMADD213PS  vectors<>+10848(SB), Y11, Y12       // -0.03333333
-	VFMADD213PS  vectors<>+10880(SB), Y13, Y3        // 0.1666667
-	VFMADD213PS  vectors<>+10880(SB), Y14, Y8        // 0.1666667
-	VFMADD213PS  vectors<>+10880(SB), Y15, Y10       // 0.1666667
-	VFMADD213PS  vectors<>+10880(SB), Y12, Y11       // 0.1666667
-	VMOVUPS      vectors<>+7520(SB), Y12             // 0.5
+	VFMADD231PS  vectors<>+11968(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+11968(SB), Y3, Y13        // -0.03333333
+	VFMADD213PS  vectors<>+11968(SB), Y8, Y14        // -0.03333333
+	VFMADD213PS  vectors<>+11968(SB), Y10, Y15       // -0.03333333
+	VFMADD213PS  vectors<>+11968(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+12000(SB), Y13, Y3        // 0.1666667
+	VFMADD213PS  vectors<>+12000(SB), Y14, Y8        // 0.1666667
+	VFMADD213PS  vectors<>+12000(SB), Y15, Y10       // 0.1666667
+	VFMADD213PS  vectors<>+12000(SB), Y12, Y11       // 0.1666667
+	VMOVUPS      vectors<>+8256(SB), Y12             // 0.5
 	VFMADD213PS  Y12, Y9, Y3
 	VFMADD213PS  Y12, Y1, Y8
 	VFMADD213PS  Y12, Y2, Y10
 	VFMADD231PS  Y7, Y11, Y12
-	VMOVUPS      vectors<>+7104(SB), Y11             // 1
+	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VFMADD213PS  Y11, Y9, Y3
 	VFMADD213PS  Y11, Y1, Y8
 	VFMADD213PS  Y11, Y2, Y10
@@ -62812,129 +63751,129 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y4, Y3, Y3
 	VMOVAPS      64(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y5, Y3, Y3
 	VMOVAPS      96(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y5, Y5
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y6, Y3, Y3
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y6, Y6
-	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+7200(SB), Y2              // 2
+	VMOVUPS      vectors<>+7936(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8640(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+9120(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9376(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+8256(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9856(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8864(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8928(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+9600(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+9632(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+9664(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8960(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+9056(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+9696(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+9728(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+9760(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9792(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7840(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+9120(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9856(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y0, Y3, Y3
 	VMOVAPS      160(R13), Y1
@@ -62959,7 +63898,7 @@ usual8:
 	VCMPPS       $0, Y3, Y8, Y3
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $0, Y7, Y8, Y7
-	VMOVUPS      vectors<>+7936(SB), Y8              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y8              // NaN
 	VBLENDVPS    Y1, Y8, Y4, Y4
 	VBLENDVPS    Y2, Y8, Y5, Y5
 	VBLENDVPS    Y3, Y8, Y6, Y6
@@ -63134,12 +64073,12 @@ panel6:
 	VFNMADD213PS Y2, Y6, Y14
 	VFNMADD213PS Y3, Y7, Y15
 	VMOVAPS      Y15, 160(R13)
-	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y15             // all but the sign
 	VANDPS       Y15, Y8, Y8
 	VANDPS       Y15, Y9, Y9
 	VANDPS       Y15, Y10, Y10
 	VANDPS       Y15, Y11, Y15
-	VMOVUPS      vectors<>+10912(SB), Y11            // 2097152
+	VMOVUPS      vectors<>+12032(SB), Y11            // 2097152
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -63173,12 +64112,12 @@ piece8:
 	VMULPS       Y0, Y2, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y8              // all but the sign
 	VANDPS       Y8, Y1, Y9
 	VANDPS       Y8, Y2, Y10
 	VANDPS       Y8, Y3, Y11
 	VANDPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+7904(SB), Y15             // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y15             // +Inf
 	VCMPPS       $21, Y15, Y9, Y9
 	VMOVAPS      Y9, 352(R13)
 	VCMPPS       $21, Y15, Y10, Y10
@@ -63240,7 +64179,7 @@ piece8:
 	VMOVAPS      Y3, 160(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y0              // the sign bit
 	VANDPS       Y0, Y4, Y1
 	VANDPS       Y0, Y5, Y2
 	VANDPS       Y0, Y6, Y3
@@ -63597,7 +64536,7 @@ panel6:
 	VMOVUPS      96(R11), Y7
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y8              // all but the sign
 	VANDPS       Y8, Y0, Y9
 	VMOVAPS      Y9, 128(R13)
 	VANDPS       Y8, Y1, Y9
@@ -63610,12 +64549,12 @@ panel6:
 	VANDPS       Y8, Y1, Y1
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y8
-	VMOVUPS      vectors<>+10944(SB), Y3             // 1e+15
+	VMOVUPS      vectors<>+12064(SB), Y3             // 1e+15
 	VCMPPS       $21, Y3, Y0, Y0
 	VCMPPS       $21, Y3, Y1, Y1
 	VCMPPS       $21, Y3, Y2, Y2
 	VCMPPS       $21, Y3, Y8, Y3
-	VMOVUPS      vectors<>+8800(SB), Y8              // 7.70372e-34
+	VMOVUPS      vectors<>+9536(SB), Y8              // 7.70372e-34
 	VCMPPS       $21, Y4, Y8, Y9
 	VCMPPS       $21, Y5, Y8, Y10
 	VCMPPS       $21, Y6, Y8, Y11
@@ -63624,12 +64563,12 @@ panel6:
 	VORPS        Y10, Y1, Y10
 	VORPS        Y11, Y2, Y11
 	VORPS        Y8, Y3, Y8
-	VMOVUPS      vectors<>+10976(SB), Y0             // 1e+18
+	VMOVUPS      vectors<>+12096(SB), Y0             // 1e+18
 	VMINPS       Y4, Y0, Y4
 	VMINPS       Y5, Y0, Y5
 	VMINPS       Y6, Y0, Y6
 	VMINPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7936(SB), Y0              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y0              // NaN
 	VBLENDVPS    Y9, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
 	VBLENDVPS    Y10, Y0, Y5, Y5
@@ -63646,13 +64585,13 @@ panel6:
 	VADDPS       192(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
 	VADDPS       224(R13), Y3, Y3
-	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+12128(SB), Y4             // 8.881784e-16
 	VCMPPS       $17, Y4, Y0, Y0
 	VCMPPS       $17, Y4, Y1, Y1
 	VCMPPS       $17, Y4, Y2, Y2
 	VCMPPS       $17, Y4, Y3, Y4
-	VMOVUPS      vectors<>+11040(SB), Y3             // 1.267651e+30
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VMOVUPS      vectors<>+12160(SB), Y3             // 1.267651e+30
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
 	VBLENDVPS    Y0, Y3, Y5, Y0
 	VBLENDVPS    Y1, Y3, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y5, Y2
@@ -63693,7 +64632,7 @@ panel6:
 	VADDPS       448(R13), Y2, Y2
 	VMOVAPS      224(R13), Y3
 	VADDPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 512(R13)
 	VMULPS       Y4, Y1, Y1
@@ -63702,7 +64641,7 @@ panel6:
 	VMOVAPS      Y2, 576(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y0              // 0.25
 	VMULPS       256(R13), Y0, Y1
 	VMULPS       288(R13), Y0, Y2
 	VMULPS       320(R13), Y0, Y3
@@ -63727,9 +64666,9 @@ panel6:
 	VMOVAPS      736(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 864(R13)
-	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+11104(SB), Y1             // 42
-	VMOVUPS      vectors<>+11136(SB), Y2             // 140
+	VMOVUPS      vectors<>+12192(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+12224(SB), Y1             // 42
+	VMOVUPS      vectors<>+12256(SB), Y2             // 140
 	VMOVAPS      384(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      416(R13), Y4
@@ -63757,8 +64696,8 @@ panel6:
 	VMULPS       960(R13), Y2, Y2
 	VMOVAPS      992(R13), Y3
 	VMULPS       992(R13), Y3, Y3
-	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+12288(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+12320(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -63766,7 +64705,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -63776,8 +64715,8 @@ panel6:
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 1024(R13)
-	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
-	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVUPS      vectors<>+12352(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+12384(SB), Y5             // 0.008333202
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -63785,7 +64724,7 @@ panel6:
 	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VMOVUPS      vectors<>+12000(SB), Y4             // 0.1666667
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y11
@@ -63814,13 +64753,13 @@ panel6:
 	VADDPS       Y1, Y7, Y1
 	VADDPS       Y2, Y8, Y2
 	VADDPS       1024(R13), Y3, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1184(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1216(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1248(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1280(R13)
 	VMOVAPS      1056(R13), Y0
 	VADDPS       896(R13), Y0, Y0
@@ -63835,13 +64774,13 @@ panel6:
 	VSUBPS       Y2, Y8, Y2
 	VMOVAPS      1024(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
@@ -63860,7 +64799,7 @@ panel6:
 	VMULPS       288(R13), Y1, Y1
 	VMULPS       320(R13), Y2, Y2
 	VMULPS       352(R13), Y3, Y3
-	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMOVUPS      vectors<>+12160(SB), Y4             // 1.267651e+30
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -63894,7 +64833,7 @@ panel6:
 	VMOVAPS      1152(R13), Y0
 	VMULPS       224(R13), Y0, Y0
 	VMOVAPS      Y0, 1120(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      Y0, 1152(R13)
 	VMOVAPS      Y0, 1568(R13)
 	VMOVAPS      Y0, 1600(R13)
@@ -63911,7 +64850,7 @@ panel6:
 	VMOVAPS      Y1, 1696(R13)
 	VMOVAPS      Y2, 1728(R13)
 	VMOVAPS      Y3, 1760(R13)
-	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1792(R13)
 	VXORPS       Y4, Y1, Y1
@@ -63936,13 +64875,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y0              // -88.02969
 	VMAXPS       1792(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -63954,18 +64893,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -63973,22 +64912,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -64037,7 +64976,7 @@ step8:
 	VMOVAPS      1408(R13), Y0
 	VMULPS       2048(R13), Y0, Y0
 	VMOVAPS      Y0, 2048(R13)
-	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y0             // 7.888609e-31
 	VMOVAPS      1824(R13), Y3
 	VADDPS       1664(R13), Y3, Y3
 	VMOVAPS      1856(R13), Y5
@@ -64060,7 +64999,7 @@ step8:
 	VSUBPS       1696(R13), Y1, Y1
 	VSUBPS       1728(R13), Y2, Y2
 	VSUBPS       1760(R13), Y4, Y4
-	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y0             // -17.5
 	VCMPPS       $17, 1792(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -64086,7 +65025,7 @@ converged7:
 	VMOVAPS      Y1, 416(R13)
 	VMOVAPS      Y2, 448(R13)
 	VMOVAPS      Y3, 480(R13)
-	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1024(R13)
 	VXORPS       Y4, Y1, Y1
@@ -64111,13 +65050,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y0              // -88.02969
 	VMAXPS       1024(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -64129,18 +65068,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -64148,22 +65087,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -64212,7 +65151,7 @@ step10:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       736(R13), Y0, Y0
 	VMOVAPS      Y0, 736(R13)
-	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y0             // 7.888609e-31
 	VMOVAPS      1056(R13), Y3
 	VADDPS       384(R13), Y3, Y3
 	VMOVAPS      1088(R13), Y5
@@ -64235,7 +65174,7 @@ step10:
 	VSUBPS       416(R13), Y1, Y1
 	VSUBPS       448(R13), Y2, Y2
 	VSUBPS       480(R13), Y4, Y4
-	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y0             // -17.5
 	VCMPPS       $17, 1024(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -64289,7 +65228,7 @@ converged9:
 	VFMADD213PS  192(R13), Y4, Y2
 	VMOVAPS      224(R13), Y4
 	VFMADD213PS  224(R13), Y4, Y3
-	VMOVUPS      vectors<>+11360(SB), Y4             // 1.298074e+33
+	VMOVUPS      vectors<>+12480(SB), Y4             // 1.298074e+33
 	VMULPS       256(R13), Y4, Y5
 	VMULPS       288(R13), Y4, Y6
 	VMULPS       320(R13), Y4, Y7
@@ -64302,7 +65241,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+12128(SB), Y4             // 8.881784e-16
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -64319,7 +65258,7 @@ converged9:
 	VDIVPS       288(R13), Y1, Y1
 	VDIVPS       320(R13), Y2, Y2
 	VDIVPS       352(R13), Y3, Y3
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 256(R13)
 	VADDPS       Y4, Y1, Y5
@@ -64328,7 +65267,7 @@ converged9:
 	VMOVAPS      Y5, 320(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 352(R13)
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       256(R13), Y4, Y5
 	VPADDD       288(R13), Y4, Y6
 	VPADDD       320(R13), Y4, Y7
@@ -64337,12 +65276,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 896(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -64351,9 +65290,9 @@ converged9:
 	VMOVAPS      Y10, 960(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 992(R13)
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
-	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
+	VMOVUPS      vectors<>+8352(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+8640(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -64371,12 +65310,12 @@ converged9:
 	VFMADD231PS  Y6, Y1, Y9
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       896(R13), Y0, Y1
 	VANDPS       928(R13), Y0, Y2
 	VANDPS       960(R13), Y0, Y3
 	VANDPS       992(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -64388,12 +65327,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       896(R13), Y0, Y1
 	VANDPS       928(R13), Y0, Y2
 	VANDPS       960(R13), Y0, Y3
 	VANDPS       992(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 1056(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -64402,7 +65341,7 @@ converged9:
 	VMOVAPS      Y3, 1120(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1152(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      256(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1184(R13)
@@ -64415,7 +65354,7 @@ converged9:
 	VMOVAPS      352(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1280(R13)
-	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y1              // 1.152922e+18
 	VMOVAPS      1184(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1216(R13), Y3
@@ -64428,7 +65367,7 @@ converged9:
 	VMULPS       288(R13), Y3, Y3
 	VMULPS       320(R13), Y4, Y4
 	VMULPS       352(R13), Y0, Y0
-	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -64437,26 +65376,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+8416(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1312(R13)
-	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+8448(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1344(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -64465,7 +65404,7 @@ converged9:
 	VMOVAPS      Y4, 1408(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1440(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       1184(R13), Y0, Y1
 	VANDPS       1216(R13), Y0, Y2
 	VANDPS       1248(R13), Y0, Y3
@@ -64475,7 +65414,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y4              // +Inf
 	VMOVAPS      256(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      288(R13), Y6
@@ -64500,10 +65439,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      352(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+8672(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+8672(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      256(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      288(R13), Y4
@@ -64512,10 +65451,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      352(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+8704(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+8704(SB), Y3, Y3      // -Inf
 	VMOVAPS      1024(R13), Y0
 	VMOVAPS      1056(R13), Y4
 	VBLENDVPS    Y4, 1344(R13), Y0, Y0
@@ -64544,7 +65483,7 @@ converged9:
 	VMOVAPS      Y0, 992(R13)
 
 usual11:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       1024(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -64558,8 +65497,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -64567,7 +65506,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -64581,14 +65520,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      896(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      928(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      960(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      992(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+12512(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
 	VANDPS       704(R13), Y0, Y3
@@ -64609,23 +65548,23 @@ usual11:
 	VFMSUB231PS  160(R13), Y2, Y5
 	VFMSUB231PS  192(R13), Y3, Y6
 	VFMSUB231PS  224(R13), Y0, Y7
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VMULPS       Y0, Y4, Y4
 	VMULPS       Y0, Y5, Y5
 	VMULPS       Y0, Y6, Y6
 	VMULPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7584(SB), Y1              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y1              // 88.86147
 	VMINPS       Y4, Y1, Y4
 	VMINPS       Y5, Y1, Y5
 	VMINPS       Y6, Y1, Y6
 	VMINPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y1              // -88.02969
 	VMAXPS       Y4, Y1, Y4
 	VMAXPS       Y5, Y1, Y5
 	VMAXPS       Y6, Y1, Y6
 	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y2              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y2              // 1.258304e+07
 	VMOVAPS      Y4, Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      Y5, Y7
@@ -64637,18 +65576,18 @@ usual11:
 	VSUBPS       Y2, Y7, Y10
 	VSUBPS       Y2, Y8, Y11
 	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+7328(SB), Y12             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y12             // 0.6931458
 	VFNMADD231PS Y12, Y9, Y4
 	VFNMADD231PS Y12, Y10, Y5
 	VFNMADD231PS Y12, Y11, Y6
 	VFNMADD231PS Y12, Y2, Y0
-	VMOVUPS      vectors<>+7360(SB), Y12             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y12             // 1.428607e-06
 	VFNMADD231PS Y12, Y9, Y4
 	VFNMADD231PS Y12, Y10, Y5
 	VFNMADD231PS Y12, Y11, Y6
 	VFNMADD231PS Y12, Y2, Y0
-	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y9              // 0.008375129
 	VMOVAPS      Y2, Y10
 	VFMADD213PS  Y9, Y4, Y10
 	VMOVAPS      Y2, Y11
@@ -64656,22 +65595,22 @@ usual11:
 	VMOVAPS      Y2, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y2              // 0.04166622
 	VFMADD213PS  Y2, Y4, Y10
 	VFMADD213PS  Y2, Y5, Y11
 	VFMADD213PS  Y2, Y6, Y12
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y4, Y10
 	VFMADD213PS  Y9, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y2              // 0.5
 	VFMADD213PS  Y2, Y4, Y10
 	VFMADD213PS  Y2, Y5, Y11
 	VFMADD213PS  Y2, Y6, Y12
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VMOVUPS      vectors<>+7840(SB), Y9              // 1
 	VFMADD213PS  Y9, Y4, Y10
 	VFMADD213PS  Y9, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y12
@@ -64684,7 +65623,7 @@ usual11:
 	VPSLLD       $23, Y7, Y7
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+7616(SB), Y2              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y2              // 1.701412e+38
 	VPMINUD      Y2, Y3, Y10
 	VPMINUD      Y2, Y7, Y11
 	VPMINUD      Y2, Y8, Y12
@@ -64705,7 +65644,7 @@ usual11:
 	VMULPS       Y11, Y5, Y11
 	VMULPS       Y12, Y6, Y12
 	VMULPS       Y2, Y0, Y2
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.5
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y3
 	VMULPS       448(R13), Y0, Y4
@@ -64885,7 +65824,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y4              // all but the sign
 	VANDPS       128(R13), Y4, Y5
 	VMOVAPS      Y5, 256(R13)
 	VANDPS       160(R13), Y4, Y5
@@ -64898,12 +65837,12 @@ panel6:
 	VANDPS       160(R13), Y4, Y6
 	VANDPS       192(R13), Y4, Y7
 	VANDPS       224(R13), Y4, Y4
-	VMOVUPS      vectors<>+10944(SB), Y8             // 1e+15
+	VMOVUPS      vectors<>+12064(SB), Y8             // 1e+15
 	VCMPPS       $21, Y8, Y5, Y5
 	VCMPPS       $21, Y8, Y6, Y6
 	VCMPPS       $21, Y8, Y7, Y7
 	VCMPPS       $21, Y8, Y4, Y8
-	VMOVUPS      vectors<>+8800(SB), Y4              // 7.70372e-34
+	VMOVUPS      vectors<>+9536(SB), Y4              // 7.70372e-34
 	VCMPPS       $21, Y0, Y4, Y9
 	VCMPPS       $21, Y1, Y4, Y10
 	VCMPPS       $21, Y2, Y4, Y11
@@ -64912,12 +65851,12 @@ panel6:
 	VORPS        Y10, Y6, Y10
 	VORPS        Y11, Y7, Y11
 	VORPS        Y4, Y8, Y4
-	VMOVUPS      vectors<>+10976(SB), Y5             // 1e+18
+	VMOVUPS      vectors<>+12096(SB), Y5             // 1e+18
 	VMINPS       Y0, Y5, Y0
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
-	VMOVUPS      vectors<>+7936(SB), Y5              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y5              // NaN
 	VBLENDVPS    Y9, Y5, Y0, Y0
 	VMOVAPS      Y0, 384(R13)
 	VBLENDVPS    Y10, Y5, Y1, Y1
@@ -64934,13 +65873,13 @@ panel6:
 	VADDPS       320(R13), Y2, Y2
 	VMOVAPS      480(R13), Y3
 	VADDPS       352(R13), Y3, Y3
-	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+12128(SB), Y4             // 8.881784e-16
 	VCMPPS       $17, Y4, Y0, Y0
 	VCMPPS       $17, Y4, Y1, Y1
 	VCMPPS       $17, Y4, Y2, Y2
 	VCMPPS       $17, Y4, Y3, Y4
-	VMOVUPS      vectors<>+11040(SB), Y3             // 1.267651e+30
-	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VMOVUPS      vectors<>+12160(SB), Y3             // 1.267651e+30
+	VMOVUPS      vectors<>+7840(SB), Y5              // 1
 	VBLENDVPS    Y0, Y3, Y5, Y0
 	VBLENDVPS    Y1, Y3, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y5, Y2
@@ -64981,7 +65920,7 @@ panel6:
 	VADDPS       576(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
 	VADDPS       608(R13), Y3, Y3
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 640(R13)
 	VMULPS       Y4, Y1, Y1
@@ -64990,7 +65929,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -65015,9 +65954,9 @@ panel6:
 	VMOVAPS      864(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 992(R13)
-	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+11104(SB), Y1             // 42
-	VMOVUPS      vectors<>+11136(SB), Y2             // 140
+	VMOVUPS      vectors<>+12192(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+12224(SB), Y1             // 42
+	VMOVUPS      vectors<>+12256(SB), Y2             // 140
 	VMOVAPS      512(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      544(R13), Y4
@@ -65045,8 +65984,8 @@ panel6:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1120(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+12288(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+12320(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -65054,7 +65993,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -65064,8 +66003,8 @@ panel6:
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 1152(R13)
-	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
-	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVUPS      vectors<>+12352(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+12384(SB), Y5             // 0.008333202
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -65073,7 +66012,7 @@ panel6:
 	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VMOVUPS      vectors<>+12000(SB), Y4             // 0.1666667
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y11
@@ -65102,13 +66041,13 @@ panel6:
 	VADDPS       Y1, Y7, Y1
 	VADDPS       Y2, Y8, Y2
 	VADDPS       1152(R13), Y3, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
@@ -65123,13 +66062,13 @@ panel6:
 	VSUBPS       Y2, Y8, Y2
 	VMOVAPS      1152(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1440(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1472(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1504(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1536(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
@@ -65148,7 +66087,7 @@ panel6:
 	VMULPS       416(R13), Y1, Y1
 	VMULPS       448(R13), Y2, Y2
 	VMULPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMOVUPS      vectors<>+12160(SB), Y4             // 1.267651e+30
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -65182,7 +66121,7 @@ panel6:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 1248(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      Y0, 1280(R13)
 	VMOVAPS      Y0, 1696(R13)
 	VMOVAPS      Y0, 1728(R13)
@@ -65204,12 +66143,12 @@ panel6:
 	VMOVAPS      Y1, 1952(R13)
 	VMOVAPS      Y2, 1984(R13)
 	VMOVAPS      Y3, 2016(R13)
-	VXORPS       vectors<>+7552(SB), Y0, Y0          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y0, Y0          // the sign bit
 	VMOVAPS      Y0, 2048(R13)
-	VXORPS       vectors<>+7552(SB), Y1, Y1          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y1, Y1          // the sign bit
 	VMOVAPS      Y1, 2080(R13)
-	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
-	VXORPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+8288(SB), Y3, Y3          // the sign bit
 	VMOVAPS      1568(R13), Y0
 	VMOVAPS      Y0, 2112(R13)
 	VMOVAPS      1600(R13), Y0
@@ -65230,13 +66169,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y1              // -88.02969
 	VMAXPS       2048(R13), Y1, Y4
 	VMAXPS       2080(R13), Y1, Y5
 	VMAXPS       Y2, Y1, Y6
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -65248,18 +66187,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -65267,22 +66206,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -65308,7 +66247,7 @@ step8:
 	VADDPS       1760(R13), Y7, Y1
 	VMOVAPS      Y1, 1760(R13)
 	VADDPS       Y12, Y0, Y0
-	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y1             // -17.5
 	VCMPPS       $17, 2048(R13), Y1, Y4
 	VCMPPS       $17, 2080(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -65349,7 +66288,7 @@ step8:
 	VMOVAPS      1536(R13), Y1
 	VMULPS       2336(R13), Y1, Y1
 	VMOVAPS      Y1, 2336(R13)
-	VMOVUPS      vectors<>+11296(SB), Y1             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y1             // 7.888609e-31
 	VMOVAPS      2112(R13), Y4
 	VADDPS       1920(R13), Y4, Y4
 	VMOVAPS      2144(R13), Y5
@@ -65374,7 +66313,7 @@ step8:
 	VMOVAPS      Y1, 2080(R13)
 	VSUBPS       1984(R13), Y2, Y2
 	VSUBPS       2016(R13), Y3, Y3
-	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y1             // -17.5
 	VCMPPS       $17, 2048(R13), Y1, Y4
 	VCMPPS       $17, 2080(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -65400,7 +66339,7 @@ converged7:
 	VMOVAPS      Y1, 544(R13)
 	VMOVAPS      Y2, 576(R13)
 	VMOVAPS      Y3, 608(R13)
-	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1152(R13)
 	VXORPS       Y4, Y1, Y1
@@ -65427,13 +66366,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y1              // -88.02969
 	VMAXPS       1152(R13), Y1, Y3
 	VMAXPS       1184(R13), Y1, Y5
 	VMAXPS       Y2, Y1, Y6
 	VMAXPS       Y4, Y1, Y1
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -65445,18 +66384,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -65464,22 +66403,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -65504,8 +66443,8 @@ step10:
 	VMOVAPS      Y1, 1728(R13)
 	VADDPS       1760(R13), Y7, Y1
 	VMOVAPS      Y1, 1760(R13)
-	VADDPS       vectors<>+8160(SB), Y0, Y0          // -1
-	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
+	VADDPS       vectors<>+8896(SB), Y0, Y0          // -1
+	VMOVUPS      vectors<>+12448(SB), Y1             // -17.5
 	VCMPPS       $17, 1152(R13), Y1, Y3
 	VCMPPS       $17, 1184(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -65546,7 +66485,7 @@ step10:
 	VMOVAPS      1408(R13), Y1
 	VMULPS       864(R13), Y1, Y1
 	VMOVAPS      Y1, 864(R13)
-	VMOVUPS      vectors<>+11296(SB), Y1             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y1             // 7.888609e-31
 	VMOVAPS      1216(R13), Y3
 	VADDPS       512(R13), Y3, Y3
 	VMOVAPS      1248(R13), Y5
@@ -65571,7 +66510,7 @@ step10:
 	VMOVAPS      Y1, 1184(R13)
 	VSUBPS       576(R13), Y2, Y2
 	VSUBPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y1             // -17.5
 	VCMPPS       $17, 1152(R13), Y1, Y3
 	VCMPPS       $17, 1184(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -65629,7 +66568,7 @@ converged9:
 	VFMADD213PS  320(R13), Y4, Y2
 	VMOVAPS      352(R13), Y4
 	VFMADD213PS  352(R13), Y4, Y3
-	VMOVUPS      vectors<>+11360(SB), Y4             // 1.298074e+33
+	VMOVUPS      vectors<>+12480(SB), Y4             // 1.298074e+33
 	VMULPS       384(R13), Y4, Y5
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
@@ -65642,7 +66581,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+12128(SB), Y4             // 8.881784e-16
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -65659,7 +66598,7 @@ converged9:
 	VDIVPS       416(R13), Y1, Y1
 	VDIVPS       448(R13), Y2, Y2
 	VDIVPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 384(R13)
 	VADDPS       Y4, Y1, Y5
@@ -65668,7 +66607,7 @@ converged9:
 	VMOVAPS      Y5, 448(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 480(R13)
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       384(R13), Y4, Y5
 	VPADDD       416(R13), Y4, Y6
 	VPADDD       448(R13), Y4, Y7
@@ -65677,12 +66616,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -65691,9 +66630,9 @@ converged9:
 	VMOVAPS      Y10, 832(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 864(R13)
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
-	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
+	VMOVUPS      vectors<>+8352(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+8640(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -65711,12 +66650,12 @@ converged9:
 	VFMADD231PS  Y6, Y1, Y9
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       768(R13), Y0, Y1
 	VANDPS       800(R13), Y0, Y2
 	VANDPS       832(R13), Y0, Y3
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -65728,12 +66667,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       768(R13), Y0, Y1
 	VANDPS       800(R13), Y0, Y2
 	VANDPS       832(R13), Y0, Y3
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 928(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -65742,7 +66681,7 @@ converged9:
 	VMOVAPS      Y3, 992(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1024(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      384(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1056(R13)
@@ -65755,7 +66694,7 @@ converged9:
 	VMOVAPS      480(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1152(R13)
-	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y1              // 1.152922e+18
 	VMOVAPS      1056(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1088(R13), Y3
@@ -65768,7 +66707,7 @@ converged9:
 	VMULPS       416(R13), Y3, Y3
 	VMULPS       448(R13), Y4, Y4
 	VMULPS       480(R13), Y0, Y0
-	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -65777,26 +66716,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+8416(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1184(R13)
-	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+8448(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1216(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -65805,7 +66744,7 @@ converged9:
 	VMOVAPS      Y4, 1280(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1312(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       1056(R13), Y0, Y1
 	VANDPS       1088(R13), Y0, Y2
 	VANDPS       1120(R13), Y0, Y3
@@ -65815,7 +66754,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y4              // +Inf
 	VMOVAPS      384(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      416(R13), Y6
@@ -65840,10 +66779,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      480(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+8672(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+8672(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      416(R13), Y4
@@ -65852,10 +66791,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      480(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+8704(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+8704(SB), Y3, Y3      // -Inf
 	VMOVAPS      896(R13), Y0
 	VMOVAPS      928(R13), Y4
 	VBLENDVPS    Y4, 1216(R13), Y0, Y0
@@ -65884,7 +66823,7 @@ converged9:
 	VMOVAPS      Y0, 864(R13)
 
 usual11:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       896(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -65898,8 +66837,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -65907,7 +66846,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -65921,14 +66860,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      768(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      800(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      832(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      864(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+12512(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
 	VANDPS       704(R13), Y0, Y3
@@ -65954,12 +66893,12 @@ usual11:
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y7, Y3, Y7
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y6, Y6
 	VANDPS       Y0, Y7, Y7
 	VANDPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y1              // the sign bit
 	VANDPS       128(R13), Y1, Y2
 	VANDPS       160(R13), Y1, Y3
 	VANDPS       192(R13), Y1, Y4
@@ -66135,12 +67074,12 @@ panel6:
 	VMOVAPS      Y4, 224(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y6
 	VANDPS       Y4, Y2, Y7
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+10944(SB), Y8             // 1e+15
+	VMOVUPS      vectors<>+12064(SB), Y8             // 1e+15
 	VCMPPS       $21, Y8, Y5, Y5
 	VCMPPS       $21, Y8, Y6, Y6
 	VCMPPS       $21, Y8, Y7, Y7
@@ -66154,7 +67093,7 @@ panel6:
 	VORPS        Y10, Y6, Y10
 	VORPS        Y11, Y7, Y11
 	VORPS        Y12, Y8, Y12
-	VMOVUPS      vectors<>+7936(SB), Y5              // NaN
+	VMOVUPS      vectors<>+8672(SB), Y5              // NaN
 	VBLENDVPS    Y9, Y5, Y0, Y0
 	VMOVAPS      Y0, 256(R13)
 	VBLENDVPS    Y10, Y5, Y1, Y1
@@ -66171,8 +67110,8 @@ panel6:
 	VCMPPS       $0, Y4, Y2, Y2
 	VMOVAPS      224(R13), Y3
 	VCMPPS       $0, Y4, Y3, Y4
-	VMOVUPS      vectors<>+11424(SB), Y3             // 10000
-	VMOVUPS      vectors<>+11456(SB), Y5             // 1e+36
+	VMOVUPS      vectors<>+12544(SB), Y3             // 10000
+	VMOVUPS      vectors<>+12576(SB), Y5             // 1e+36
 	VMINPS       128(R13), Y5, Y6
 	VMINPS       160(R13), Y5, Y7
 	VMINPS       192(R13), Y5, Y8
@@ -66213,7 +67152,7 @@ panel6:
 	VADDPS       576(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
 	VADDPS       608(R13), Y3, Y3
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 640(R13)
 	VMULPS       Y4, Y1, Y1
@@ -66222,7 +67161,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8576(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+9312(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -66247,9 +67186,9 @@ panel6:
 	VMOVAPS      864(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 992(R13)
-	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+11104(SB), Y1             // 42
-	VMOVUPS      vectors<>+11136(SB), Y2             // 140
+	VMOVUPS      vectors<>+12192(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+12224(SB), Y1             // 42
+	VMOVUPS      vectors<>+12256(SB), Y2             // 140
 	VMOVAPS      512(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      544(R13), Y4
@@ -66277,8 +67216,8 @@ panel6:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1120(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+12288(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+12320(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -66286,7 +67225,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -66296,8 +67235,8 @@ panel6:
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 1152(R13)
-	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
-	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVUPS      vectors<>+12352(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+12384(SB), Y5             // 0.008333202
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -66305,7 +67244,7 @@ panel6:
 	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VMOVUPS      vectors<>+12000(SB), Y4             // 0.1666667
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y11
@@ -66334,13 +67273,13 @@ panel6:
 	VADDPS       Y1, Y7, Y1
 	VADDPS       Y2, Y8, Y2
 	VADDPS       1152(R13), Y3, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
@@ -66355,13 +67294,13 @@ panel6:
 	VSUBPS       Y2, Y8, Y2
 	VMOVAPS      1152(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7840(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1440(R13)
-	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7840(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1472(R13)
-	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7840(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1504(R13)
-	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7840(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1536(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
@@ -66380,7 +67319,7 @@ panel6:
 	VMULPS       416(R13), Y1, Y1
 	VMULPS       448(R13), Y2, Y2
 	VMULPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMOVUPS      vectors<>+12160(SB), Y4             // 1.267651e+30
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -66414,7 +67353,7 @@ panel6:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 864(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      Y0, 1152(R13)
 	VMOVAPS      Y0, 1184(R13)
 	VMOVAPS      Y0, 1216(R13)
@@ -66431,7 +67370,7 @@ panel6:
 	VMOVAPS      Y1, 1568(R13)
 	VMOVAPS      Y2, 1600(R13)
 	VMOVAPS      Y3, 1632(R13)
-	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1664(R13)
 	VXORPS       Y4, Y1, Y1
@@ -66456,13 +67395,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y0              // -88.02969
 	VMAXPS       1664(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -66474,18 +67413,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -66493,22 +67432,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -66557,7 +67496,7 @@ step8:
 	VMOVAPS      1536(R13), Y0
 	VMULPS       1920(R13), Y0, Y0
 	VMOVAPS      Y0, 1920(R13)
-	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y0             // 7.888609e-31
 	VMOVAPS      1696(R13), Y3
 	VADDPS       1280(R13), Y3, Y3
 	VMOVAPS      1728(R13), Y5
@@ -66580,7 +67519,7 @@ step8:
 	VSUBPS       1568(R13), Y1, Y1
 	VSUBPS       1600(R13), Y2, Y2
 	VSUBPS       1632(R13), Y4, Y4
-	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y0             // -17.5
 	VCMPPS       $17, 1664(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -66606,7 +67545,7 @@ converged7:
 	VMOVAPS      Y1, 544(R13)
 	VMOVAPS      Y2, 576(R13)
 	VMOVAPS      Y3, 608(R13)
-	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+8288(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 768(R13)
 	VXORPS       Y4, Y1, Y1
@@ -66631,13 +67570,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y0              // -88.02969
 	VMAXPS       768(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -66649,18 +67588,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -66668,22 +67607,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -66732,7 +67671,7 @@ step10:
 	VMOVAPS      1408(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+12416(SB), Y0             // 7.888609e-31
 	VMOVAPS      640(R13), Y3
 	VADDPS       512(R13), Y3, Y3
 	VMOVAPS      672(R13), Y5
@@ -66755,7 +67694,7 @@ step10:
 	VSUBPS       544(R13), Y1, Y1
 	VSUBPS       576(R13), Y2, Y2
 	VSUBPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+12448(SB), Y0             // -17.5
 	VCMPPS       $17, 768(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -66777,7 +67716,7 @@ converged9:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1248(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+8832(SB), Y4              // 4
+	VMOVUPS      vectors<>+9568(SB), Y4              // 4
 	VADDPS       256(R13), Y4, Y5
 	VMOVAPS      Y5, 384(R13)
 	VADDPS       288(R13), Y4, Y5
@@ -66786,7 +67725,7 @@ converged9:
 	VMOVAPS      Y5, 448(R13)
 	VADDPS       352(R13), Y4, Y4
 	VMOVAPS      Y4, 480(R13)
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VDIVPS       384(R13), Y4, Y5
 	VMOVAPS      Y5, 512(R13)
 	VDIVPS       416(R13), Y4, Y5
@@ -66795,7 +67734,7 @@ converged9:
 	VMOVAPS      Y5, 576(R13)
 	VDIVPS       480(R13), Y4, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+11488(SB), Y4             // 0.1591549
+	VMOVUPS      vectors<>+12608(SB), Y4             // 0.1591549
 	VMULPS       384(R13), Y4, Y5
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
@@ -66821,7 +67760,7 @@ converged9:
 	VMULPS       Y2, Y6, Y2
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       256(R13), Y4, Y5
 	VADDPS       288(R13), Y4, Y6
 	VADDPS       320(R13), Y4, Y7
@@ -66834,7 +67773,7 @@ converged9:
 	VMULPS       Y6, Y2, Y6
 	VMULPS       Y7, Y3, Y7
 	VMULPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       256(R13), Y0, Y1
 	VADDPS       288(R13), Y0, Y2
 	VADDPS       320(R13), Y0, Y3
@@ -66847,7 +67786,7 @@ converged9:
 	VMULPS       Y2, Y6, Y2
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+11520(SB), Y4             // 3
+	VMOVUPS      vectors<>+10912(SB), Y4             // 3
 	VADDPS       256(R13), Y4, Y5
 	VADDPS       288(R13), Y4, Y6
 	VADDPS       320(R13), Y4, Y7
@@ -66864,7 +67803,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VMULPS       Y4, Y0, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8832(SB), Y0              // 4
+	VMOVUPS      vectors<>+9568(SB), Y0              // 4
 	VMOVAPS      896(R13), Y1
 	VSUBPS       Y0, Y1, Y1
 	VMOVAPS      928(R13), Y2
@@ -66877,12 +67816,12 @@ converged9:
 	VMULPS       544(R13), Y2, Y2
 	VMULPS       576(R13), Y3, Y3
 	VMULPS       608(R13), Y0, Y0
-	VMOVUPS      vectors<>+11552(SB), Y4             // -0.9999999
+	VMOVUPS      vectors<>+12640(SB), Y4             // -0.9999999
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1
 	VADDPS       Y4, Y1, Y5
 	VMOVAPS      Y5, 768(R13)
 	VADDPS       Y4, Y2, Y5
@@ -66891,7 +67830,7 @@ converged9:
 	VMOVAPS      Y5, 832(R13)
 	VADDPS       Y4, Y0, Y4
 	VMOVAPS      Y4, 864(R13)
-	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y4              // 0x4afb0d
 	VPADDD       768(R13), Y4, Y5
 	VPADDD       800(R13), Y4, Y6
 	VPADDD       832(R13), Y4, Y7
@@ -66900,12 +67839,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+8416(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+8448(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 1024(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -66914,9 +67853,9 @@ converged9:
 	VMOVAPS      Y10, 1088(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 1120(R13)
-	VMOVUPS      vectors<>+7104(SB), Y8              // 1
-	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1
+	VMOVUPS      vectors<>+8352(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+8640(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -66934,12 +67873,12 @@ converged9:
 	VFMADD231PS  Y6, Y2, Y9
 	VFMADD231PS  Y7, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       1024(R13), Y0, Y1
 	VANDPS       1056(R13), Y0, Y2
 	VANDPS       1088(R13), Y0, Y3
 	VANDPS       1120(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -66951,12 +67890,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7872(SB), Y0              // all but the sign
 	VANDPS       1024(R13), Y0, Y1
 	VANDPS       1056(R13), Y0, Y2
 	VANDPS       1088(R13), Y0, Y3
 	VANDPS       1120(R13), Y0, Y0
-	VMOVUPS      vectors<>+7808(SB), Y4              // 125
+	VMOVUPS      vectors<>+8544(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 1184(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -66965,7 +67904,7 @@ converged9:
 	VMOVAPS      Y3, 1248(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1280(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VMOVAPS      768(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1312(R13)
@@ -66978,7 +67917,7 @@ converged9:
 	VMOVAPS      864(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1408(R13)
-	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+8576(SB), Y1              // 1.152922e+18
 	VMOVAPS      1312(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1344(R13), Y3
@@ -66991,7 +67930,7 @@ converged9:
 	VMULPS       800(R13), Y3, Y3
 	VMULPS       832(R13), Y4, Y4
 	VMULPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+8384(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -67000,26 +67939,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+8416(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+8416(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+8416(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+8416(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+8448(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1440(R13)
-	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+8448(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+8448(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+8480(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+8512(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+7104(SB), Y0              // 1
+	VMOVUPS      vectors<>+7840(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1472(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -67028,7 +67967,7 @@ converged9:
 	VMOVAPS      Y4, 1536(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1568(R13)
-	VMOVUPS      vectors<>+7872(SB), Y0              // 60
+	VMOVUPS      vectors<>+8608(SB), Y0              // 60
 	VANDPS       1312(R13), Y0, Y1
 	VANDPS       1344(R13), Y0, Y2
 	VANDPS       1376(R13), Y0, Y3
@@ -67038,7 +67977,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+8640(SB), Y4              // +Inf
 	VMOVAPS      768(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      800(R13), Y6
@@ -67063,10 +68002,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      864(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+8672(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+8672(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+8672(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+8672(SB), Y3, Y3      // NaN
 	VMOVAPS      768(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      800(R13), Y4
@@ -67075,10 +68014,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      864(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+8704(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+8704(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+8704(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+8704(SB), Y3, Y3      // -Inf
 	VMOVAPS      1152(R13), Y0
 	VMOVAPS      1184(R13), Y4
 	VBLENDVPS    Y4, 1472(R13), Y0, Y0
@@ -67107,7 +68046,7 @@ converged9:
 	VMOVAPS      Y0, 1120(R13)
 
 usual11:
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VADDPS       1152(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -67121,8 +68060,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8736(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -67130,7 +68069,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8800(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -67144,14 +68083,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      1024(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      1056(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      1088(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      1120(R13), Y0
-	VFMADD231PS  vectors<>+8128(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+8832(SB), Y0              // 4
+	VFMADD231PS  vectors<>+8864(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+9568(SB), Y0              // 4
 	VFMADD132PS  256(R13), Y0, Y13
 	VFMADD132PS  288(R13), Y0, Y9
 	VFMADD132PS  320(R13), Y0, Y11
@@ -67164,8 +68103,8 @@ usual11:
 	VMULPS       576(R13), Y3, Y3
 	VMOVAPS      608(R13), Y4
 	VMULPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+10496(SB), Y5             // -0.0005952381
-	VMOVUPS      vectors<>+10528(SB), Y6             // 0.0007936508
+	VMOVUPS      vectors<>+11616(SB), Y5             // -0.0005952381
+	VMOVUPS      vectors<>+11648(SB), Y6             // 0.0007936508
 	VMOVAPS      Y5, Y7
 	VFMADD213PS  Y6, Y1, Y7
 	VMOVAPS      Y5, Y8
@@ -67173,12 +68112,12 @@ usual11:
 	VMOVAPS      Y5, Y10
 	VFMADD213PS  Y6, Y3, Y10
 	VFMADD231PS  Y4, Y5, Y6
-	VMOVUPS      vectors<>+10560(SB), Y5             // -0.002777778
+	VMOVUPS      vectors<>+11680(SB), Y5             // -0.002777778
 	VFMADD213PS  Y5, Y1, Y7
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD213PS  Y5, Y3, Y10
 	VFMADD231PS  Y4, Y6, Y5
-	VMOVUPS      vectors<>+10592(SB), Y6             // 0.08333333
+	VMOVUPS      vectors<>+11712(SB), Y6             // 0.08333333
 	VFMADD213PS  Y6, Y7, Y1
 	VFMADD213PS  Y6, Y8, Y2
 	VFMADD213PS  Y6, Y10, Y3
@@ -67191,7 +68130,7 @@ usual11:
 	VSUBPS       Y2, Y9, Y2
 	VSUBPS       Y3, Y11, Y3
 	VSUBPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VMOVUPS      vectors<>+7936(SB), Y0              // 2
 	VFNMADD231PS 896(R13), Y0, Y1
 	VFNMADD231PS 928(R13), Y0, Y2
 	VFNMADD231PS 960(R13), Y0, Y3
@@ -67206,18 +68145,18 @@ usual11:
 	VMOVAPS      224(R13), Y8
 	VCMPPS       $0, Y0, Y8, Y0
 	VMOVAPS      Y0, 128(R13)
-	VMOVUPS      vectors<>+7584(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+8320(SB), Y0              // 88.86147
 	VMINPS       Y1, Y0, Y1
 	VMINPS       Y2, Y0, Y2
 	VMINPS       Y3, Y0, Y3
 	VMINPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7968(SB), Y0              // -88.02969
 	VMAXPS       Y1, Y0, Y1
 	VMAXPS       Y2, Y0, Y2
 	VMAXPS       Y3, Y0, Y3
 	VMAXPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+7264(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8000(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+8032(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y1, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y2, Y10
@@ -67229,18 +68168,18 @@ usual11:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+8064(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y1
 	VFNMADD231PS Y15, Y13, Y2
 	VFNMADD231PS Y15, Y14, Y3
 	VFNMADD231PS Y15, Y8, Y6
-	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+8096(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y1
 	VFNMADD231PS Y15, Y13, Y2
 	VFNMADD231PS Y15, Y14, Y3
 	VFNMADD231PS Y15, Y8, Y6
-	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+8128(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+8160(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y1, Y13
 	VMOVAPS      Y8, Y14
@@ -67248,22 +68187,22 @@ usual11:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y3, Y15
 	VFMADD231PS  Y6, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+8192(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y1, Y13
 	VFMADD213PS  Y8, Y2, Y14
 	VFMADD213PS  Y8, Y3, Y15
 	VFMADD231PS  Y6, Y12, Y8
-	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+8224(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y1, Y13
 	VFMADD213PS  Y12, Y2, Y14
 	VFMADD213PS  Y12, Y3, Y15
 	VFMADD231PS  Y6, Y8, Y12
-	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+8256(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y1, Y13
 	VFMADD213PS  Y8, Y2, Y14
 	VFMADD213PS  Y8, Y3, Y15
 	VFMADD231PS  Y6, Y12, Y8
-	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VFMADD213PS  Y12, Y1, Y13
 	VFMADD213PS  Y12, Y2, Y14
 	VFMADD213PS  Y12, Y3, Y15
@@ -67276,7 +68215,7 @@ usual11:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+7616(SB), Y8              // 1.701412e+38
+	VMOVUPS      vectors<>+8352(SB), Y8              // 1.701412e+38
 	VPMINUD      Y8, Y9, Y13
 	VPMINUD      Y8, Y10, Y14
 	VPMINUD      Y8, Y11, Y15
@@ -68049,855 +68988,991 @@ DATA vectors<>+4768(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
 DATA vectors<>+4776(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4784(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4792(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4800(SB)/8, $0x4069000000000000 // 200
-DATA vectors<>+4808(SB)/8, $0x4069000000000000
-DATA vectors<>+4816(SB)/8, $0x4069000000000000
-DATA vectors<>+4824(SB)/8, $0x4069000000000000
-DATA vectors<>+4832(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
-DATA vectors<>+4840(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4848(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4856(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4864(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
-DATA vectors<>+4872(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4880(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4888(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4896(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
-DATA vectors<>+4904(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4912(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4920(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4928(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
-DATA vectors<>+4936(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4944(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4952(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4960(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
-DATA vectors<>+4968(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4976(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4984(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4992(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
-DATA vectors<>+5000(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+5008(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+5016(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+5024(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
-DATA vectors<>+5032(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5040(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5048(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+5056(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
-DATA vectors<>+5064(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5072(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5080(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+5088(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
-DATA vectors<>+5096(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5104(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5112(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+5120(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
-DATA vectors<>+5128(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5136(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5144(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+5152(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
-DATA vectors<>+5160(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5168(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5176(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+5184(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
-DATA vectors<>+5192(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5200(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5208(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+5216(SB)/8, $0xbfa59af103c3408b // -0.04219773456
-DATA vectors<>+5224(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5232(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5240(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+5248(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
-DATA vectors<>+5256(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5264(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5272(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+5280(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
-DATA vectors<>+5288(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5296(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5304(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+5312(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
-DATA vectors<>+5320(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5328(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5336(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+5344(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
-DATA vectors<>+5352(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5360(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5368(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+5376(SB)/8, $0x4030000000000000 // 16
-DATA vectors<>+5384(SB)/8, $0x4030000000000000
-DATA vectors<>+5392(SB)/8, $0x4030000000000000
-DATA vectors<>+5400(SB)/8, $0x4030000000000000
-DATA vectors<>+5408(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
-DATA vectors<>+5416(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5424(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5432(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5440(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
-DATA vectors<>+5448(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5456(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5464(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5472(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
-DATA vectors<>+5480(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5488(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5496(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5504(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
-DATA vectors<>+5512(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5520(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5528(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5536(SB)/8, $0xbf43813813813813 // -0.0005952380952
-DATA vectors<>+5544(SB)/8, $0xbf43813813813813
-DATA vectors<>+5552(SB)/8, $0xbf43813813813813
-DATA vectors<>+5560(SB)/8, $0xbf43813813813813
-DATA vectors<>+5568(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
-DATA vectors<>+5576(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5584(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5592(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5600(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
-DATA vectors<>+5608(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5616(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5624(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5632(SB)/8, $0x3fb5555555555555 // 0.08333333333
-DATA vectors<>+5640(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5648(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5656(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5664(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
-DATA vectors<>+5672(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5680(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5688(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5696(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
-DATA vectors<>+5704(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5712(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5720(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5728(SB)/8, $0x4024000000000000 // 10
-DATA vectors<>+5736(SB)/8, $0x4024000000000000
-DATA vectors<>+5744(SB)/8, $0x4024000000000000
-DATA vectors<>+5752(SB)/8, $0x4024000000000000
-DATA vectors<>+5760(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
-DATA vectors<>+5768(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5776(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5784(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5792(SB)/8, $0x3fb5555555555556 // 0.08333333333
-DATA vectors<>+5800(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5808(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5816(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5824(SB)/8, $0xbf95995995995995 // -0.02109279609
-DATA vectors<>+5832(SB)/8, $0xbf95995995995995
-DATA vectors<>+5840(SB)/8, $0xbf95995995995995
-DATA vectors<>+5848(SB)/8, $0xbf95995995995995
-DATA vectors<>+5856(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
-DATA vectors<>+5864(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5872(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5880(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5888(SB)/8, $0xbf71111111111111 // -0.004166666667
-DATA vectors<>+5896(SB)/8, $0xbf71111111111111
-DATA vectors<>+5904(SB)/8, $0xbf71111111111111
-DATA vectors<>+5912(SB)/8, $0xbf71111111111111
-DATA vectors<>+5920(SB)/8, $0x3f70410410410410 // 0.003968253968
-DATA vectors<>+5928(SB)/8, $0x3f70410410410410
-DATA vectors<>+5936(SB)/8, $0x3f70410410410410
-DATA vectors<>+5944(SB)/8, $0x3f70410410410410
-DATA vectors<>+5952(SB)/8, $0xbf81111111111111 // -0.008333333333
-DATA vectors<>+5960(SB)/8, $0xbf81111111111111
-DATA vectors<>+5968(SB)/8, $0xbf81111111111111
-DATA vectors<>+5976(SB)/8, $0xbf81111111111111
-DATA vectors<>+5984(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
-DATA vectors<>+5992(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+6000(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+6008(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+6016(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
-DATA vectors<>+6024(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+6032(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+6040(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+6048(SB)/8, $0xbfd0330330330330 // -0.2531135531
-DATA vectors<>+6056(SB)/8, $0xbfd0330330330330
-DATA vectors<>+6064(SB)/8, $0xbfd0330330330330
-DATA vectors<>+6072(SB)/8, $0xbfd0330330330330
-DATA vectors<>+6080(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
-DATA vectors<>+6088(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+6096(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+6104(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+6112(SB)/8, $0xbfa1111111111111 // -0.03333333333
-DATA vectors<>+6120(SB)/8, $0xbfa1111111111111
-DATA vectors<>+6128(SB)/8, $0xbfa1111111111111
-DATA vectors<>+6136(SB)/8, $0xbfa1111111111111
-DATA vectors<>+6144(SB)/8, $0x3f98618618618618 // 0.02380952381
-DATA vectors<>+6152(SB)/8, $0x3f98618618618618
-DATA vectors<>+6160(SB)/8, $0x3f98618618618618
-DATA vectors<>+6168(SB)/8, $0x3f98618618618618
-DATA vectors<>+6176(SB)/8, $0x3fc5555555555555 // 0.1666666667
-DATA vectors<>+6184(SB)/8, $0x3fc5555555555555
-DATA vectors<>+6192(SB)/8, $0x3fc5555555555555
-DATA vectors<>+6200(SB)/8, $0x3fc5555555555555
-DATA vectors<>+6208(SB)/8, $0x42f0000000000000 // 2.814749767e+14
-DATA vectors<>+6216(SB)/8, $0x42f0000000000000
-DATA vectors<>+6224(SB)/8, $0x42f0000000000000
-DATA vectors<>+6232(SB)/8, $0x42f0000000000000
-DATA vectors<>+6240(SB)/8, $0x430c6bf526340000 // 1e+15
-DATA vectors<>+6248(SB)/8, $0x430c6bf526340000
-DATA vectors<>+6256(SB)/8, $0x430c6bf526340000
-DATA vectors<>+6264(SB)/8, $0x430c6bf526340000
-DATA vectors<>+6272(SB)/8, $0x0170000000000000 // 9.332636185e-302
-DATA vectors<>+6280(SB)/8, $0x0170000000000000
-DATA vectors<>+6288(SB)/8, $0x0170000000000000
-DATA vectors<>+6296(SB)/8, $0x0170000000000000
-DATA vectors<>+6304(SB)/8, $0x43abc16d674ec800 // 1e+18
-DATA vectors<>+6312(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+6320(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+6328(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+6336(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
-DATA vectors<>+6344(SB)/8, $0x3cd0000000000000
-DATA vectors<>+6352(SB)/8, $0x3cd0000000000000
-DATA vectors<>+6360(SB)/8, $0x3cd0000000000000
-DATA vectors<>+6368(SB)/8, $0x6250000000000000 // 3.68551018e+165
-DATA vectors<>+6376(SB)/8, $0x6250000000000000
-DATA vectors<>+6384(SB)/8, $0x6250000000000000
-DATA vectors<>+6392(SB)/8, $0x6250000000000000
-DATA vectors<>+6400(SB)/8, $0x401921fb54442d18 // 6.283185307
-DATA vectors<>+6408(SB)/8, $0x401921fb54442d18
-DATA vectors<>+6416(SB)/8, $0x401921fb54442d18
-DATA vectors<>+6424(SB)/8, $0x401921fb54442d18
-DATA vectors<>+6432(SB)/8, $0x4055400000000000 // 85
-DATA vectors<>+6440(SB)/8, $0x4055400000000000
-DATA vectors<>+6448(SB)/8, $0x4055400000000000
-DATA vectors<>+6456(SB)/8, $0x4055400000000000
-DATA vectors<>+6464(SB)/8, $0x407f400000000000 // 500
-DATA vectors<>+6472(SB)/8, $0x407f400000000000
-DATA vectors<>+6480(SB)/8, $0x407f400000000000
-DATA vectors<>+6488(SB)/8, $0x407f400000000000
-DATA vectors<>+6496(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
-DATA vectors<>+6504(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6512(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6520(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6528(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
-DATA vectors<>+6536(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6544(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6552(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6560(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
-DATA vectors<>+6568(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6576(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6584(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6592(SB)/8, $0x3fa55555555550a0 // 0.04166666667
-DATA vectors<>+6600(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6608(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6616(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6624(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
-DATA vectors<>+6632(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6640(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6648(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6656(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
-DATA vectors<>+6664(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6672(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6680(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6688(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
-DATA vectors<>+6696(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6704(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6712(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6720(SB)/8, $0x3f81111111110f9e // 0.008333333333
-DATA vectors<>+6728(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6736(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6744(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6752(SB)/8, $0x7e70000000000000 // 1.071508607e+301
-DATA vectors<>+6760(SB)/8, $0x7e70000000000000
-DATA vectors<>+6768(SB)/8, $0x7e70000000000000
-DATA vectors<>+6776(SB)/8, $0x7e70000000000000
-DATA vectors<>+6784(SB)/8, $0xc042c00000000000 // -37.5
-DATA vectors<>+6792(SB)/8, $0xc042c00000000000
-DATA vectors<>+6800(SB)/8, $0xc042c00000000000
-DATA vectors<>+6808(SB)/8, $0xc042c00000000000
-DATA vectors<>+6816(SB)/8, $0x4041542457337d43 // 34.65735903
-DATA vectors<>+6824(SB)/8, $0x4041542457337d43
-DATA vectors<>+6832(SB)/8, $0x4041542457337d43
-DATA vectors<>+6840(SB)/8, $0x4041542457337d43
-DATA vectors<>+6848(SB)/8, $0x40c3880000000000 // 10000
-DATA vectors<>+6856(SB)/8, $0x40c3880000000000
-DATA vectors<>+6864(SB)/8, $0x40c3880000000000
-DATA vectors<>+6872(SB)/8, $0x40c3880000000000
-DATA vectors<>+6880(SB)/8, $0x476812f9cf7920e3 // 1e+36
-DATA vectors<>+6888(SB)/8, $0x476812f9cf7920e3
-DATA vectors<>+6896(SB)/8, $0x476812f9cf7920e3
-DATA vectors<>+6904(SB)/8, $0x476812f9cf7920e3
-DATA vectors<>+6912(SB)/8, $0x4020000000000000 // 8
-DATA vectors<>+6920(SB)/8, $0x4020000000000000
-DATA vectors<>+6928(SB)/8, $0x4020000000000000
-DATA vectors<>+6936(SB)/8, $0x4020000000000000
-DATA vectors<>+6944(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
-DATA vectors<>+6952(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6960(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6968(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6976(SB)/8, $0x4008000000000000 // 3
-DATA vectors<>+6984(SB)/8, $0x4008000000000000
-DATA vectors<>+6992(SB)/8, $0x4008000000000000
-DATA vectors<>+7000(SB)/8, $0x4008000000000000
-DATA vectors<>+7008(SB)/8, $0x4014000000000000 // 5
-DATA vectors<>+7016(SB)/8, $0x4014000000000000
-DATA vectors<>+7024(SB)/8, $0x4014000000000000
-DATA vectors<>+7032(SB)/8, $0x4014000000000000
-DATA vectors<>+7040(SB)/8, $0x401c000000000000 // 7
-DATA vectors<>+7048(SB)/8, $0x401c000000000000
-DATA vectors<>+7056(SB)/8, $0x401c000000000000
-DATA vectors<>+7064(SB)/8, $0x401c000000000000
-DATA vectors<>+7072(SB)/8, $0xbfefffffffffffff // -1
-DATA vectors<>+7080(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+7088(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+7096(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+7104(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+7112(SB)/8, $0x3f8000003f800000
-DATA vectors<>+7120(SB)/8, $0x3f8000003f800000
-DATA vectors<>+7128(SB)/8, $0x3f8000003f800000
-DATA vectors<>+7136(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+7144(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+7152(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+7160(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+7168(SB)/8, $0xc0000000c0000000 // -2
-DATA vectors<>+7176(SB)/8, $0xc0000000c0000000
-DATA vectors<>+7184(SB)/8, $0xc0000000c0000000
-DATA vectors<>+7192(SB)/8, $0xc0000000c0000000
-DATA vectors<>+7200(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+7208(SB)/8, $0x4000000040000000
-DATA vectors<>+7216(SB)/8, $0x4000000040000000
-DATA vectors<>+7224(SB)/8, $0x4000000040000000
-DATA vectors<>+7232(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+7240(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+7248(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+7256(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+7264(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+7272(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+7280(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+7288(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+7296(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+7304(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+7312(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+7320(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+7328(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+7336(SB)/8, $0x3f3172003f317200
-DATA vectors<>+7344(SB)/8, $0x3f3172003f317200
-DATA vectors<>+7352(SB)/8, $0x3f3172003f317200
-DATA vectors<>+7360(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+7368(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+7376(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+7384(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+7392(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+7400(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+7408(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+7416(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+7424(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+7432(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+7440(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+7448(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+7456(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+7464(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+7472(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+7480(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+7488(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+7496(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7504(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7512(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7520(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+7528(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7536(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7544(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7552(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+7560(SB)/8, $0x8000000080000000
-DATA vectors<>+7568(SB)/8, $0x8000000080000000
-DATA vectors<>+7576(SB)/8, $0x8000000080000000
-DATA vectors<>+7584(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+7592(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7600(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7608(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7616(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+7624(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7632(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7640(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7648(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+7656(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7664(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7672(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7680(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+7688(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7696(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7704(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7712(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+7720(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7728(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7736(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7744(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+7752(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7760(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7768(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7776(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+7784(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7792(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7800(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7808(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+7816(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7824(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7832(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7840(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+7848(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7856(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7864(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7872(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+7880(SB)/8, $0x4270000042700000
-DATA vectors<>+7888(SB)/8, $0x4270000042700000
-DATA vectors<>+7896(SB)/8, $0x4270000042700000
-DATA vectors<>+7904(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+7912(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7920(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7928(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7936(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+7944(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7952(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7960(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7968(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+7976(SB)/8, $0xff800000ff800000
-DATA vectors<>+7984(SB)/8, $0xff800000ff800000
-DATA vectors<>+7992(SB)/8, $0xff800000ff800000
-DATA vectors<>+8000(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+8008(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8016(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8024(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8032(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+8040(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8048(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8056(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8064(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+8072(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8080(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8088(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8096(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+8104(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8112(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8120(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8128(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+8136(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8144(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8152(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8160(SB)/8, $0xbf800000bf800000 // -1
-DATA vectors<>+8168(SB)/8, $0xbf800000bf800000
-DATA vectors<>+8176(SB)/8, $0xbf800000bf800000
-DATA vectors<>+8184(SB)/8, $0xbf800000bf800000
-DATA vectors<>+8192(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+8200(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8208(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8216(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8224(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+8232(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8240(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8248(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8256(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+8264(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8272(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8280(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8288(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+8296(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8304(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8312(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8320(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+8328(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8336(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8344(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8352(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+8360(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8368(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8376(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8384(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+8392(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8400(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8408(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8416(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+8424(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8432(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8440(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8448(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+8456(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8464(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8472(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8480(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+8488(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8496(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8504(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8512(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+8520(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8528(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8536(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8544(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+8552(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8560(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8568(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8576(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+8584(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8592(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8600(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8608(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+8616(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8624(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8632(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8640(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+8648(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8656(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8664(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8672(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+8680(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8688(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8696(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8704(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+8712(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8720(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8728(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8736(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+8744(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8752(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8760(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8768(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+8776(SB)/8, $0x4700000047000000
-DATA vectors<>+8784(SB)/8, $0x4700000047000000
-DATA vectors<>+8792(SB)/8, $0x4700000047000000
-DATA vectors<>+8800(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+8808(SB)/8, $0x0880000008800000
-DATA vectors<>+8816(SB)/8, $0x0880000008800000
-DATA vectors<>+8824(SB)/8, $0x0880000008800000
-DATA vectors<>+8832(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+8840(SB)/8, $0x4080000040800000
-DATA vectors<>+8848(SB)/8, $0x4080000040800000
-DATA vectors<>+8856(SB)/8, $0x4080000040800000
-DATA vectors<>+8864(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+8872(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8880(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8888(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8896(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+8904(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8912(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8920(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8928(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+8936(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8944(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8952(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8960(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+8968(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8976(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8984(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8992(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+9000(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+9008(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+9016(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+9024(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+9032(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9040(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9048(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+9056(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+9064(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9072(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9080(SB)/8, $0xbf000000bf000000
-DATA vectors<>+9088(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+9096(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9104(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9112(SB)/8, $0x4b4000014b400001
-DATA vectors<>+9120(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+9128(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9136(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9144(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+9152(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+9160(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9168(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9176(SB)/8, $0x41c8000041c80000
-DATA vectors<>+9184(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+9192(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9200(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9208(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+9216(SB)/8, $0x3d1c7e5e3d1c7e5e // 0.03820645
-DATA vectors<>+9224(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9232(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9240(SB)/8, $0x3d1c7e5e3d1c7e5e
-DATA vectors<>+9248(SB)/8, $0x3cd90a873cd90a87 // 0.02649428
-DATA vectors<>+9256(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9264(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9272(SB)/8, $0x3cd90a873cd90a87
-DATA vectors<>+9280(SB)/8, $0x3d385d243d385d24 // 0.0450107
-DATA vectors<>+9288(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9296(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9304(SB)/8, $0x3d385d243d385d24
-DATA vectors<>+9312(SB)/8, $0x3d99935b3d99935b // 0.07498809
-DATA vectors<>+9320(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9328(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9336(SB)/8, $0x3d99935b3d99935b
-DATA vectors<>+9344(SB)/8, $0x3e2aaaaf3e2aaaaf // 0.1666667
-DATA vectors<>+9352(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9360(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9368(SB)/8, $0x3e2aaaaf3e2aaaaf
-DATA vectors<>+9376(SB)/8, $0x7149f2ca7149f2ca // 1e+30
-DATA vectors<>+9384(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9392(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9400(SB)/8, $0x7149f2ca7149f2ca
-DATA vectors<>+9408(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+9416(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9424(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9432(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+9440(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+9448(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9456(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9464(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+9472(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+9480(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9488(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9496(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+9504(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+9512(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9520(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9528(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+9536(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+9544(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9552(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9560(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+9568(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+9576(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9584(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9592(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+9600(SB)/8, $0x40c0000040c00000 // 6
-DATA vectors<>+9608(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9616(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9624(SB)/8, $0x40c0000040c00000
-DATA vectors<>+9632(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
-DATA vectors<>+9640(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9648(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9656(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+9664(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
-DATA vectors<>+9672(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9680(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9688(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+9696(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
-DATA vectors<>+9704(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9712(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9720(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9728(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
-DATA vectors<>+9736(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9744(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9752(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9760(SB)/8, $0x3de7168c3de7168c // 0.112836
-DATA vectors<>+9768(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9776(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9784(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9792(SB)/8, $0xbec0939fbec0939f // -0.3761263
-DATA vectors<>+9800(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9808(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9816(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9824(SB)/8, $0x3f906eba3f906eba // 1.128379
-DATA vectors<>+9832(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9840(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9848(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9856(SB)/8, $0x4020000040200000 // 2.5
-DATA vectors<>+9864(SB)/8, $0x4020000040200000
-DATA vectors<>+9872(SB)/8, $0x4020000040200000
-DATA vectors<>+9880(SB)/8, $0x4020000040200000
-DATA vectors<>+9888(SB)/8, $0x3a5642313a564231 // 0.0008173316
-DATA vectors<>+9896(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9904(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9912(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9920(SB)/8, $0xbb280cffbb280cff // -0.002564251
-DATA vectors<>+9928(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9936(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9944(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9952(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
-DATA vectors<>+9960(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9968(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9976(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9984(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
-DATA vectors<>+9992(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+10000(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+10008(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+10016(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
-DATA vectors<>+10024(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10032(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10040(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+10048(SB)/8, $0x3e80e0973e80e097 // 0.2517135
-DATA vectors<>+10056(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10064(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10072(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+10080(SB)/8, $0xbebe5447bebe5447 // -0.3717367
-DATA vectors<>+10088(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10096(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10104(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+10112(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
-DATA vectors<>+10120(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10128(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10136(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+10144(SB)/8, $0x4348000043480000 // 200
-DATA vectors<>+10152(SB)/8, $0x4348000043480000
-DATA vectors<>+10160(SB)/8, $0x4348000043480000
-DATA vectors<>+10168(SB)/8, $0x4348000043480000
-DATA vectors<>+10176(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
-DATA vectors<>+10184(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10192(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10200(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+10208(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
-DATA vectors<>+10216(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10224(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10232(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+10240(SB)/8, $0x3beca3433beca343 // 0.007221611
-DATA vectors<>+10248(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10256(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10264(SB)/8, $0x3beca3433beca343
-DATA vectors<>+10272(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
-DATA vectors<>+10280(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10288(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10296(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+10304(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
-DATA vectors<>+10312(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10320(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10328(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+10336(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
-DATA vectors<>+10344(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10352(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10360(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+10368(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
-DATA vectors<>+10376(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10384(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10392(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+10400(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
-DATA vectors<>+10408(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10416(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10424(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+10432(SB)/8, $0x3f13c4683f13c468 // 0.5772157
-DATA vectors<>+10440(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10448(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10456(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+10464(SB)/8, $0x4180000041800000 // 16
-DATA vectors<>+10472(SB)/8, $0x4180000041800000
-DATA vectors<>+10480(SB)/8, $0x4180000041800000
-DATA vectors<>+10488(SB)/8, $0x4180000041800000
-DATA vectors<>+10496(SB)/8, $0xba1c09c1ba1c09c1 // -0.0005952381
-DATA vectors<>+10504(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+10512(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+10520(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+10528(SB)/8, $0x3a500d013a500d01 // 0.0007936508
-DATA vectors<>+10536(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+10544(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+10552(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+10560(SB)/8, $0xbb360b61bb360b61 // -0.002777778
-DATA vectors<>+10568(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+10576(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+10584(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+10592(SB)/8, $0x3daaaaab3daaaaab // 0.08333333
-DATA vectors<>+10600(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+10608(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+10616(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+10624(SB)/8, $0x3ed67f1d3ed67f1d // 0.4189385
-DATA vectors<>+10632(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+10640(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+10648(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+10656(SB)/8, $0x3ea2f9833ea2f983 // 0.3183099
-DATA vectors<>+10664(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10672(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10680(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10688(SB)/8, $0x40a0000040a00000 // 5
-DATA vectors<>+10696(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10704(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10712(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10720(SB)/8, $0xbb888889bb888889 // -0.004166667
-DATA vectors<>+10728(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10736(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10744(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10752(SB)/8, $0x3b8208213b820821 // 0.003968254
-DATA vectors<>+10760(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10768(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10776(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10784(SB)/8, $0xbc088889bc088889 // -0.008333333
-DATA vectors<>+10792(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10800(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10808(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10816(SB)/8, $0x3cc30c313cc30c31 // 0.02380952
-DATA vectors<>+10824(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10832(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10840(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10848(SB)/8, $0xbd088889bd088889 // -0.03333333
-DATA vectors<>+10856(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10864(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10872(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10880(SB)/8, $0x3e2aaaab3e2aaaab // 0.1666667
-DATA vectors<>+10888(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10896(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10904(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10912(SB)/8, $0x4a0000004a000000 // 2097152
-DATA vectors<>+10920(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10928(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10936(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10944(SB)/8, $0x58635fa958635fa9 // 1e+15
-DATA vectors<>+10952(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10960(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10968(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10976(SB)/8, $0x5d5e0b6b5d5e0b6b // 1e+18
-DATA vectors<>+10984(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+10992(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+11000(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+11008(SB)/8, $0x2680000026800000 // 8.881784e-16
-DATA vectors<>+11016(SB)/8, $0x2680000026800000
-DATA vectors<>+11024(SB)/8, $0x2680000026800000
-DATA vectors<>+11032(SB)/8, $0x2680000026800000
-DATA vectors<>+11040(SB)/8, $0x7180000071800000 // 1.267651e+30
-DATA vectors<>+11048(SB)/8, $0x7180000071800000
-DATA vectors<>+11056(SB)/8, $0x7180000071800000
-DATA vectors<>+11064(SB)/8, $0x7180000071800000
-DATA vectors<>+11072(SB)/8, $0x40c90fdb40c90fdb // 6.283185
-DATA vectors<>+11080(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+11088(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+11096(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+11104(SB)/8, $0x4228000042280000 // 42
-DATA vectors<>+11112(SB)/8, $0x4228000042280000
-DATA vectors<>+11120(SB)/8, $0x4228000042280000
-DATA vectors<>+11128(SB)/8, $0x4228000042280000
-DATA vectors<>+11136(SB)/8, $0x430c0000430c0000 // 140
-DATA vectors<>+11144(SB)/8, $0x430c0000430c0000
-DATA vectors<>+11152(SB)/8, $0x430c0000430c0000
-DATA vectors<>+11160(SB)/8, $0x430c0000430c0000
-DATA vectors<>+11168(SB)/8, $0x3ab776c03ab776c0 // 0.001399718
-DATA vectors<>+11176(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+11184(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+11192(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+11200(SB)/8, $0x3d2aa96e3d2aa96e // 0.04166549
-DATA vectors<>+11208(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+11216(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+11224(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+11232(SB)/8, $0x39514fc839514fc8 // 0.0001996151
-DATA vectors<>+11240(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+11248(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+11256(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+11264(SB)/8, $0x3c0887fc3c0887fc // 0.008333202
-DATA vectors<>+11272(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+11280(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+11288(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+11296(SB)/8, $0x0d8000000d800000 // 7.888609e-31
-DATA vectors<>+11304(SB)/8, $0x0d8000000d800000
-DATA vectors<>+11312(SB)/8, $0x0d8000000d800000
-DATA vectors<>+11320(SB)/8, $0x0d8000000d800000
-DATA vectors<>+11328(SB)/8, $0xc18c0000c18c0000 // -17.5
-DATA vectors<>+11336(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+11344(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+11352(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+11360(SB)/8, $0x7680000076800000 // 1.298074e+33
-DATA vectors<>+11368(SB)/8, $0x7680000076800000
-DATA vectors<>+11376(SB)/8, $0x7680000076800000
-DATA vectors<>+11384(SB)/8, $0x7680000076800000
-DATA vectors<>+11392(SB)/8, $0x420aa123420aa123 // 34.65736
-DATA vectors<>+11400(SB)/8, $0x420aa123420aa123
-DATA vectors<>+11408(SB)/8, $0x420aa123420aa123
-DATA vectors<>+11416(SB)/8, $0x420aa123420aa123
-DATA vectors<>+11424(SB)/8, $0x461c4000461c4000 // 10000
-DATA vectors<>+11432(SB)/8, $0x461c4000461c4000
-DATA vectors<>+11440(SB)/8, $0x461c4000461c4000
-DATA vectors<>+11448(SB)/8, $0x461c4000461c4000
-DATA vectors<>+11456(SB)/8, $0x7b4097ce7b4097ce // 1e+36
-DATA vectors<>+11464(SB)/8, $0x7b4097ce7b4097ce
-DATA vectors<>+11472(SB)/8, $0x7b4097ce7b4097ce
-DATA vectors<>+11480(SB)/8, $0x7b4097ce7b4097ce
-DATA vectors<>+11488(SB)/8, $0x3e22f9833e22f983 // 0.1591549
-DATA vectors<>+11496(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+11504(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+11512(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+11520(SB)/8, $0x4040000040400000 // 3
-DATA vectors<>+11528(SB)/8, $0x4040000040400000
-DATA vectors<>+11536(SB)/8, $0x4040000040400000
-DATA vectors<>+11544(SB)/8, $0x4040000040400000
-DATA vectors<>+11552(SB)/8, $0xbf7fffffbf7fffff // -0.9999999
-DATA vectors<>+11560(SB)/8, $0xbf7fffffbf7fffff
-DATA vectors<>+11568(SB)/8, $0xbf7fffffbf7fffff
-DATA vectors<>+11576(SB)/8, $0xbf7fffffbf7fffff
-GLOBL vectors<>(SB), RODATA|NOPTR, $11584
+DATA vectors<>+4800(SB)/8, $0x403c000000000000 // 28
+DATA vectors<>+4808(SB)/8, $0x403c000000000000
+DATA vectors<>+4816(SB)/8, $0x403c000000000000
+DATA vectors<>+4824(SB)/8, $0x403c000000000000
+DATA vectors<>+4832(SB)/8, $0x4008000000000000 // 3
+DATA vectors<>+4840(SB)/8, $0x4008000000000000
+DATA vectors<>+4848(SB)/8, $0x4008000000000000
+DATA vectors<>+4856(SB)/8, $0x4008000000000000
+DATA vectors<>+4864(SB)/8, $0xbe408b3782d3adc1 // -7.703814554e-09
+DATA vectors<>+4872(SB)/8, $0xbe408b3782d3adc1
+DATA vectors<>+4880(SB)/8, $0xbe408b3782d3adc1
+DATA vectors<>+4888(SB)/8, $0xbe408b3782d3adc1
+DATA vectors<>+4896(SB)/8, $0x3e489c2565392cfc // 1.145989895e-08
+DATA vectors<>+4904(SB)/8, $0x3e489c2565392cfc
+DATA vectors<>+4912(SB)/8, $0x3e489c2565392cfc
+DATA vectors<>+4920(SB)/8, $0x3e489c2565392cfc
+DATA vectors<>+4928(SB)/8, $0x3e6e00c1417e7bfc // 5.588484714e-08
+DATA vectors<>+4936(SB)/8, $0x3e6e00c1417e7bfc
+DATA vectors<>+4944(SB)/8, $0x3e6e00c1417e7bfc
+DATA vectors<>+4952(SB)/8, $0x3e6e00c1417e7bfc
+DATA vectors<>+4960(SB)/8, $0xbe7054fb6914d20d // -6.084129669e-08
+DATA vectors<>+4968(SB)/8, $0xbe7054fb6914d20d
+DATA vectors<>+4976(SB)/8, $0xbe7054fb6914d20d
+DATA vectors<>+4984(SB)/8, $0xbe7054fb6914d20d
+DATA vectors<>+4992(SB)/8, $0xbe9522e101b22bc0 // -3.149546061e-07
+DATA vectors<>+5000(SB)/8, $0xbe9522e101b22bc0
+DATA vectors<>+5008(SB)/8, $0xbe9522e101b22bc0
+DATA vectors<>+5016(SB)/8, $0xbe9522e101b22bc0
+DATA vectors<>+5024(SB)/8, $0x3e8723e314fea2ec // 1.72407804e-07
+DATA vectors<>+5032(SB)/8, $0x3e8723e314fea2ec
+DATA vectors<>+5040(SB)/8, $0x3e8723e314fea2ec
+DATA vectors<>+5048(SB)/8, $0x3e8723e314fea2ec
+DATA vectors<>+5056(SB)/8, $0x3ebd34dd60d945ce // 1.740843234e-06
+DATA vectors<>+5064(SB)/8, $0x3ebd34dd60d945ce
+DATA vectors<>+5072(SB)/8, $0x3ebd34dd60d945ce
+DATA vectors<>+5080(SB)/8, $0x3ebd34dd60d945ce
+DATA vectors<>+5088(SB)/8, $0xbe98655af82035ab // -3.635275264e-07
+DATA vectors<>+5096(SB)/8, $0xbe98655af82035ab
+DATA vectors<>+5104(SB)/8, $0xbe98655af82035ab
+DATA vectors<>+5112(SB)/8, $0xbe98655af82035ab
+DATA vectors<>+5120(SB)/8, $0xbee514bfa859bfdd // -1.005222772e-05
+DATA vectors<>+5128(SB)/8, $0xbee514bfa859bfdd
+DATA vectors<>+5136(SB)/8, $0xbee514bfa859bfdd
+DATA vectors<>+5144(SB)/8, $0xbee514bfa859bfdd
+DATA vectors<>+5152(SB)/8, $0x3ec4c15c189e480a // 2.474225941e-06
+DATA vectors<>+5160(SB)/8, $0x3ec4c15c189e480a
+DATA vectors<>+5168(SB)/8, $0x3ec4c15c189e480a
+DATA vectors<>+5176(SB)/8, $0x3ec4c15c189e480a
+DATA vectors<>+5184(SB)/8, $0x3f1065ac069856c3 // 6.255018675e-05
+DATA vectors<>+5192(SB)/8, $0x3f1065ac069856c3
+DATA vectors<>+5200(SB)/8, $0x3f1065ac069856c3
+DATA vectors<>+5208(SB)/8, $0x3f1065ac069856c3
+DATA vectors<>+5216(SB)/8, $0xbf0b91251059fb4a // -5.257982597e-05
+DATA vectors<>+5224(SB)/8, $0xbf0b91251059fb4a
+DATA vectors<>+5232(SB)/8, $0xbf0b91251059fb4a
+DATA vectors<>+5240(SB)/8, $0xbf0b91251059fb4a
+DATA vectors<>+5248(SB)/8, $0xbf398db569bb8fc8 // -0.00038991622
+DATA vectors<>+5256(SB)/8, $0xbf398db569bb8fc8
+DATA vectors<>+5264(SB)/8, $0xbf398db569bb8fc8
+DATA vectors<>+5272(SB)/8, $0xbf398db569bb8fc8
+DATA vectors<>+5280(SB)/8, $0x3f4ef1bdd15502a4 // 0.0009443451733
+DATA vectors<>+5288(SB)/8, $0x3f4ef1bdd15502a4
+DATA vectors<>+5296(SB)/8, $0x3f4ef1bdd15502a4
+DATA vectors<>+5304(SB)/8, $0x3f4ef1bdd15502a4
+DATA vectors<>+5312(SB)/8, $0x3f54b884e667bbb1 // 0.001264695916
+DATA vectors<>+5320(SB)/8, $0x3f54b884e667bbb1
+DATA vectors<>+5328(SB)/8, $0x3f54b884e667bbb1
+DATA vectors<>+5336(SB)/8, $0x3f54b884e667bbb1
+DATA vectors<>+5344(SB)/8, $0xbf88574c40ba693b // -0.01188525746
+DATA vectors<>+5352(SB)/8, $0xbf88574c40ba693b
+DATA vectors<>+5360(SB)/8, $0xbf88574c40ba693b
+DATA vectors<>+5368(SB)/8, $0xbf88574c40ba693b
+DATA vectors<>+5376(SB)/8, $0x3fa17ca2877e2574 // 0.03415401367
+DATA vectors<>+5384(SB)/8, $0x3fa17ca2877e2574
+DATA vectors<>+5392(SB)/8, $0x3fa17ca2877e2574
+DATA vectors<>+5400(SB)/8, $0x3fa17ca2877e2574
+DATA vectors<>+5408(SB)/8, $0xbfae88b803a49707 // -0.05963683171
+DATA vectors<>+5416(SB)/8, $0xbfae88b803a49707
+DATA vectors<>+5424(SB)/8, $0xbfae88b803a49707
+DATA vectors<>+5432(SB)/8, $0xbfae88b803a49707
+DATA vectors<>+5440(SB)/8, $0x3fb098366a5b49a5 // 0.06482257935
+DATA vectors<>+5448(SB)/8, $0x3fb098366a5b49a5
+DATA vectors<>+5456(SB)/8, $0x3fb098366a5b49a5
+DATA vectors<>+5464(SB)/8, $0x3fb098366a5b49a5
+DATA vectors<>+5472(SB)/8, $0xbf985a15c58aa5bc // -0.02378114718
+DATA vectors<>+5480(SB)/8, $0xbf985a15c58aa5bc
+DATA vectors<>+5488(SB)/8, $0xbf985a15c58aa5bc
+DATA vectors<>+5496(SB)/8, $0xbf985a15c58aa5bc
+DATA vectors<>+5504(SB)/8, $0xbfb15c084bb9e8f8 // -0.06781055306
+DATA vectors<>+5512(SB)/8, $0xbfb15c084bb9e8f8
+DATA vectors<>+5520(SB)/8, $0xbfb15c084bb9e8f8
+DATA vectors<>+5528(SB)/8, $0xbfb15c084bb9e8f8
+DATA vectors<>+5536(SB)/8, $0x3fe40c522d7e4987 // 0.6265040291
+DATA vectors<>+5544(SB)/8, $0x3fe40c522d7e4987
+DATA vectors<>+5552(SB)/8, $0x3fe40c522d7e4987
+DATA vectors<>+5560(SB)/8, $0x3fe40c522d7e4987
+DATA vectors<>+5568(SB)/8, $0x4069000000000000 // 200
+DATA vectors<>+5576(SB)/8, $0x4069000000000000
+DATA vectors<>+5584(SB)/8, $0x4069000000000000
+DATA vectors<>+5592(SB)/8, $0x4069000000000000
+DATA vectors<>+5600(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA vectors<>+5608(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+5616(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+5624(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+5632(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA vectors<>+5640(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+5648(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+5656(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+5664(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA vectors<>+5672(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+5680(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+5688(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+5696(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA vectors<>+5704(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+5712(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+5720(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+5728(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA vectors<>+5736(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+5744(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+5752(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+5760(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA vectors<>+5768(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5776(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5784(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+5792(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA vectors<>+5800(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5808(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5816(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5824(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA vectors<>+5832(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5840(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5848(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5856(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA vectors<>+5864(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5872(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5880(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5888(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA vectors<>+5896(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5904(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5912(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5920(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA vectors<>+5928(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5936(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5944(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5952(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA vectors<>+5960(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5968(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5976(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5984(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA vectors<>+5992(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+6000(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+6008(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+6016(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA vectors<>+6024(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+6032(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+6040(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+6048(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA vectors<>+6056(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+6064(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+6072(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+6080(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA vectors<>+6088(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+6096(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+6104(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+6112(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA vectors<>+6120(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+6128(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+6136(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+6144(SB)/8, $0x4030000000000000 // 16
+DATA vectors<>+6152(SB)/8, $0x4030000000000000
+DATA vectors<>+6160(SB)/8, $0x4030000000000000
+DATA vectors<>+6168(SB)/8, $0x4030000000000000
+DATA vectors<>+6176(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
+DATA vectors<>+6184(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+6192(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+6200(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+6208(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
+DATA vectors<>+6216(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+6224(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+6232(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+6240(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
+DATA vectors<>+6248(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+6256(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+6264(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+6272(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
+DATA vectors<>+6280(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+6288(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+6296(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+6304(SB)/8, $0xbf43813813813813 // -0.0005952380952
+DATA vectors<>+6312(SB)/8, $0xbf43813813813813
+DATA vectors<>+6320(SB)/8, $0xbf43813813813813
+DATA vectors<>+6328(SB)/8, $0xbf43813813813813
+DATA vectors<>+6336(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
+DATA vectors<>+6344(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+6352(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+6360(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+6368(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
+DATA vectors<>+6376(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+6384(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+6392(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+6400(SB)/8, $0x3fb5555555555555 // 0.08333333333
+DATA vectors<>+6408(SB)/8, $0x3fb5555555555555
+DATA vectors<>+6416(SB)/8, $0x3fb5555555555555
+DATA vectors<>+6424(SB)/8, $0x3fb5555555555555
+DATA vectors<>+6432(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
+DATA vectors<>+6440(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+6448(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+6456(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+6464(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
+DATA vectors<>+6472(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+6480(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+6488(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+6496(SB)/8, $0x4024000000000000 // 10
+DATA vectors<>+6504(SB)/8, $0x4024000000000000
+DATA vectors<>+6512(SB)/8, $0x4024000000000000
+DATA vectors<>+6520(SB)/8, $0x4024000000000000
+DATA vectors<>+6528(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
+DATA vectors<>+6536(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+6544(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+6552(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+6560(SB)/8, $0x3fb5555555555556 // 0.08333333333
+DATA vectors<>+6568(SB)/8, $0x3fb5555555555556
+DATA vectors<>+6576(SB)/8, $0x3fb5555555555556
+DATA vectors<>+6584(SB)/8, $0x3fb5555555555556
+DATA vectors<>+6592(SB)/8, $0xbf95995995995995 // -0.02109279609
+DATA vectors<>+6600(SB)/8, $0xbf95995995995995
+DATA vectors<>+6608(SB)/8, $0xbf95995995995995
+DATA vectors<>+6616(SB)/8, $0xbf95995995995995
+DATA vectors<>+6624(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
+DATA vectors<>+6632(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+6640(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+6648(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+6656(SB)/8, $0xbf71111111111111 // -0.004166666667
+DATA vectors<>+6664(SB)/8, $0xbf71111111111111
+DATA vectors<>+6672(SB)/8, $0xbf71111111111111
+DATA vectors<>+6680(SB)/8, $0xbf71111111111111
+DATA vectors<>+6688(SB)/8, $0x3f70410410410410 // 0.003968253968
+DATA vectors<>+6696(SB)/8, $0x3f70410410410410
+DATA vectors<>+6704(SB)/8, $0x3f70410410410410
+DATA vectors<>+6712(SB)/8, $0x3f70410410410410
+DATA vectors<>+6720(SB)/8, $0xbf81111111111111 // -0.008333333333
+DATA vectors<>+6728(SB)/8, $0xbf81111111111111
+DATA vectors<>+6736(SB)/8, $0xbf81111111111111
+DATA vectors<>+6744(SB)/8, $0xbf81111111111111
+DATA vectors<>+6752(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
+DATA vectors<>+6760(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6768(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6776(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6784(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
+DATA vectors<>+6792(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6800(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6808(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6816(SB)/8, $0xbfd0330330330330 // -0.2531135531
+DATA vectors<>+6824(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6832(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6840(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6848(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
+DATA vectors<>+6856(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6864(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6872(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6880(SB)/8, $0xbfa1111111111111 // -0.03333333333
+DATA vectors<>+6888(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6896(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6904(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6912(SB)/8, $0x3f98618618618618 // 0.02380952381
+DATA vectors<>+6920(SB)/8, $0x3f98618618618618
+DATA vectors<>+6928(SB)/8, $0x3f98618618618618
+DATA vectors<>+6936(SB)/8, $0x3f98618618618618
+DATA vectors<>+6944(SB)/8, $0x3fc5555555555555 // 0.1666666667
+DATA vectors<>+6952(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6960(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6968(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6976(SB)/8, $0x42f0000000000000 // 2.814749767e+14
+DATA vectors<>+6984(SB)/8, $0x42f0000000000000
+DATA vectors<>+6992(SB)/8, $0x42f0000000000000
+DATA vectors<>+7000(SB)/8, $0x42f0000000000000
+DATA vectors<>+7008(SB)/8, $0x430c6bf526340000 // 1e+15
+DATA vectors<>+7016(SB)/8, $0x430c6bf526340000
+DATA vectors<>+7024(SB)/8, $0x430c6bf526340000
+DATA vectors<>+7032(SB)/8, $0x430c6bf526340000
+DATA vectors<>+7040(SB)/8, $0x0170000000000000 // 9.332636185e-302
+DATA vectors<>+7048(SB)/8, $0x0170000000000000
+DATA vectors<>+7056(SB)/8, $0x0170000000000000
+DATA vectors<>+7064(SB)/8, $0x0170000000000000
+DATA vectors<>+7072(SB)/8, $0x43abc16d674ec800 // 1e+18
+DATA vectors<>+7080(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+7088(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+7096(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+7104(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
+DATA vectors<>+7112(SB)/8, $0x3cd0000000000000
+DATA vectors<>+7120(SB)/8, $0x3cd0000000000000
+DATA vectors<>+7128(SB)/8, $0x3cd0000000000000
+DATA vectors<>+7136(SB)/8, $0x6250000000000000 // 3.68551018e+165
+DATA vectors<>+7144(SB)/8, $0x6250000000000000
+DATA vectors<>+7152(SB)/8, $0x6250000000000000
+DATA vectors<>+7160(SB)/8, $0x6250000000000000
+DATA vectors<>+7168(SB)/8, $0x401921fb54442d18 // 6.283185307
+DATA vectors<>+7176(SB)/8, $0x401921fb54442d18
+DATA vectors<>+7184(SB)/8, $0x401921fb54442d18
+DATA vectors<>+7192(SB)/8, $0x401921fb54442d18
+DATA vectors<>+7200(SB)/8, $0x4055400000000000 // 85
+DATA vectors<>+7208(SB)/8, $0x4055400000000000
+DATA vectors<>+7216(SB)/8, $0x4055400000000000
+DATA vectors<>+7224(SB)/8, $0x4055400000000000
+DATA vectors<>+7232(SB)/8, $0x407f400000000000 // 500
+DATA vectors<>+7240(SB)/8, $0x407f400000000000
+DATA vectors<>+7248(SB)/8, $0x407f400000000000
+DATA vectors<>+7256(SB)/8, $0x407f400000000000
+DATA vectors<>+7264(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
+DATA vectors<>+7272(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+7280(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+7288(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+7296(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
+DATA vectors<>+7304(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+7312(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+7320(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+7328(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
+DATA vectors<>+7336(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+7344(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+7352(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+7360(SB)/8, $0x3fa55555555550a0 // 0.04166666667
+DATA vectors<>+7368(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+7376(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+7384(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+7392(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
+DATA vectors<>+7400(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+7408(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+7416(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+7424(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
+DATA vectors<>+7432(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+7440(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+7448(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+7456(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
+DATA vectors<>+7464(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+7472(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+7480(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+7488(SB)/8, $0x3f81111111110f9e // 0.008333333333
+DATA vectors<>+7496(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+7504(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+7512(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+7520(SB)/8, $0x7e70000000000000 // 1.071508607e+301
+DATA vectors<>+7528(SB)/8, $0x7e70000000000000
+DATA vectors<>+7536(SB)/8, $0x7e70000000000000
+DATA vectors<>+7544(SB)/8, $0x7e70000000000000
+DATA vectors<>+7552(SB)/8, $0xc042c00000000000 // -37.5
+DATA vectors<>+7560(SB)/8, $0xc042c00000000000
+DATA vectors<>+7568(SB)/8, $0xc042c00000000000
+DATA vectors<>+7576(SB)/8, $0xc042c00000000000
+DATA vectors<>+7584(SB)/8, $0x4041542457337d43 // 34.65735903
+DATA vectors<>+7592(SB)/8, $0x4041542457337d43
+DATA vectors<>+7600(SB)/8, $0x4041542457337d43
+DATA vectors<>+7608(SB)/8, $0x4041542457337d43
+DATA vectors<>+7616(SB)/8, $0x40c3880000000000 // 10000
+DATA vectors<>+7624(SB)/8, $0x40c3880000000000
+DATA vectors<>+7632(SB)/8, $0x40c3880000000000
+DATA vectors<>+7640(SB)/8, $0x40c3880000000000
+DATA vectors<>+7648(SB)/8, $0x476812f9cf7920e3 // 1e+36
+DATA vectors<>+7656(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+7664(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+7672(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+7680(SB)/8, $0x4020000000000000 // 8
+DATA vectors<>+7688(SB)/8, $0x4020000000000000
+DATA vectors<>+7696(SB)/8, $0x4020000000000000
+DATA vectors<>+7704(SB)/8, $0x4020000000000000
+DATA vectors<>+7712(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
+DATA vectors<>+7720(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+7728(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+7736(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+7744(SB)/8, $0x4014000000000000 // 5
+DATA vectors<>+7752(SB)/8, $0x4014000000000000
+DATA vectors<>+7760(SB)/8, $0x4014000000000000
+DATA vectors<>+7768(SB)/8, $0x4014000000000000
+DATA vectors<>+7776(SB)/8, $0x401c000000000000 // 7
+DATA vectors<>+7784(SB)/8, $0x401c000000000000
+DATA vectors<>+7792(SB)/8, $0x401c000000000000
+DATA vectors<>+7800(SB)/8, $0x401c000000000000
+DATA vectors<>+7808(SB)/8, $0xbfefffffffffffff // -1
+DATA vectors<>+7816(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7824(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7832(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7840(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+7848(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7856(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7864(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7872(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+7880(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7888(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7896(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7904(SB)/8, $0xc0000000c0000000 // -2
+DATA vectors<>+7912(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7920(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7928(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7936(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+7944(SB)/8, $0x4000000040000000
+DATA vectors<>+7952(SB)/8, $0x4000000040000000
+DATA vectors<>+7960(SB)/8, $0x4000000040000000
+DATA vectors<>+7968(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+7976(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+7984(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+7992(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+8000(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+8008(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+8016(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+8024(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+8032(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+8040(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+8048(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+8056(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+8064(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+8072(SB)/8, $0x3f3172003f317200
+DATA vectors<>+8080(SB)/8, $0x3f3172003f317200
+DATA vectors<>+8088(SB)/8, $0x3f3172003f317200
+DATA vectors<>+8096(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+8104(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+8112(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+8120(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+8128(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+8136(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+8144(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+8152(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+8160(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+8168(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+8176(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+8184(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+8192(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+8200(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+8208(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+8216(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+8224(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+8232(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+8240(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+8248(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+8256(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+8264(SB)/8, $0x3f0000003f000000
+DATA vectors<>+8272(SB)/8, $0x3f0000003f000000
+DATA vectors<>+8280(SB)/8, $0x3f0000003f000000
+DATA vectors<>+8288(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+8296(SB)/8, $0x8000000080000000
+DATA vectors<>+8304(SB)/8, $0x8000000080000000
+DATA vectors<>+8312(SB)/8, $0x8000000080000000
+DATA vectors<>+8320(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+8328(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+8336(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+8344(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+8352(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+8360(SB)/8, $0x7f0000007f000000
+DATA vectors<>+8368(SB)/8, $0x7f0000007f000000
+DATA vectors<>+8376(SB)/8, $0x7f0000007f000000
+DATA vectors<>+8384(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+8392(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+8400(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+8408(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+8416(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+8424(SB)/8, $0x4b0000004b000000
+DATA vectors<>+8432(SB)/8, $0x4b0000004b000000
+DATA vectors<>+8440(SB)/8, $0x4b0000004b000000
+DATA vectors<>+8448(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+8456(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+8464(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+8472(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+8480(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+8488(SB)/8, $0x007fffff007fffff
+DATA vectors<>+8496(SB)/8, $0x007fffff007fffff
+DATA vectors<>+8504(SB)/8, $0x007fffff007fffff
+DATA vectors<>+8512(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+8520(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+8528(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+8536(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+8544(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+8552(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+8560(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+8568(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+8576(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+8584(SB)/8, $0x5d8000005d800000
+DATA vectors<>+8592(SB)/8, $0x5d8000005d800000
+DATA vectors<>+8600(SB)/8, $0x5d8000005d800000
+DATA vectors<>+8608(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+8616(SB)/8, $0x4270000042700000
+DATA vectors<>+8624(SB)/8, $0x4270000042700000
+DATA vectors<>+8632(SB)/8, $0x4270000042700000
+DATA vectors<>+8640(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+8648(SB)/8, $0x7f8000007f800000
+DATA vectors<>+8656(SB)/8, $0x7f8000007f800000
+DATA vectors<>+8664(SB)/8, $0x7f8000007f800000
+DATA vectors<>+8672(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+8680(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+8688(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+8696(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+8704(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+8712(SB)/8, $0xff800000ff800000
+DATA vectors<>+8720(SB)/8, $0xff800000ff800000
+DATA vectors<>+8728(SB)/8, $0xff800000ff800000
+DATA vectors<>+8736(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+8744(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8752(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8760(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8768(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+8776(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8784(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8792(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8800(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+8808(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8816(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8824(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8832(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+8840(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8848(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8856(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8864(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+8872(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8880(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8888(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8896(SB)/8, $0xbf800000bf800000 // -1
+DATA vectors<>+8904(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8912(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8920(SB)/8, $0xbf800000bf800000
+DATA vectors<>+8928(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+8936(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8944(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8952(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8960(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+8968(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8976(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8984(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8992(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+9000(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+9008(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+9016(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+9024(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+9032(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+9040(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+9048(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+9056(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+9064(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+9072(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+9080(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+9088(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+9096(SB)/8, $0xc2480000c2480000
+DATA vectors<>+9104(SB)/8, $0xc2480000c2480000
+DATA vectors<>+9112(SB)/8, $0xc2480000c2480000
+DATA vectors<>+9120(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+9128(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+9136(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+9144(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+9152(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+9160(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+9168(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+9176(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+9184(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+9192(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+9200(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+9208(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+9216(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+9224(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+9232(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+9240(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+9248(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+9256(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+9264(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+9272(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+9280(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+9288(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+9296(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+9304(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+9312(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+9320(SB)/8, $0x3e8000003e800000
+DATA vectors<>+9328(SB)/8, $0x3e8000003e800000
+DATA vectors<>+9336(SB)/8, $0x3e8000003e800000
+DATA vectors<>+9344(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+9352(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+9360(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+9368(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+9376(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+9384(SB)/8, $0x4b4000004b400000
+DATA vectors<>+9392(SB)/8, $0x4b4000004b400000
+DATA vectors<>+9400(SB)/8, $0x4b4000004b400000
+DATA vectors<>+9408(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+9416(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+9424(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+9432(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+9440(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+9448(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+9456(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+9464(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+9472(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+9480(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+9488(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+9496(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+9504(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+9512(SB)/8, $0x4700000047000000
+DATA vectors<>+9520(SB)/8, $0x4700000047000000
+DATA vectors<>+9528(SB)/8, $0x4700000047000000
+DATA vectors<>+9536(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+9544(SB)/8, $0x0880000008800000
+DATA vectors<>+9552(SB)/8, $0x0880000008800000
+DATA vectors<>+9560(SB)/8, $0x0880000008800000
+DATA vectors<>+9568(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+9576(SB)/8, $0x4080000040800000
+DATA vectors<>+9584(SB)/8, $0x4080000040800000
+DATA vectors<>+9592(SB)/8, $0x4080000040800000
+DATA vectors<>+9600(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+9608(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+9616(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+9624(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+9632(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+9640(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+9648(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+9656(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+9664(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+9672(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+9680(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+9688(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+9696(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+9704(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+9712(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+9720(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+9728(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+9736(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9744(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9752(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+9760(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+9768(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9776(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9784(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9792(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+9800(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9808(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9816(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9824(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+9832(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9840(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9848(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9856(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+9864(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9872(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9880(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9888(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+9896(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9904(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9912(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9920(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+9928(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9936(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9944(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9952(SB)/8, $0x3d1c7e5e3d1c7e5e // 0.03820645
+DATA vectors<>+9960(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9968(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9976(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9984(SB)/8, $0x3cd90a873cd90a87 // 0.02649428
+DATA vectors<>+9992(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+10000(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+10008(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+10016(SB)/8, $0x3d385d243d385d24 // 0.0450107
+DATA vectors<>+10024(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+10032(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+10040(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+10048(SB)/8, $0x3d99935b3d99935b // 0.07498809
+DATA vectors<>+10056(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+10064(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+10072(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+10080(SB)/8, $0x3e2aaaaf3e2aaaaf // 0.1666667
+DATA vectors<>+10088(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+10096(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+10104(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+10112(SB)/8, $0x7149f2ca7149f2ca // 1e+30
+DATA vectors<>+10120(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+10128(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+10136(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+10144(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+10152(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+10160(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+10168(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+10176(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+10184(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+10192(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+10200(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+10208(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+10216(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+10224(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+10232(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+10240(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+10248(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+10256(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+10264(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+10272(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+10280(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+10288(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+10296(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+10304(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+10312(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+10320(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+10328(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+10336(SB)/8, $0x40c0000040c00000 // 6
+DATA vectors<>+10344(SB)/8, $0x40c0000040c00000
+DATA vectors<>+10352(SB)/8, $0x40c0000040c00000
+DATA vectors<>+10360(SB)/8, $0x40c0000040c00000
+DATA vectors<>+10368(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
+DATA vectors<>+10376(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+10384(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+10392(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+10400(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
+DATA vectors<>+10408(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+10416(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+10424(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+10432(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
+DATA vectors<>+10440(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+10448(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+10456(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+10464(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
+DATA vectors<>+10472(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+10480(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+10488(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+10496(SB)/8, $0x3de7168c3de7168c // 0.112836
+DATA vectors<>+10504(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+10512(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+10520(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+10528(SB)/8, $0xbec0939fbec0939f // -0.3761263
+DATA vectors<>+10536(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+10544(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+10552(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+10560(SB)/8, $0x3f906eba3f906eba // 1.128379
+DATA vectors<>+10568(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+10576(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+10584(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+10592(SB)/8, $0x4020000040200000 // 2.5
+DATA vectors<>+10600(SB)/8, $0x4020000040200000
+DATA vectors<>+10608(SB)/8, $0x4020000040200000
+DATA vectors<>+10616(SB)/8, $0x4020000040200000
+DATA vectors<>+10624(SB)/8, $0x3a5642313a564231 // 0.0008173316
+DATA vectors<>+10632(SB)/8, $0x3a5642313a564231
+DATA vectors<>+10640(SB)/8, $0x3a5642313a564231
+DATA vectors<>+10648(SB)/8, $0x3a5642313a564231
+DATA vectors<>+10656(SB)/8, $0xbb280cffbb280cff // -0.002564251
+DATA vectors<>+10664(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+10672(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+10680(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+10688(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
+DATA vectors<>+10696(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+10704(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+10712(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+10720(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
+DATA vectors<>+10728(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10736(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10744(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+10752(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
+DATA vectors<>+10760(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10768(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10776(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10784(SB)/8, $0x3e80e0973e80e097 // 0.2517135
+DATA vectors<>+10792(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10800(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10808(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10816(SB)/8, $0xbebe5447bebe5447 // -0.3717367
+DATA vectors<>+10824(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10832(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10840(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10848(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
+DATA vectors<>+10856(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10864(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10872(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10880(SB)/8, $0x4130000041300000 // 11
+DATA vectors<>+10888(SB)/8, $0x4130000041300000
+DATA vectors<>+10896(SB)/8, $0x4130000041300000
+DATA vectors<>+10904(SB)/8, $0x4130000041300000
+DATA vectors<>+10912(SB)/8, $0x4040000040400000 // 3
+DATA vectors<>+10920(SB)/8, $0x4040000040400000
+DATA vectors<>+10928(SB)/8, $0x4040000040400000
+DATA vectors<>+10936(SB)/8, $0x4040000040400000
+DATA vectors<>+10944(SB)/8, $0xb9941231b9941231 // -0.0002824231
+DATA vectors<>+10952(SB)/8, $0xb9941231b9941231
+DATA vectors<>+10960(SB)/8, $0xb9941231b9941231
+DATA vectors<>+10968(SB)/8, $0xb9941231b9941231
+DATA vectors<>+10976(SB)/8, $0x3a6c5ea23a6c5ea2 // 0.0009016787
+DATA vectors<>+10984(SB)/8, $0x3a6c5ea23a6c5ea2
+DATA vectors<>+10992(SB)/8, $0x3a6c5ea23a6c5ea2
+DATA vectors<>+11000(SB)/8, $0x3a6c5ea23a6c5ea2
+DATA vectors<>+11008(SB)/8, $0x3a9def853a9def85 // 0.001204953
+DATA vectors<>+11016(SB)/8, $0x3a9def853a9def85
+DATA vectors<>+11024(SB)/8, $0x3a9def853a9def85
+DATA vectors<>+11032(SB)/8, $0x3a9def853a9def85
+DATA vectors<>+11040(SB)/8, $0xbc42837abc42837a // -0.01187217
+DATA vectors<>+11048(SB)/8, $0xbc42837abc42837a
+DATA vectors<>+11056(SB)/8, $0xbc42837abc42837a
+DATA vectors<>+11064(SB)/8, $0xbc42837abc42837a
+DATA vectors<>+11072(SB)/8, $0x3d0bf33b3d0bf33b // 0.03416751
+DATA vectors<>+11080(SB)/8, $0x3d0bf33b3d0bf33b
+DATA vectors<>+11088(SB)/8, $0x3d0bf33b3d0bf33b
+DATA vectors<>+11096(SB)/8, $0x3d0bf33b3d0bf33b
+DATA vectors<>+11104(SB)/8, $0xbd7447a2bd7447a2 // -0.05963863
+DATA vectors<>+11112(SB)/8, $0xbd7447a2bd7447a2
+DATA vectors<>+11120(SB)/8, $0xbd7447a2bd7447a2
+DATA vectors<>+11128(SB)/8, $0xbd7447a2bd7447a2
+DATA vectors<>+11136(SB)/8, $0x3d84c1133d84c113 // 0.06482138
+DATA vectors<>+11144(SB)/8, $0x3d84c1133d84c113
+DATA vectors<>+11152(SB)/8, $0x3d84c1133d84c113
+DATA vectors<>+11160(SB)/8, $0x3d84c1133d84c113
+DATA vectors<>+11168(SB)/8, $0xbcc2d07bbcc2d07b // -0.02378105
+DATA vectors<>+11176(SB)/8, $0xbcc2d07bbcc2d07b
+DATA vectors<>+11184(SB)/8, $0xbcc2d07bbcc2d07b
+DATA vectors<>+11192(SB)/8, $0xbcc2d07bbcc2d07b
+DATA vectors<>+11200(SB)/8, $0xbd8ae03ebd8ae03e // -0.06781052
+DATA vectors<>+11208(SB)/8, $0xbd8ae03ebd8ae03e
+DATA vectors<>+11216(SB)/8, $0xbd8ae03ebd8ae03e
+DATA vectors<>+11224(SB)/8, $0xbd8ae03ebd8ae03e
+DATA vectors<>+11232(SB)/8, $0x3f2062913f206291 // 0.626504
+DATA vectors<>+11240(SB)/8, $0x3f2062913f206291
+DATA vectors<>+11248(SB)/8, $0x3f2062913f206291
+DATA vectors<>+11256(SB)/8, $0x3f2062913f206291
+DATA vectors<>+11264(SB)/8, $0x4348000043480000 // 200
+DATA vectors<>+11272(SB)/8, $0x4348000043480000
+DATA vectors<>+11280(SB)/8, $0x4348000043480000
+DATA vectors<>+11288(SB)/8, $0x4348000043480000
+DATA vectors<>+11296(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
+DATA vectors<>+11304(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+11312(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+11320(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+11328(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
+DATA vectors<>+11336(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+11344(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+11352(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+11360(SB)/8, $0x3beca3433beca343 // 0.007221611
+DATA vectors<>+11368(SB)/8, $0x3beca3433beca343
+DATA vectors<>+11376(SB)/8, $0x3beca3433beca343
+DATA vectors<>+11384(SB)/8, $0x3beca3433beca343
+DATA vectors<>+11392(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
+DATA vectors<>+11400(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+11408(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+11416(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+11424(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
+DATA vectors<>+11432(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+11440(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+11448(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+11456(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
+DATA vectors<>+11464(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+11472(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+11480(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+11488(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
+DATA vectors<>+11496(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+11504(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+11512(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+11520(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
+DATA vectors<>+11528(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+11536(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+11544(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+11552(SB)/8, $0x3f13c4683f13c468 // 0.5772157
+DATA vectors<>+11560(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+11568(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+11576(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+11584(SB)/8, $0x4180000041800000 // 16
+DATA vectors<>+11592(SB)/8, $0x4180000041800000
+DATA vectors<>+11600(SB)/8, $0x4180000041800000
+DATA vectors<>+11608(SB)/8, $0x4180000041800000
+DATA vectors<>+11616(SB)/8, $0xba1c09c1ba1c09c1 // -0.0005952381
+DATA vectors<>+11624(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+11632(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+11640(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+11648(SB)/8, $0x3a500d013a500d01 // 0.0007936508
+DATA vectors<>+11656(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+11664(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+11672(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+11680(SB)/8, $0xbb360b61bb360b61 // -0.002777778
+DATA vectors<>+11688(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+11696(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+11704(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+11712(SB)/8, $0x3daaaaab3daaaaab // 0.08333333
+DATA vectors<>+11720(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+11728(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+11736(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+11744(SB)/8, $0x3ed67f1d3ed67f1d // 0.4189385
+DATA vectors<>+11752(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+11760(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+11768(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+11776(SB)/8, $0x3ea2f9833ea2f983 // 0.3183099
+DATA vectors<>+11784(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+11792(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+11800(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+11808(SB)/8, $0x40a0000040a00000 // 5
+DATA vectors<>+11816(SB)/8, $0x40a0000040a00000
+DATA vectors<>+11824(SB)/8, $0x40a0000040a00000
+DATA vectors<>+11832(SB)/8, $0x40a0000040a00000
+DATA vectors<>+11840(SB)/8, $0xbb888889bb888889 // -0.004166667
+DATA vectors<>+11848(SB)/8, $0xbb888889bb888889
+DATA vectors<>+11856(SB)/8, $0xbb888889bb888889
+DATA vectors<>+11864(SB)/8, $0xbb888889bb888889
+DATA vectors<>+11872(SB)/8, $0x3b8208213b820821 // 0.003968254
+DATA vectors<>+11880(SB)/8, $0x3b8208213b820821
+DATA vectors<>+11888(SB)/8, $0x3b8208213b820821
+DATA vectors<>+11896(SB)/8, $0x3b8208213b820821
+DATA vectors<>+11904(SB)/8, $0xbc088889bc088889 // -0.008333333
+DATA vectors<>+11912(SB)/8, $0xbc088889bc088889
+DATA vectors<>+11920(SB)/8, $0xbc088889bc088889
+DATA vectors<>+11928(SB)/8, $0xbc088889bc088889
+DATA vectors<>+11936(SB)/8, $0x3cc30c313cc30c31 // 0.02380952
+DATA vectors<>+11944(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+11952(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+11960(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+11968(SB)/8, $0xbd088889bd088889 // -0.03333333
+DATA vectors<>+11976(SB)/8, $0xbd088889bd088889
+DATA vectors<>+11984(SB)/8, $0xbd088889bd088889
+DATA vectors<>+11992(SB)/8, $0xbd088889bd088889
+DATA vectors<>+12000(SB)/8, $0x3e2aaaab3e2aaaab // 0.1666667
+DATA vectors<>+12008(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+12016(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+12024(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+12032(SB)/8, $0x4a0000004a000000 // 2097152
+DATA vectors<>+12040(SB)/8, $0x4a0000004a000000
+DATA vectors<>+12048(SB)/8, $0x4a0000004a000000
+DATA vectors<>+12056(SB)/8, $0x4a0000004a000000
+DATA vectors<>+12064(SB)/8, $0x58635fa958635fa9 // 1e+15
+DATA vectors<>+12072(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+12080(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+12088(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+12096(SB)/8, $0x5d5e0b6b5d5e0b6b // 1e+18
+DATA vectors<>+12104(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+12112(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+12120(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+12128(SB)/8, $0x2680000026800000 // 8.881784e-16
+DATA vectors<>+12136(SB)/8, $0x2680000026800000
+DATA vectors<>+12144(SB)/8, $0x2680000026800000
+DATA vectors<>+12152(SB)/8, $0x2680000026800000
+DATA vectors<>+12160(SB)/8, $0x7180000071800000 // 1.267651e+30
+DATA vectors<>+12168(SB)/8, $0x7180000071800000
+DATA vectors<>+12176(SB)/8, $0x7180000071800000
+DATA vectors<>+12184(SB)/8, $0x7180000071800000
+DATA vectors<>+12192(SB)/8, $0x40c90fdb40c90fdb // 6.283185
+DATA vectors<>+12200(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+12208(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+12216(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+12224(SB)/8, $0x4228000042280000 // 42
+DATA vectors<>+12232(SB)/8, $0x4228000042280000
+DATA vectors<>+12240(SB)/8, $0x4228000042280000
+DATA vectors<>+12248(SB)/8, $0x4228000042280000
+DATA vectors<>+12256(SB)/8, $0x430c0000430c0000 // 140
+DATA vectors<>+12264(SB)/8, $0x430c0000430c0000
+DATA vectors<>+12272(SB)/8, $0x430c0000430c0000
+DATA vectors<>+12280(SB)/8, $0x430c0000430c0000
+DATA vectors<>+12288(SB)/8, $0x3ab776c03ab776c0 // 0.001399718
+DATA vectors<>+12296(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+12304(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+12312(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+12320(SB)/8, $0x3d2aa96e3d2aa96e // 0.04166549
+DATA vectors<>+12328(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+12336(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+12344(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+12352(SB)/8, $0x39514fc839514fc8 // 0.0001996151
+DATA vectors<>+12360(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+12368(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+12376(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+12384(SB)/8, $0x3c0887fc3c0887fc // 0.008333202
+DATA vectors<>+12392(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+12400(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+12408(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+12416(SB)/8, $0x0d8000000d800000 // 7.888609e-31
+DATA vectors<>+12424(SB)/8, $0x0d8000000d800000
+DATA vectors<>+12432(SB)/8, $0x0d8000000d800000
+DATA vectors<>+12440(SB)/8, $0x0d8000000d800000
+DATA vectors<>+12448(SB)/8, $0xc18c0000c18c0000 // -17.5
+DATA vectors<>+12456(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+12464(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+12472(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+12480(SB)/8, $0x7680000076800000 // 1.298074e+33
+DATA vectors<>+12488(SB)/8, $0x7680000076800000
+DATA vectors<>+12496(SB)/8, $0x7680000076800000
+DATA vectors<>+12504(SB)/8, $0x7680000076800000
+DATA vectors<>+12512(SB)/8, $0x420aa123420aa123 // 34.65736
+DATA vectors<>+12520(SB)/8, $0x420aa123420aa123
+DATA vectors<>+12528(SB)/8, $0x420aa123420aa123
+DATA vectors<>+12536(SB)/8, $0x420aa123420aa123
+DATA vectors<>+12544(SB)/8, $0x461c4000461c4000 // 10000
+DATA vectors<>+12552(SB)/8, $0x461c4000461c4000
+DATA vectors<>+12560(SB)/8, $0x461c4000461c4000
+DATA vectors<>+12568(SB)/8, $0x461c4000461c4000
+DATA vectors<>+12576(SB)/8, $0x7b4097ce7b4097ce // 1e+36
+DATA vectors<>+12584(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+12592(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+12600(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+12608(SB)/8, $0x3e22f9833e22f983 // 0.1591549
+DATA vectors<>+12616(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+12624(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+12632(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+12640(SB)/8, $0xbf7fffffbf7fffff // -0.9999999
+DATA vectors<>+12648(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+12656(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+12664(SB)/8, $0xbf7fffffbf7fffff
+GLOBL vectors<>(SB), RODATA|NOPTR, $12672
 
 DATA numbers<>+0(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
 DATA numbers<>+8(SB)/8, $0xd586b01ec5417056

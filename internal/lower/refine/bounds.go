@@ -18,7 +18,8 @@ var inf = math.Inf(1)
 type analysis struct {
 	*tape.Builder
 	Facts
-	known []knowledge // by ID
+	known  []knowledge // by ID
+	images []tape.ID   // what stands for each instruction, so far in this pass
 }
 
 type knowledge struct {
@@ -98,6 +99,8 @@ func (a *analysis) enclose(id tape.ID, in tape.Instr) interval.Interval {
 		return args[0].Abs().Mul(args[0].Abs())
 	case op == tape.SinPi || op == tape.CosPi:
 		return interval.Unit
+	case op == tape.Erfc:
+		return interval.Computed(math.Erfc(args[0].Lo)).Hull(interval.Computed(math.Erfc(args[0].Hi)))
 	case op.Chooses():
 		other := args[3]
 		if op != tape.CondEqual && in.Args[3] == in.Args[0] {
@@ -168,7 +171,7 @@ func (a *analysis) spillOf(id tape.ID, in tape.Instr) float64 {
 		case op == tape.Sqrt, a.dividesBySum(in):
 			s = math.Sqrt(s)
 		case op == tape.Log || op == tape.Log1p:
-			s = math.Log(s)
+			s = math.Log(max(s, 1))
 		case op == tape.Exp:
 			s = math.Exp(s)
 		case op == tape.Pow:

@@ -40,7 +40,7 @@ func (a *analysis) guard(results []tape.ID, values int) []tape.ID {
 			}
 			args[i] = g.unlessFaded(id, i, args[i])
 		}
-		return 0, false
+		return g.With(id, args...), true
 	})
 }
 
@@ -66,7 +66,7 @@ func (g guards) hidesOverflow(id tape.ID, i int) bool {
 	if size == inf {
 		return false
 	}
-	if in.Op.Sigmoid() || in.Op == tape.Expm1 {
+	if in.Op.Sigmoid() || in.Op == tape.Expm1 || in.Op == tape.Erfc {
 		return size < 1/g.Format.Slack
 	}
 	var wrong float64
@@ -155,7 +155,7 @@ func (g guards) findWitness(id tape.ID) witness {
 	faded := func(w witness) witness { return witness{w.id, true, w.loops} }
 	switch op := in.Op; {
 	case in.Stage == tape.Uniform || g.least(id) >= g.Format.Tiny:
-	case op == tape.Exp:
+	case op == tape.Exp || op == tape.Erfc:
 		return witness{id: g.One, fades: true}
 	case op.ThroughZero():
 		return g.witness(u)

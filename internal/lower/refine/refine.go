@@ -2,12 +2,14 @@
 //
 // A forward pass bounds each value, and a backward pass finds the absolute error
 // that it can bear. Where that error is large enough, sines and cosines of
-// differences become functions of each point. Where it is so small that overflow
-// or underflow would show in the result, a guard yields NaN. Derivatives are
-// taken first, so they never pass through either.
+// differences become functions of each point. Where it is small, 1 - tanh(t) and its
+// kin get forms that do not cancel. Where it is so small that overflow or underflow
+// would show in the result, a guard yields NaN. Derivatives are taken first, so
+// they never pass through any of this.
 package refine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
@@ -36,6 +38,9 @@ func FormatOf(float32 bool) Format {
 	return double
 }
 
+// IsSafe reports whether the size of v is between 1/Safe and Safe.
+func (f Format) IsSafe(v float64) bool { return 1/f.Safe <= math.Abs(v) && math.Abs(v) <= f.Safe }
+
 // Facts are what the instructions themselves do not say.
 type Facts struct {
 	Format  Format              // of the Pair stage; the others compute in float64
@@ -46,7 +51,7 @@ type Facts struct {
 // Apply returns better instructions for the results. The first few are values, and the rest their derivatives.
 func Apply(b *tape.Builder, f Facts, results []tape.ID, values int) []tape.ID {
 	a := &analysis{Builder: b, Facts: f}
-	return a.guard(a.lift(a.spread(a.factor(a.prune(results)))), values)
+	return a.guard(a.lift(a.spread(a.factor(a.complement(a.prune(results))))), values)
 }
 
 // Cost returns roughly how many instructions a pair takes, for vectors of middling length.
@@ -63,15 +68,16 @@ func Cost(b *tape.Builder, results []tape.ID) (cost int) {
 
 // rebuild is Builder.Rebuild for a pass that most instructions go through unchanged.
 func (a *analysis) rebuild(results []tape.ID, replace func(id tape.ID, args []tape.ID) (tape.ID, bool)) []tape.ID {
+	a.images = make([]tape.ID, a.Len())
 	return a.Rebuild(results, func(id tape.ID, args []tape.ID) tape.ID {
-		image, ok := replace(id, args)
-		if !ok {
-			image = a.With(id, args...)
+		a.images[id] = a.With(id, args...)
+		if better, ok := replace(id, args); ok {
+			a.images[id] = better
 		}
 		if a.InRange[id] {
-			a.InRange[image] = true
+			a.InRange[a.images[id]] = true
 		}
-		return image
+		return a.images[id]
 	})
 }
 

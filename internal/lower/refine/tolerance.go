@@ -43,7 +43,7 @@ func (t tolerance) allows(id tape.ID, i int) float64 {
 		return own
 	case tape.SinPi:
 		return own / math.Pi
-	case tape.Exp, tape.Cosh, tape.Cos, tape.CosPi, tape.Acos:
+	case tape.Exp, tape.Erfc, tape.Cosh, tape.Cos, tape.CosPi, tape.Acos:
 		return slack
 	case tape.Expm1, tape.Sinh, tape.Asin:
 		return min(own, slack)
