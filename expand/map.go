@@ -2,18 +2,14 @@ package expand
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
@@ -21,71 +17,81 @@ import (
 // A Map takes points to their features. It comes from [New] or from JSON, and is
 // immutable and safe for concurrent use.
 type Map struct {
-	program     *ast.Program // with its defaults bound
-	saved       featuremap.Saved
-	transformer *featuremap.Transformer
-	unusable    error // why there is no transformer
-	threads     int
-
-	// Only formulas and bounds need these, so a map from JSON does not keep them until then.
-	expanded *atomic.Pointer[featuremap.Expansion]
-	cut      func() (*featuremap.Cut, error)
+	handle
 }
 
-var errEmpty = errors.New("the map came neither from New nor from JSON")
+type handle = featuremap.Handle
 
-func newMap(p *ast.Program, saved *featuremap.Saved) *Map {
-	m := &Map{program: p, saved: *saved, expanded: new(atomic.Pointer[featuremap.Expansion])}
-	m.cut = sync.OnceValues(func() (*featuremap.Cut, error) {
-		e, err := m.expansion(context.Background())
-		if err != nil {
-			return nil, err
-		}
-		return e.Cut(context.Background(), saved.Series.Degree, featuremap.Numeric)
-	})
-	return m
-}
-
-// expansion remembers only a success, since a failure may be that of one call's context.
-func (m *Map) expansion(ctx context.Context) (*featuremap.Expansion, error) {
-	if e := m.expanded.Load(); e != nil {
-		return e, nil
+func (m *Map) inner() *featuremap.Map {
+	if m == nil {
+		m = new(Map)
 	}
-	if err := featuremap.Unbound(m.program); err != nil {
+	return featuremap.Inside(m)
+}
+
+// New returns a feature map of the kernel for points of dim columns. A parameter
+// takes its value from [Param], from ast.Program.Bind or from its default.
+//
+// It refuses, with the reason, a kernel that the method does not suit, a series with
+// a negative coefficient, a degree above 10,000, more than 2,000,000 features and
+// more than 5,000 landmarks. Each map is tried against the kernel at seeded points,
+// and one that fails there is an error too.
+func New(p *ast.Program, dim int, options ...Option) (*Map, error) {
+	return NewContext(context.Background(), p, dim, options...)
+}
+
+// NewContext is [New], and stops when ctx is cancelled.
+func NewContext(ctx context.Context, p *ast.Program, dim int, options ...Option) (*Map, error) {
+	if p == nil || p.Body() == nil {
+		return nil, errors.New("there is no program")
+	}
+	s, err := newSettings(options)
+	if err != nil {
 		return nil, err
 	}
-	e, err := featuremap.Expand(ctx, m.program, m.Dim())
-	if err == nil {
-		m.expanded.Store(e)
+	if p, err = p.Bind(s.values); err != nil {
+		return nil, err
 	}
-	return e, err
+	made, err := featuremap.New(ctx, p, dim, s.Request)
+	if err != nil {
+		return nil, public(err)
+	}
+	m := new(Map)
+	*m.inner() = *made
+	return m, nil
 }
 
 // Dim returns the number of columns of a point.
-func (m *Map) Dim() int { return m.saved.Dim }
+func (m *Map) Dim() int { return m.inner().Dim() }
 
 // Len returns the number of features.
-func (m *Map) Len() int {
-	switch {
-	case m.transformer != nil:
-		return m.transformer.Len
-	case m.cut == nil:
-		return 0
-	}
-	cut, _ := m.cut() // a symbolic map has it already
-	return cut.Len
-}
+func (m *Map) Len() int { return m.inner().Len() }
 
 // Degree returns the degree after which the series was cut off, or -1 for a random map.
-func (m *Map) Degree() int {
-	if m.saved.Series == nil {
-		return -1
-	}
-	return m.saved.Series.Degree
-}
+func (m *Map) Degree() int { return m.inner().Degree() }
 
 // Exact reports whether nothing was cut off, so that φ(x)·φ(y) is the kernel.
-func (m *Map) Exact() bool { return m.saved.Series != nil && m.saved.Series.Exact }
+func (m *Map) Exact() bool { return m.inner().Exact() }
+
+// Transform sets each row of dst to the features of that row of x. An empty dst is
+// resized; any other must have as many rows as x and [Map.Len] columns, and share
+// no memory with x. The first faulty row gives a [*PointError].
+func (m *Map) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) error {
+	return public(m.inner().Transform(ctx, dst, x))
+}
+
+// Bound returns a limit on |k(x,y) - φ(x)·φ(y)|, apart from rounding, for all points
+// within that distance of the origin. It is +Inf where none is known, as beyond the
+// series' radius of convergence. A random map has no such limit, and gives an error.
+func (m *Map) Bound(radius float64) (float64, error) {
+	return m.inner().Bound(context.Background(), radius)
+}
+
+// BoundOn is [Map.Bound] for all pairs of rows of x.
+func (m *Map) BoundOn(ctx context.Context, x mat.Matrix) (float64, error) {
+	bound, err := m.inner().BoundOn(ctx, x)
+	return bound, public(err)
+}
 
 // A Term describes one feature of a power series.
 type Term struct {
@@ -101,22 +107,29 @@ type Term struct {
 // A random map has none.
 func (m *Map) Terms() []Term { return slices.Collect(m.All(context.Background())) }
 
-// All yields the [Map.Terms] one at a time. It stops early when ctx is cancelled.
+// All yields the [Map.Terms] one at a time, since there may be millions. It stops early when ctx is cancelled.
 func (m *Map) All(ctx context.Context) iter.Seq[Term] {
 	return func(yield func(Term) bool) {
-		if m.saved.Series == nil {
-			return
-		}
-		cut, err := m.cut()
-		if err != nil || cut.Len != m.Len() { // saved by a release that derived it otherwise
-			return
-		}
-		for index, formula := range cut.Formulas(ctx) {
+		for index, formula := range m.inner().Formulas(ctx) {
 			if !yield(Term{index, formula}) {
 				return
 			}
 		}
 	}
+}
+
+// MarshalJSON saves the map with its formulas, frequencies or landmarks.
+func (m *Map) MarshalJSON() ([]byte, error) { return m.inner().Save() }
+
+// UnmarshalJSON reads a saved map, and refuses one that is not its kernel's.
+// No other goroutine may be using m.
+func (m *Map) UnmarshalJSON(data []byte) error {
+	opened, err := featuremap.Open(context.Background(), data)
+	if err != nil {
+		return fmt.Errorf("cannot read the feature map: %w", err)
+	}
+	*featuremap.Inside(m) = *opened
+	return nil
 }
 
 // A PointError says why a row of the input has no features: it is not finite,
@@ -137,65 +150,4 @@ func public(err error) error {
 		return (*PointError)(bad)
 	}
 	return err
-}
-
-func (m *Map) usable() error {
-	if m == nil || m.program == nil {
-		return errEmpty
-	}
-	return m.unusable
-}
-
-// Transform sets each row of dst to the features of that row of x. An empty dst is
-// resized; any other must have as many rows as x and [Map.Len] columns, and share
-// no memory with x. The first faulty row gives a [*PointError].
-func (m *Map) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) error {
-	if err := m.usable(); err != nil {
-		return err
-	}
-	points := dense.View(x)
-	if err := featuremap.CheckPoints(m.program, points, m.Dim()); err != nil {
-		return public(err)
-	}
-	features, err := dense.Result(dst, points.Rows, m.Len(), points)
-	if err != nil {
-		return err
-	}
-	return public(m.transformer.Transform(ctx, features, points, m.threads))
-}
-
-// MarshalJSON saves the map with its formulas, frequencies or landmarks.
-func (m *Map) MarshalJSON() ([]byte, error) {
-	if err := m.usable(); err != nil {
-		return nil, err
-	}
-	return json.Marshal(m.saved)
-}
-
-// UnmarshalJSON reads a saved map, and refuses one that is not its kernel's.
-// No other goroutine may be using m.
-func (m *Map) UnmarshalJSON(data []byte) error {
-	opened, err := open(data)
-	if err != nil {
-		return fmt.Errorf("cannot read the feature map: %w", err)
-	}
-	*m = *opened
-	return nil
-}
-
-func open(data []byte) (*Map, error) {
-	var saved featuremap.Saved
-	// A newer version may well not decode, and then its number is the better message.
-	if err := json.Unmarshal(data, &saved); err != nil && saved.Version <= featuremap.Version {
-		return nil, err
-	}
-	p, err := saved.Open()
-	if err != nil {
-		return nil, err
-	}
-	m := newMap(p, &saved)
-	if m.transformer, err = saved.Compile(p); err != nil {
-		return nil, err
-	}
-	return m, saved.Examine(context.Background(), p)
 }

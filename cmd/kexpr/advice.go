@@ -10,6 +10,7 @@ import (
 
 // flags has the library's options that are not "--" and the name in lower case.
 var flags = map[string]string{
+	"Tolerance":   "--tol",
 	"Param":       "-p",
 	"Fourier":     "features --method fourier",
 	"Sketch":      "features --method sketch",

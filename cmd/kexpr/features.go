@@ -8,7 +8,6 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/datafile"
@@ -68,60 +67,14 @@ func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense, threads int) 
 	if err != nil {
 		return nil, featuremap.Advised(err)
 	}
-	switch {
-	case f.Method == "series":
-		return m, f.noteError(s, m, x)
-	case f.Method == "sketch":
-		return m, noteSketchError(s, p, m, x)
-	case m.Len() < *f.Count:
-		s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), fault.Count(m.Len(), "feature"))
+	notes, warnings, err := featuremap.Inside(m).Review(s.ctx, x)
+	for _, note := range notes {
+		s.notef("%s", note)
 	}
-	return m, nil
-}
-
-// noteSketchError warns of a sketch that is mostly noise, as one of high degrees can be at any count.
-func noteSketchError(s *session, p *ast.Program, m *expand.Map, x *mat.Dense) error {
-	const mostRows, farOff = 16, 0.25
-	rows, dim := x.Dims()
-	rows = min(rows, mostRows)
-	first := x.Slice(0, rows, 0, dim)
-	var phi mat.Dense
-	if err := m.Transform(s.ctx, &phi, first); err != nil {
-		return err
+	for _, warning := range warnings {
+		s.notef("warning: %v", warning)
 	}
-	worst, largest, err := featuremap.ObservedError(s.ctx, p, dense.View(first), dense.View(&phi))
-	if worst > farOff*largest {
-		s.notef("warning: on the first rows, the sketch is off by %.2g in kernel values of up to %.2g; raise --count, or scale the data down so that low degrees carry the kernel", worst, largest)
-	}
-	return err
-}
-
-// noteError gives the degree that --tol picked, or warns of a --degree that is far too low.
-func (f *mapFlags) noteError(s *session, m *expand.Map, x *mat.Dense) error {
-	if m.Exact() && f.Tol == nil {
-		return nil
-	}
-	loss, err := m.LossOn(s.ctx, x)
-	const farTooLow = 0.1
-	switch {
-	case err != nil:
-		return err
-	case f.Tol != nil:
-		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), fault.Count(m.Len(), "feature"), featuremap.BoundText(loss.Bound))
-		if loss.Rounding > *f.Tol {
-			s.notef("warning: rounding adds errors of about %.1g, which no degree brings within --tol", loss.Rounding)
-		}
-		return nil
-	case !(loss.Share > farTooLow):
-		return nil
-	}
-	// A point that has no features at all is a fault, not a matter of degree.
-	if err := inFeatureBands(s, m, x, func([]float64) error { return nil }); err != nil {
-		return err
-	}
-	s.notef("warning: degree %d is far too low for this data: kernel values may be off by up to %s; "+
-		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(loss.Bound))
-	return nil
+	return m, err
 }
 
 type featuresCommand struct {

@@ -42,7 +42,7 @@ func failureOf(err error) failure {
 
 // keywords has the library's options that Python does not spell in lower case.
 var keywords = map[string]string{
-	"Param": "a keyword or params", "C": "C", "Gap": "tol", "Lambda": "alpha", "Cache": "cache_size", "ClassWeight": "class_weight",
+	"Param": "a keyword or params", "C": "C", "Gap": "tol", "Tolerance": "tol", "Lambda": "alpha", "Cache": "cache_size", "ClassWeight": "class_weight",
 	"Components": "n_components", "Intercept": "fit_intercept", "Deviation": "return_std", "Standardize": "a StandardScaler",
 	"Fourier": `FeatureMap(method="fourier")`, "Nystrom": `FeatureMap(method="nystrom")`, "Sketch": `FeatureMap(method="sketch")`,
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -73,17 +74,12 @@ func fit(ctx context.Context, r *request) (any, error) {
 
 // doubtDegree says so if a kept series loses much of the kernel on the points.
 func doubtDegree(ctx context.Context, m *learn.Model, x mat.Matrix) error {
-	const farTooLow = 0.1
 	var series expand.Map
 	if err := series.UnmarshalJSON((*estimator.Predictor)(m).File().Map); err != nil || series.Exact() {
 		return err
 	}
-	loss, err := series.LossOn(ctx, x)
-	if err != nil || !(loss.Share > farTooLow) {
-		return err
-	}
-	return fmt.Errorf("degree %d is far too low for this data: kernel values may be off by up to %s; raise it, give tol instead, or centre and scale the data",
-		series.Degree(), featuremap.BoundText(loss.Bound))
+	_, warnings, err := featuremap.Inside(&series).Review(ctx, x)
+	return errors.Join(append(warnings, err)...)
 }
 
 func worded(warnings []error) []string {

@@ -40,7 +40,11 @@ func (p SeriesPart) Plan() Plan {
 	return plan
 }
 
-func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMap, err error) {
+func (s *Series) compile(p *ast.Program, dim int) (transformer, error) {
+	return newSeriesMap(s, p, dim, nil)
+}
+
+func newSeriesMap(s *Series, p *ast.Program, dim int, centre []float64) (m *seriesMap, err error) {
 	m = &seriesMap{Series: s}
 	var formulas []*ast.Node
 	for _, part := range s.Parts {
@@ -55,6 +59,8 @@ func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMa
 	m.point, err = newPointFunction(p, formulas, dim, centre)
 	return m, err
 }
+
+func (m *seriesMap) features() int { return m.count }
 
 func (m *seriesMap) transform(ctx context.Context, dst, x matrix, threads int) error {
 	return recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(m.count), threads, func(lo, hi int) error {
@@ -103,17 +109,13 @@ func (w *worker) row(dst, x []float64) (reason string) {
 func (w *worker) fill(dst, values []float64, shift float64) (peak float64, converges bool) {
 	peak = math.Inf(-1)
 	for i := range w.plans {
-		plan, part := &w.plans[i], &w.Parts[i]
-		factor := recurrence.Factor(values).Shifted(shift)
-		u := values[2:][:len(part.Coordinates)]
-		guards := values[2+len(u):][:len(part.Guards)]
-		for _, guard := range guards {
-			if guard >= 1 {
-				return 0, false
-			}
+		at, rest := w.Parts[i].read(values)
+		if at.diverges {
+			return 0, false
 		}
-		peak = max(peak, plan.Fill(dst, w.work, u, factor, plan.Weights))
-		dst, values = dst[plan.Len:], values[2+len(u)+len(guards):]
+		plan := &w.plans[i]
+		peak = max(peak, plan.Fill(dst, w.work, at.coordinates, at.factor.Shifted(shift), plan.Weights))
+		dst, values = dst[plan.Len:], rest
 	}
 	return peak, true
 }

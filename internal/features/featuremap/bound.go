@@ -3,7 +3,6 @@ package featuremap
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -30,16 +29,16 @@ type box interface {
 	halves() []box
 }
 
-// Bounds holds for all pairs of points in one region, at any degree.
-// It is not safe for concurrent use. Once its context is done, it knows no finite bound.
-type Bounds struct {
+// errorBounds hold for all pairs of points in one region, at any degree.
+// They are not safe for concurrent use. Once their context is done, none is finite.
+type errorBounds struct {
 	ctx       context.Context
 	expansion *Expansion
 	parts     []*partBounds
 }
 
 type partBounds struct {
-	owner *Bounds
+	owner *errorBounds
 	factorize.Part
 	majorant powerseries.Majorant
 	root     *node
@@ -73,8 +72,8 @@ func newNode(b box) *node {
 	return n
 }
 
-func (e *Expansion) bounds(ctx context.Context, boxes []box) (*Bounds, error) {
-	b := &Bounds{ctx: ctx, expansion: e}
+func (e *Expansion) bounds(ctx context.Context, boxes []box) (*errorBounds, error) {
+	b := &errorBounds{ctx: ctx, expansion: e}
 	for i, part := range e.parts {
 		if _, err := e.numericTerms(ctx, part.Core, 0, numericBudget); err != nil {
 			return nil, cmp.Or(ctx.Err(), e.explain(err, part, 0))
@@ -88,8 +87,8 @@ func (e *Expansion) bounds(ctx context.Context, boxes []box) (*Bounds, error) {
 	return b, nil
 }
 
-// Error bounds |k(x,y) - φ(x)·φ(y)| for the map of that degree, apart from rounding.
-func (b *Bounds) Error(degree int, renormalized bool) float64 {
+// loss bounds |k(x,y) - φ(x)·φ(y)| for the map of that degree, apart from rounding.
+func (b *errorBounds) loss(degree int, renormalized bool) float64 {
 	total := 0.0
 	for _, part := range b.parts {
 		tail := part.tail(degree)
@@ -100,12 +99,12 @@ func (b *Bounds) Error(degree int, renormalized bool) float64 {
 	}
 	// Each vector's squared length changes by that share at most, and in any case
 	// neither the kernel nor the inner product is beyond the largest k(x,x).
-	size := b.Size(degree)
-	return min(total+orInfinite(size*b.Share(degree)), 2*(size+total))
+	size := b.size(degree)
+	return min(total+orInfinite(size*b.share(degree)), 2*(size+total))
 }
 
-// Size bounds |φ(x)|².
-func (b *Bounds) Size(degree int) (total float64) {
+// size bounds |φ(x)|².
+func (b *errorBounds) size(degree int) (total float64) {
 	for _, part := range b.parts {
 		part.reach(degree, reachBudget)
 		total += part.largest(func(n *node) float64 { return n.logFactor + part.sum(n.hi, 0, degree) })
@@ -113,8 +112,8 @@ func (b *Bounds) Size(degree int) (total float64) {
 	return total
 }
 
-// Share bounds what is cut off from k(x,x), divided by what is kept.
-func (b *Bounds) Share(degree int) (share float64) {
+// share bounds what is cut off from k(x,x), divided by what is kept.
+func (b *errorBounds) share(degree int) (share float64) {
 	for _, part := range b.parts {
 		tail := part.tail(degree)
 		share = max(share, part.largest(func(n *node) float64 {
@@ -129,81 +128,6 @@ func (b *Bounds) Share(degree int) (share float64) {
 		}))
 	}
 	return share
-}
-
-// LeastDegree returns the least degree with features whose Error is within the tolerance.
-// It gives up as soon as it is plain that the map would have more features than the limit.
-func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (int, error) {
-	if err := checkTolerance(tolerance); err != nil {
-		return 0, err
-	}
-	meets := func(degree int) bool { return b.Error(degree, renormalized) <= tolerance }
-	fails, tried := -1, 0
-	for ; !meets(tried); fails, tried = tried, min(MaxDegree, tried+1+tried/2) {
-		if err := b.hopeless(tried, limit); err != nil {
-			return 0, cmp.Or(b.ctx.Err(), fmt.Errorf("no degree is known to meet the tolerance %v: %w", tolerance, err))
-		}
-	}
-	return max(b.lowestDegree(), fails+1+sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) })), b.ctx.Err()
-}
-
-func checkTolerance(tolerance float64) error {
-	if !(tolerance > 0) || math.IsInf(tolerance, 0) {
-		return fmt.Errorf("the tolerance must be a number above 0, not %v", tolerance)
-	}
-	return nil
-}
-
-// lowestDegree returns that of the first feature, or 0 if none is known.
-func (b *Bounds) lowestDegree() int {
-	var degrees []int
-	for _, part := range b.parts {
-		if len(part.terms) > 0 {
-			degrees = append(degrees, part.terms[0].degree)
-		}
-	}
-	if degrees == nil {
-		return 0
-	}
-	return slices.Min(degrees)
-}
-
-// An overLimit says that the tolerance needs too high a degree, or too many features.
-type overLimit struct{ error }
-
-func (e overLimit) Unwrap() error { return e.error }
-
-// hopeless says why no degree above this one, which falls short, is worth trying.
-func (b *Bounds) hopeless(degree, limit int) error {
-	if degree == 0 && b.diverges() {
-		return errDiverges
-	}
-	count := new(big.Int)
-	for _, part := range b.parts {
-		cut, err := b.expansion.cutPart(b.ctx, part.Part, degree, Numeric)
-		if err != nil {
-			return b.expansion.explain(err, part.Part, degree)
-		}
-		count.Add(count, cut.Groups().Count(cut.Blocks))
-	}
-	if degree == MaxDegree || count.Cmp(big.NewInt(int64(limit))) > 0 {
-		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, %w",
-			degree, countText(count), MaxDegree, limit, errFewerFeatures)}
-	}
-	return nil
-}
-
-var errDiverges = fmt.Errorf("the points may lie outside the series' radius of convergence; scale them down, or %w", errOtherMethods)
-
-func (b *Bounds) diverges() bool {
-	return slices.ContainsFunc(b.parts, func(part *partBounds) bool {
-		return part.largest(func(n *node) float64 {
-			if math.IsInf(part.whole(n), 1) || !(n.logFactor < math.Inf(1)) {
-				return math.Inf(1)
-			}
-			return math.Inf(-1)
-		}) > 0
-	})
 }
 
 const reachBudget = numericBudget / 3
@@ -353,12 +277,4 @@ func widened(logs []float64) []wide {
 		values[i] = recurrence.WideExp(log)
 	}
 	return values
-}
-
-// BoundText writes a bound in two digits, rounded up so that it still holds.
-func BoundText(bound float64) string {
-	if unit := math.Pow(10, math.Floor(math.Log10(bound))-1); unit > 1e-300 && unit < math.MaxFloat64 {
-		bound = math.Ceil(bound/unit) * unit
-	}
-	return fmt.Sprintf("%.2g", bound)
 }

@@ -30,7 +30,7 @@ const provedUpTo = 64
 // allowance cuts the budget where a dense series would have too many terms, so
 // that it is refused early. A sparse one needs far less.
 func allowance(part factorize.Part, degree, work int) int {
-	if mostMonomials(len(groupsOf(part).Members()), degree).Cmp(big.NewInt(MaxFeatures)) > 0 {
+	if mostMonomials(len(groupsOf(part).Members()), degree).Cmp(big.NewInt(maxFeatures)) > 0 {
 		return work / 10
 	}
 	return work
@@ -89,11 +89,6 @@ func (e *Expansion) checkFormula(coefficient *ast.Node, degree int) error {
 		"bind the parameters with %v, or declare their signs", degree, coefficient, fault.Param)
 }
 
-func negative(coefficient string, degree int) error {
-	return fault.Errorf("the series has a negative coefficient, %s, at degree %d, and a feature needs its square root; "+
-		"kexpr check shows whether the kernel is valid at all, and if it is, %v approximates it", coefficient, degree, fault.Nystrom)
-}
-
 // endsBy reports whether the series is proved to have no terms above the degree.
 func (e *Expansion) endsBy(ctx context.Context, part factorize.Part, degree int) bool {
 	const lookAhead = 4
@@ -125,12 +120,6 @@ func (e *Expansion) endsBy(ctx context.Context, part factorize.Part, degree int)
 		polynomial = term.Add(polynomial, term.Mul(t.Coefficient, product(t.Monomial, variables)))
 	}
 	return algebra.Equal(anywhere(e.Program), powerseries.Substitute(part.Core, variables), polynomial)
-}
-
-// anywhere returns p without "domain nonnegative".
-func anywhere(p *ast.Program) *ast.Program {
-	free, _ := ast.NewProgram(p.Body(), p.Params(), false, p.Source()) // p has passed the same checks
-	return free
 }
 
 // product returns the monomial in the given bases.
@@ -176,4 +165,9 @@ func weights(blocks []monomial.Monomial, coefficients []wide) []wide {
 		weights[i] = square.Sqrt()
 	}
 	return weights
+}
+
+// mostMonomials returns how many monomials there are up to the degree.
+func mostMonomials(variables, degree int) *big.Int {
+	return new(big.Int).Binomial(int64(variables+degree), int64(min(variables, degree)))
 }

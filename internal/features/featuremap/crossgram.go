@@ -49,19 +49,3 @@ func (c *crossGram) gram(ctx context.Context, x matrix, threads int, reason stri
 	}
 	return err
 }
-
-// flat copies the rows into a matrix, and fills short ones with zeros.
-func flat(rows [][]float64, cols int) matrix {
-	m := newMatrix(len(rows), cols)
-	for i, row := range rows {
-		copy(m.Row(i), row)
-	}
-	return m
-}
-
-func newMatrix(rows, cols int) matrix { return rt.Dense(make([]float64, rows*cols), rows, cols) }
-
-// columns returns a view of so many columns of m.
-func columns(m matrix, from, count int) matrix {
-	return matrix{Data: m.Data[from:], Rows: m.Rows, Cols: count, Stride: m.Stride}
-}

@@ -54,10 +54,9 @@ func TestBoundsCoverWhatIsCutOff(t *testing.T) {
 	x := flat([][]float64{{0, 1}, {0.5, -0.5}, {0, 0}}, 2)
 	for _, source := range []string{"exp(dot(x,y))", "gaussian(x,y)", "1/(2 - dot(x,y))", "sinh(dot(x,y)) + cosh(2*x[1]*y[1])"} {
 		e := expanded(source)
-		saved := Saved{Dim: 2, Series: must(e.Cut(t.Context(), degree, Numeric)).Series}
-		transformer := must(saved.Compile(e.Program))
-		features := newMatrix(x.Rows, transformer.Len)
-		if err := transformer.Transform(t.Context(), features, x, 1); err != nil {
+		m := must(must(e.Cut(t.Context(), degree, Numeric)).Series.compile(e.Program, 2))
+		features := newMatrix(x.Rows, m.features())
+		if err := m.transform(t.Context(), features, x, 1); err != nil {
 			t.Fatal(err)
 		}
 		worst := 0.0
@@ -67,8 +66,8 @@ func TestBoundsCoverWhatIsCutOff(t *testing.T) {
 				worst = max(worst, math.Abs(k.Mid-floats.Dot(features.Row(i), features.Row(j))))
 			}
 		}
-		for _, bounds := range []*Bounds{must(e.BoundsWithin(t.Context(), 1)), must(e.BoundsOn(t.Context(), nil, 1, x))} {
-			if bound := bounds.Error(degree, false); bound < worst || bound > 2*worst {
+		for _, bounds := range []*errorBounds{must(e.boundsWithin(t.Context(), 1)), must(e.boundsOn(t.Context(), nil, 1, x))} {
+			if bound := bounds.loss(degree, false); bound < worst || bound > 2*worst {
 				t.Errorf("%s is off by %g, and its bound is %g", source, worst, bound)
 			}
 		}
@@ -82,7 +81,7 @@ func TestCheckPointsNamesTheRow(t *testing.T) {
 		"x[1] is -Inf": math.Inf(-1),
 		"x[1] is -2, but the kernel says: domain nonnegative": -2,
 	} {
-		err := CheckPoints(p, flat([][]float64{{0, 1}, {1, v}}, 2), 2)
+		err := checkPoints(p, flat([][]float64{{0, 1}, {1, v}}, 2), 2)
 		if bad, ok := errors.AsType[*fault.PointError](err); !ok || bad.Row != 1 || bad.Reason != reason {
 			t.Errorf("got %v, want row 1: %s", err, reason)
 		}

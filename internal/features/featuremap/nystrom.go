@@ -17,13 +17,13 @@ import (
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
-// MaxLandmarks limits a factorisation whose time grows with the cube of its size.
-const MaxLandmarks = 5000
+// maxLandmarks limits a factorisation whose time grows with the cube of its size.
+const maxLandmarks = 5000
 
-// Nystrom is a map of Count features. Feature j is the sum of Projection[j][i] *
+// A savedNystrom is a map of Count features. Feature j is the sum of Projection[j][i] *
 // k(x, Landmarks[i]). Landmarks that add nothing to the others are not kept, and
 // their features, the last, are 0.
-type Nystrom struct {
+type savedNystrom struct {
 	Count      int         `json:"count"`
 	Landmarks  [][]float64 `json:"landmarks"`
 	Projection [][]float64 `json:"projection"` // lower triangular: row j has j+1 entries
@@ -34,11 +34,11 @@ const landmarkSlack = 1e-6
 
 const notFinite = "the kernel is not finite between this point and a landmark"
 
-// NewNystrom draws landmarks from the rows of x, or takes all if there are no more
+// newNystrom draws landmarks from the rows of x, or takes all if there are no more
 // than count. The parameters must all be bound.
-func NewNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed uint64, threads int) (*Nystrom, error) {
-	if count < 1 || min(count, x.Rows) > MaxLandmarks {
-		return nil, fmt.Errorf("the count of Nyström features must be from 1 to the limit of %d, not %d", MaxLandmarks, count)
+func newNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed uint64, threads int) (*savedNystrom, error) {
+	if count < 1 || min(count, x.Rows) > maxLandmarks {
+		return nil, fmt.Errorf("the count of Nyström features must be from 1 to the limit of %d, not %d", maxLandmarks, count)
 	}
 	count = min(count, x.Rows)
 	chosen := seeded(seed).Perm(x.Rows)[:count]
@@ -66,7 +66,7 @@ func NewNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed u
 }
 
 // invertFactor inverts the pivoted Cholesky factor of the sample's Gram matrix.
-func invertFactor(gram, sample matrix) *Nystrom {
+func invertFactor(gram, sample matrix) *savedNystrom {
 	// A smaller pivot would be mostly rounding error, which its inverse would blow up.
 	const leastPivot = 1e-12
 	count, largest := gram.Rows, 0.0
@@ -79,7 +79,7 @@ func invertFactor(gram, sample matrix) *Nystrom {
 	factor.N = rank
 	lapack64.Trtri(factor) // its diagonal is positive
 
-	n := &Nystrom{Count: count}
+	n := &savedNystrom{Count: count}
 	for j := range rank {
 		row := make([]float64, j+1)
 		for i := range row {
@@ -92,7 +92,7 @@ func invertFactor(gram, sample matrix) *Nystrom {
 
 // check returns an error unless the sample's features give back its Gram matrix,
 // as they do for any valid kernel.
-func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix, threads int) error {
+func (n *savedNystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix, threads int) error {
 	m, err := n.compile(p, sample.Cols)
 	if err != nil {
 		return err
@@ -112,12 +112,12 @@ func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix
 }
 
 type nystromMap struct {
-	*Nystrom
+	*savedNystrom
 	kernel, project *crossGram // nil when there is no landmark
 }
 
-func (n *Nystrom) compile(p *ast.Program, dim int) (m *nystromMap, err error) {
-	m = &nystromMap{Nystrom: n}
+func (n *savedNystrom) compile(p *ast.Program, dim int) (_ transformer, err error) {
+	m := &nystromMap{savedNystrom: n}
 	if len(n.Landmarks) == 0 {
 		return m, nil
 	}
@@ -126,6 +126,8 @@ func (n *Nystrom) compile(p *ast.Program, dim int) (m *nystromMap, err error) {
 	}
 	return m, err
 }
+
+func (m *nystromMap) features() int { return m.Count }
 
 func (m *nystromMap) transform(ctx context.Context, dst, x matrix, threads int) error {
 	const bandRows = 192 // enough to pay for reading the projection
@@ -142,9 +144,39 @@ func (m *nystromMap) transform(ctx context.Context, dst, x matrix, threads int) 
 		if err == nil {
 			err = m.project.gram(ctx, values, 1, "a feature overflows", columns(dst.Slice(lo, hi), 0, rank))
 		}
-		if bad, ok := errors.AsType[*fault.PointError](err); ok {
-			bad.Row += lo
-		}
+		return fromRow(lo, err)
+	})
+}
+
+func (n *savedNystrom) validate(dim int) error {
+	fits := n.Count >= max(1, len(n.Landmarks)) && n.Count <= maxLandmarks && len(n.Projection) == len(n.Landmarks) && allOfLength(n.Landmarks, dim)
+	for j, row := range n.Projection {
+		fits = fits && len(row) == j+1
+	}
+	if !fits {
+		return errors.New("its landmarks and projection do not fit its count and columns")
+	}
+	return nil
+}
+
+// examine tries the first landmarks, where the map is exact and needs no others.
+func (n *savedNystrom) examine(ctx context.Context, p *ast.Program, dim int) error {
+	t := newTrial(p, dim)
+	count := min(len(n.Landmarks), t.points.Rows)
+	if count == 0 {
+		return nil
+	}
+	t.points = flat(n.Landmarks[:count], dim)
+	features := newMatrix(count, count)
+	m, err := (&savedNystrom{count, n.Landmarks[:count], n.Projection[:count]}).compile(p, dim)
+	if err == nil {
+		err = m.transform(ctx, features, t.points, 1)
+	}
+	if err != nil {
 		return err
+	}
+	largest := floats.Dot(features.Row(0), features.Row(0))
+	return t.eachPair(ctx, func(i, j int) (value, within float64) {
+		return floats.Dot(features.Row(i), features.Row(j)), 10 * landmarkSlack * largest
 	})
 }

@@ -1,70 +1,91 @@
 package featuremap
 
 import (
-	"context"
-	"math"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
-	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/lower"
+	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/tape"
 )
 
-// A pointBox is a box of actual points. Its rows hold log factor², then each variable.
-type pointBox struct{ matrix }
+type matrix = rt.Matrix[float64]
 
-// BoundsOn returns the bounds for the rows of some matrices, less the centre if there is one.
-func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int, sets ...matrix) (*Bounds, error) {
-	return e.boundsOn(ctx, centre, threads, false, sets...)
+// checkPoints returns an error for the first point that is not finite or lies outside the domain.
+func checkPoints(p *ast.Program, x matrix, dim int) error {
+	if x.Rows == 0 {
+		return errors.New("there are no points")
+	}
+	if x.Cols != dim {
+		return fmt.Errorf("the points have %d columns, and the map takes %d", x.Cols, dim)
+	}
+	i, j, found := dense.Outside(x, p.Nonnegative())
+	if !found {
+		return nil
+	}
+	v := x.Row(i)[j]
+	reason := fmt.Sprintf("x[%d] is %v", j, v)
+	if rt.Finite(v) {
+		reason += ", but the kernel says: domain nonnegative"
+	}
+	return &fault.PointError{Row: i, Reason: reason}
 }
 
-// boundsOn is BoundsOn. If lenient, it takes points at which a part is undefined, and knows no bound there.
-func (e *Expansion) boundsOn(ctx context.Context, centre []float64, threads int, lenient bool, sets ...matrix) (*Bounds, error) {
-	rows := 0
-	for _, x := range sets {
-		rows += x.Rows
-	}
-	var formulas []*ast.Node
-	pointBoxes, boxes := make([]pointBox, len(e.parts)), make([]box, len(e.parts))
-	for i, part := range e.parts {
-		point, sums := e.pointFormulas(part), diagonals(part)
-		formulas = append(append(formulas, point.Factor.Node, point.LogFactor.Node), sums...)
-		width := 1 + len(sums)
-		pointBoxes[i] = pointBox{matrix{Data: make([]float64, rows*width), Rows: rows, Cols: width, Stride: width}}
-		boxes[i] = pointBoxes[i]
-	}
-	f, err := newPointFunction(e.Program, formulas, e.Dim, centre)
+// A pointFunction computes several formulas in x. Each goroutine needs its own clone.
+type pointFunction struct {
+	outputs []tape.Output
+	machine *tape.Machine
+	centre  []float64 // taken from each point first, unless it is nil
+	point   []float64
+	values  []float64
+}
+
+func newPointFunction(p *ast.Program, formulas []*ast.Node, dim int, centre []float64) (*pointFunction, error) {
+	t, err := lower.Scalars(p, formulas, lower.Options{Dim: dim, Bake: true, Diagonal: true})
 	if err != nil {
 		return nil, err
 	}
-	top := 0
-	for _, x := range sets {
-		err := recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(x.Cols), threads, func(lo, hi int) error {
-			f := f.clone()
-			for i := lo; i < hi; i++ {
-				values := f.at(x.Row(i))
-				if !lenient && slices.ContainsFunc(values, math.IsNaN) {
-					return &fault.PointError{Row: i, Reason: recurrence.Fault(math.NaN(), 0, false)}
-				}
-				for _, b := range pointBoxes {
-					row := b.Row(top + i)
-					row[0] = 2 * (math.Log(math.Abs(values[0])) + values[1])
-					values = values[2+copy(row[1:], values[2:]):]
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		top += x.Rows
-	}
-	return e.bounds(ctx, boxes)
+	machine, err := t.NewMachine(dim, nil)
+	return &pointFunction{outputs: t.Outputs, machine: machine, centre: centre}, err
 }
 
-func (b pointBox) extent() (logFactor float64, lo, hi []float64) {
-	lo, hi = columnRanges(b.matrix)
-	return hi[0], lo[1:], hi[1:]
+func (f *pointFunction) clone() *pointFunction {
+	return &pointFunction{f.outputs, f.machine.Clone(), f.centre, make([]float64, len(f.centre)), make([]float64, len(f.outputs))}
+}
+
+// at returns the formulas' values, which last until the next call.
+func (f *pointFunction) at(x []float64) []float64 {
+	if f.centre != nil {
+		for i, c := range f.centre {
+			f.point[i] = x[i] - c
+		}
+		x = f.point
+	}
+	f.machine.Left(x)
+	for i, out := range f.outputs {
+		f.values[i] = f.machine.Value(out.Value)[0]
+	}
+	return f.values
+}
+
+// flat copies the rows into a matrix, and fills short ones with zeros.
+func flat(rows [][]float64, cols int) matrix {
+	m := newMatrix(len(rows), cols)
+	for i, row := range rows {
+		copy(m.Row(i), row)
+	}
+	return m
+}
+
+func newMatrix(rows, cols int) matrix { return rt.Dense(make([]float64, rows*cols), rows, cols) }
+
+// columns returns a view of so many columns of m.
+func columns(m matrix, from, count int) matrix {
+	return matrix{Data: m.Data[from:], Rows: m.Rows, Cols: count, Stride: m.Stride}
 }
 
 // columnRanges returns the least and the largest value in each column of the matrices.
@@ -84,35 +105,10 @@ func columnRanges(sets ...matrix) (lo, hi []float64) {
 	return lo, hi
 }
 
-// halves sorts the rows to either side of the middle of the widest variable.
-func (b pointBox) halves() []box {
-	_, lo, hi := b.extent()
-	widest, ok := widestOf(lo, hi)
-	if !ok {
-		return nil
+// fromRow renumbers the faulty point, if err has one, of a band that starts at that row.
+func fromRow(first int, err error) error {
+	if bad, ok := errors.AsType[*fault.PointError](err); ok {
+		bad.Row += first
 	}
-	middle, below := lo[widest]/2+hi[widest]/2, 0
-	for i := range b.Rows {
-		if row := b.Row(i); row[1+widest] < middle {
-			other := b.Row(below)
-			for j := range row {
-				row[j], other[j] = other[j], row[j]
-			}
-			below++
-		}
-	}
-	if below == 0 || below == b.Rows {
-		return nil
-	}
-	return []box{pointBox{b.Slice(0, below)}, pointBox{b.Slice(below, b.Rows)}}
-}
-
-// widestOf returns the variable with the widest range, unless splitting it would gain nothing.
-func widestOf(lo, hi []float64) (widest int, ok bool) {
-	for i := range hi {
-		if hi[i]-lo[i] > hi[widest]-lo[widest] {
-			widest = i
-		}
-	}
-	return widest, len(hi) > 0 && hi[widest]-lo[widest] > 1e-3*min(1, hi[widest])
+	return err
 }

@@ -4,24 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/fault"
-	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/prove/examine"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/symbolic/function"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Product computes K·V as Φ(X)·(Φ(Y)ᵀ·V), without storing Φ, where that is
 // quicker than the direct sum. Each entry is within Tolerance times the 1-norm of its column of V.
 type Product struct {
 	Tolerance float64
-	PairCost  float64 // nanoseconds for one pair of the direct sum on one core; 0 to have it estimated
 	Threads   int
 }
 
@@ -60,12 +55,9 @@ func (o Product) Run(ctx context.Context, p *ast.Program, dst, x, y, v matrix) (
 	if err := checkTolerance(o.Tolerance); err != nil {
 		return Route{}, err
 	}
-	if o.PairCost == 0 {
-		o.PairCost = 1 + float64(x.Cols+v.Cols)/10
-	}
-	points := float64(x.Rows + y.Rows)
-	spare := float64(x.Rows)*float64(y.Rows)*o.PairCost - deriveCost - points*pointCost
-	affordable := int(max(0, min(MaxFeatures, spare/points/(featureCost+columnCost*float64(v.Cols)))))
+	pairCost, points := 1+float64(x.Cols+v.Cols)/10, float64(x.Rows+y.Rows)
+	spare := float64(x.Rows)*float64(y.Rows)*pairCost - deriveCost - points*pointCost
+	affordable := int(max(0, min(maxFeatures, spare/points/(featureCost+columnCost*float64(v.Cols)))))
 	if affordable == 0 {
 		return Route{Reason: cheaper}, nil
 	}
@@ -84,9 +76,9 @@ func (o Product) Run(ctx context.Context, p *ast.Program, dst, x, y, v matrix) (
 
 // plan returns the smallest map that meets the tolerance, or a short reason why there is none.
 func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordable int) (*seriesMap, Route, error) {
-	p, err := WithDefaults(p)
+	p, err := withDefaults(p)
 	if err == nil {
-		err = errors.Join(Unbound(p), CheckPoints(p, x, x.Cols), CheckPoints(p, y, x.Cols))
+		err = errors.Join(Unbound(p), checkPoints(p, x, x.Cols), checkPoints(p, y, x.Cols))
 	}
 	if err != nil {
 		return nil, Route{}, err
@@ -99,7 +91,7 @@ func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordab
 	if err != nil {
 		return nil, Route{}, errors.New("the kernel has no power series")
 	}
-	bounds, err := e.BoundsOn(ctx, centre, o.Threads, sets...)
+	bounds, err := e.boundsOn(ctx, centre, o.Threads, sets...)
 	if err != nil {
 		return nil, Route{}, errors.New("the kernel has no power series on these points")
 	}
@@ -107,25 +99,14 @@ func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordab
 	if err != nil {
 		return nil, Route{}, err
 	}
-	m, err := cut.Series.compile(e.Program, e.Dim, centre)
+	m, err := newSeriesMap(cut.Series, e.Program, e.Dim, centre)
 	return m, Route{Features: true, Degree: cut.Degree, Count: cut.Len, Bound: bound, Centred: centre != nil}, err
 }
 
-// expandAround is Expand for some points, with their centre if the kernel lets them be moved there.
-func expandAround(ctx context.Context, p *ast.Program, sets ...matrix) (e *Expansion, centre []float64, err error) {
-	e, err = Expand(ctx, anywhere(p), sets[0].Cols)
-	if err == nil && isStationary(e.Vectors, e.kernel) {
-		centre = middle(sets)
-	} else if p.Nonnegative() {
-		e, err = Expand(ctx, p, sets[0].Cols)
-	}
-	return e, centre, err
-}
-
 // choose returns the least degree whose error, with an allowance for rounding, is within the tolerance.
-func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
+func (o Product) choose(bounds *errorBounds, affordable int) (*Cut, float64, error) {
 	for _, share := range []float64{0.95, 0.5} {
-		degree, err := bounds.LeastDegree(share*o.Tolerance, false, affordable)
+		degree, err := bounds.leastDegree(share*o.Tolerance, false, affordable)
 		if _, ok := errors.AsType[overLimit](err); ok {
 			return nil, 0, errors.New(cheaper)
 		} else if err != nil {
@@ -138,43 +119,12 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 		if cut.Len > affordable {
 			return nil, 0, errors.New(cheaper)
 		}
-		rounding := bounds.Size(degree) * 0x1p-53 * float64(64+8*degree)
-		if bound := bounds.Error(degree, false) + rounding; bound <= o.Tolerance {
+		rounding := bounds.size(degree) * 0x1p-53 * float64(64+8*degree)
+		if bound := bounds.loss(degree, false) + rounding; bound <= o.Tolerance {
 			return cut, bound, cut.finish(bounds.ctx)
 		}
 	}
 	return nil, 0, errors.New("the features' rounding error might exceed the tolerance")
-}
-
-// isStationary reports whether k is proved to depend on x - y alone.
-func isStationary(v factorize.Vectors, k *ast.Node) bool {
-	offset := ast.New(ast.OpSub, term.X, term.Y)
-	proved := func(n *ast.Node) bool {
-		return v.Equal(n, term.At(n, offset, ast.New(ast.OpSub, term.Y, term.Y)))
-	}
-	// The whole may be too much for the prover, as a power of 1e8 is, while its parts are not.
-	var byParts func(n *ast.Node) bool
-	byParts = func(n *ast.Node) bool {
-		op, args := n.Op(), n.Args()
-		switch {
-		case !n.Uses(ast.UsesX|ast.UsesY) || n.Equal(offset):
-			return true
-		case function.IsConditional(op):
-			args = append(args[2:], ast.New(ast.OpSub, args[0], args[1]))
-		}
-		all := (op.ByElement() || op == ast.OpSum || op == ast.OpProd) && !slices.ContainsFunc(args, func(arg *ast.Node) bool { return !byParts(arg) })
-		return all || !n.IsVector() && n.Size() <= worthRewriting && proved(n)
-	}
-	return proved(k) || byParts(k)
-}
-
-// middle returns the centre of the box around the points.
-func middle(sets []matrix) []float64 {
-	lo, hi := columnRanges(sets...)
-	for j := range lo {
-		lo[j] = lo[j]/2 + hi[j]/2
-	}
-	return lo
 }
 
 func (m *seriesMap) multiply(ctx context.Context, dst, x, y, v matrix, threads int) error {

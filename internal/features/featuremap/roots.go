@@ -117,7 +117,7 @@ func wholeRoot(n *big.Int) *ast.Node {
 
 // asFactorial returns the a for which n is a!, if there is one and n is too long to read.
 func asFactorial(n *big.Int) (a int, ok bool) {
-	a = sort.Search(MaxDegree, func(a int) bool {
+	a = sort.Search(maxDegree, func(a int) bool {
 		log, _ := math.Lgamma(float64(a + 1))
 		return log/math.Ln2 >= float64(n.BitLen()-1)
 	})

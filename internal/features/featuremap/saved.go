@@ -2,39 +2,30 @@ package featuremap
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/features/monomial"
+	"github.com/kexpr/kexpr/internal/prove/examine"
 )
 
-// Version is the newest of the saved form. Every later release must read it. A map is
+// newestVersion is that of the saved form. Every later release must read it. A map is
 // saved with the oldest version that has its method: 2 for a sketch, and otherwise 1.
-const Version = 2
+const newestVersion = 2
 
-// Saved is a map as plain data, and its form in JSON. It has one of the methods.
-type Saved struct {
+// A savedMap is a map as plain data, and its form in JSON. It has one of the methods.
+type savedMap struct {
 	Version int                  `json:"version"`
 	Kernel  string               `json:"kernel"`
 	Params  map[string][]float64 `json:"params,omitempty"`
 	Dim     int                  `json:"dim"`
 	Series  *Series              `json:"series,omitempty"`
-	Fourier *Fourier             `json:"fourier,omitempty"`
-	Nystrom *Nystrom             `json:"nystrom,omitempty"`
-	Sketch  *Sketch              `json:"sketch,omitempty"`
-}
-
-// NewSaved returns the saved form of a map for p, with no method yet.
-func NewSaved(p *ast.Program, dim int) *Saved {
-	s := &Saved{Version: 1, Kernel: p.String(), Params: map[string][]float64{}, Dim: dim}
-	for _, param := range p.Params() {
-		s.Params[param.Name] = param.Value
-	}
-	return s
+	Fourier *savedFourier        `json:"fourier,omitempty"`
+	Nystrom *savedNystrom        `json:"nystrom,omitempty"`
+	Sketch  *savedSketch         `json:"sketch,omitempty"`
 }
 
 // A Formula is a scalar in x alone, which is saved as its text.
@@ -55,62 +46,78 @@ func (f *Formula) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A Transformer applies a map. It is safe for concurrent use.
-type Transformer struct {
-	Len    int
-	method interface {
-		transform(ctx context.Context, dst, x matrix, threads int) error
-	}
+// A method is one way to make features, as it is saved.
+type method interface {
+	validate(dim int) error // of what a file holds, before anything else is called
+	compile(p *ast.Program, dim int) (transformer, error)
+	examine(ctx context.Context, p *ast.Program, dim int) error
 }
 
-// Compile returns the transformer of the map, whose kernel is p.
-func (s *Saved) Compile(p *ast.Program) (*Transformer, error) {
-	t := &Transformer{}
-	var err error
-	switch {
-	case s.Fourier != nil:
-		t.Len = s.Fourier.Count
-		t.method, err = s.Fourier.compile(s.Dim)
-	case s.Nystrom != nil:
-		t.Len = s.Nystrom.Count
-		t.method, err = s.Nystrom.compile(p, s.Dim)
-	case s.Sketch != nil:
-		t.Len = s.Sketch.Count
-		t.method, err = s.Sketch.compile(p, s.Dim)
-	default:
-		var m *seriesMap
-		m, err = s.Series.compile(p, s.Dim, nil)
-		t.Len, t.method = m.count, m
-	}
-	return t, err
+// A transformer applies a method. It is safe for concurrent use.
+type transformer interface {
+	features() int
+	// transform sets each row of dst to the features of that row of x, which has passed checkPoints.
+	transform(ctx context.Context, dst, x matrix, threads int) error
 }
 
-// Transform sets each row of dst to the features of that row of x, which has passed CheckPoints.
-func (t *Transformer) Transform(ctx context.Context, dst, x matrix, threads int) error {
-	return t.method.transform(ctx, dst, x, threads)
+// method returns nil unless the map has exactly one.
+func (s *savedMap) method() method {
+	var present []method
+	for m, has := range map[method]bool{s.Series: s.Series != nil, s.Fourier: s.Fourier != nil, s.Nystrom: s.Nystrom != nil, s.Sketch: s.Sketch != nil} {
+		if has {
+			present = append(present, m)
+		}
+	}
+	if len(present) != 1 {
+		return nil
+	}
+	return present[0]
 }
 
-// Open checks a map that was read from a file, and returns its kernel.
-func (s *Saved) Open() (*ast.Program, error) {
-	if s.Version > Version {
-		return nil, fmt.Errorf("it has version %d, and this release reads up to %d; use a newer kexpr", s.Version, Version)
+// Save returns the map as JSON.
+func (m *Map) Save() ([]byte, error) {
+	if err := m.usable(); err != nil {
+		return nil, err
 	}
-	var err error
-	switch {
-	case s.Version < 1 || s.Dim < 1 || s.Dim > MaxDim:
-		err = errors.New("it has no version, or no valid number of columns")
-	case len(slices.DeleteFunc([]bool{s.Series == nil, s.Fourier == nil, s.Nystrom == nil, s.Sketch == nil}, func(absent bool) bool { return absent })) != 1:
-		err = errors.New("it must have one of series, fourier, nystrom and sketch")
-	case s.Series != nil:
-		err = s.Series.validate()
-	case s.Fourier != nil:
-		err = s.Fourier.validate(s.Dim)
-	case s.Nystrom != nil:
-		err = s.Nystrom.validate(s.Dim)
-	default:
-		err = s.Sketch.validate(s.Dim)
+	return json.Marshal(m.saved)
+}
+
+// Open reads a saved map, and tries it, since an earlier release may have derived it wrongly.
+func Open(ctx context.Context, data []byte) (*Map, error) {
+	var s savedMap
+	// A newer version may well not decode, and then its number is the better message.
+	if err := json.Unmarshal(data, &s); s.Version > newestVersion {
+		return nil, fmt.Errorf("it has version %d, and this release reads up to %d; use a newer kexpr", s.Version, newestVersion)
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := s.kernel()
+	if err != nil {
+		return nil, err
+	}
+	m := newMap(p, s)
+	if m.transformer, err = s.method().compile(p, s.Dim); err != nil {
+		return nil, err
+	}
+	err = s.method().examine(examine.Planted(ctx), p, s.Dim) // a contradiction here is a fault of the file
+	if c, ok := errors.AsType[*examine.Contradiction](err); ok {
+		err = fmt.Errorf("at %s it gives %.9g for %.9g", examine.Place(c.At), c.Got, c.Want)
 	}
 	if err != nil {
+		return nil, fmt.Errorf("it is not the map of its kernel, since %v; fit it again", err)
+	}
+	return m, nil
+}
+
+// kernel checks what a file holds, and returns its kernel.
+func (s *savedMap) kernel() (*ast.Program, error) {
+	switch {
+	case s.Version < 1 || s.Dim < 1 || s.Dim > maxDim:
+		return nil, errors.New("it has no version, or no valid number of columns")
+	case s.method() == nil:
+		return nil, errors.New("it must have one of series, fourier, nystrom and sketch")
+	}
+	if err := s.method().validate(s.Dim); err != nil {
 		return nil, err
 	}
 	p, err := grammar.Parse(s.Kernel)
@@ -125,54 +132,4 @@ func (s *Saved) Open() (*ast.Program, error) {
 
 func allOfLength(rows [][]float64, length int) bool {
 	return !slices.ContainsFunc(rows, func(row []float64) bool { return len(row) != length })
-}
-
-func (f *Fourier) validate(dim int) error {
-	if f.Count < 1 || f.Count > MaxFeatures || len(f.Frequencies) != (f.Count+1)/2 || !allOfLength(f.Frequencies, dim) {
-		return errors.New("its frequencies do not fit its count and columns")
-	}
-	return nil
-}
-
-func (n *Nystrom) validate(dim int) error {
-	fits := n.Count >= max(1, len(n.Landmarks)) && n.Count <= MaxLandmarks && len(n.Projection) == len(n.Landmarks) && allOfLength(n.Landmarks, dim)
-	for j, row := range n.Projection {
-		fits = fits && len(row) == j+1
-	}
-	if !fits {
-		return errors.New("its landmarks and projection do not fit its count and columns")
-	}
-	return nil
-}
-
-func (s *Series) validate() error {
-	count := new(big.Int)
-	for i, part := range s.Parts {
-		if !part.valid() {
-			return fmt.Errorf("part %d of its series is incomplete or out of range", i)
-		}
-		count.Add(count, part.Groups.Count(part.Monomials()))
-	}
-	if count.Sign() == 0 || count.Cmp(big.NewInt(MaxFeatures)) > 0 || s.Degree < 0 || s.Degree > MaxDegree {
-		return fmt.Errorf("it has degree %d and %s features, which is out of range", s.Degree, countText(count))
-	}
-	return nil
-}
-
-func (p SeriesPart) valid() bool {
-	if slices.Contains(p.Formulas(), nil) || len(p.Groups) != len(p.Coordinates) ||
-		slices.ContainsFunc(p.Groups, func(g int) bool { return g < 0 || g >= len(p.Groups) }) {
-		return false
-	}
-	members := p.Groups.Members()
-	return !slices.ContainsFunc(p.Monomials(), func(m monomial.Monomial) bool {
-		previous := int32(-1)
-		for _, power := range m {
-			if power.Of <= previous || int(power.Of) >= len(members) || len(members[power.Of]) == 0 || power.To < 1 || power.To > MaxDegree {
-				return true
-			}
-			previous = power.Of
-		}
-		return false
-	})
 }

@@ -2,12 +2,16 @@ package featuremap
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"math/big"
+	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -63,6 +67,22 @@ func (p SeriesPart) Formulas() []*ast.Node {
 		}
 	}
 	return formulas
+}
+
+// partValues are a part's Formulas at one point.
+type partValues struct {
+	factor      wide
+	coordinates []float64
+	diverges    bool
+}
+
+// read takes the values of the part's Formulas from the start of values.
+func (p *SeriesPart) read(values []float64) (v partValues, rest []float64) {
+	v.factor, v.coordinates, rest = recurrence.Factor(values), values[2:][:len(p.Coordinates)], values[2+len(p.Coordinates):]
+	for _, guard := range rest[:len(p.Guards)] {
+		v.diverges = v.diverges || guard >= 1
+	}
+	return v, rest[len(p.Guards):]
 }
 
 func (c *Cut) series(ctx context.Context) (s *Series, err error) {
@@ -162,4 +182,50 @@ func (e *Expansion) guards(ctx context.Context, part factorize.Part) (formulas [
 		formulas = append(formulas, Formula{powerseries.Substitute(guard, sums)})
 	}
 	return formulas, err
+}
+
+// count returns the number of features.
+func (s *Series) count() *big.Int {
+	count := new(big.Int)
+	for _, part := range s.Parts {
+		count.Add(count, part.Groups.Count(part.Monomials()))
+	}
+	return count
+}
+
+func (s *Series) validate(int) error {
+	if err := s.validateParts(math.MaxInt); err != nil {
+		return err
+	}
+	if count := s.count(); count.Sign() == 0 || count.Cmp(big.NewInt(maxFeatures)) > 0 || s.Degree < 0 || s.Degree > maxDegree {
+		return fmt.Errorf("it has degree %d and %s features, which is out of range", s.Degree, countText(count))
+	}
+	return nil
+}
+
+func (s *Series) validateParts(highest int) error {
+	for i, part := range s.Parts {
+		if !part.valid() || slices.ContainsFunc(part.Blocks, func(b Block) bool { return b.Degrees.Degree() > highest }) {
+			return fmt.Errorf("part %d of its series is incomplete or out of range", i)
+		}
+	}
+	return nil
+}
+
+func (p SeriesPart) valid() bool {
+	if slices.Contains(p.Formulas(), nil) || len(p.Groups) != len(p.Coordinates) ||
+		slices.ContainsFunc(p.Groups, func(g int) bool { return g < 0 || g >= len(p.Groups) }) {
+		return false
+	}
+	members := p.Groups.Members()
+	return !slices.ContainsFunc(p.Monomials(), func(m monomial.Monomial) bool {
+		previous := int32(-1)
+		for _, power := range m {
+			if power.Of <= previous || int(power.Of) >= len(members) || len(members[power.Of]) == 0 || power.To < 1 || power.To > maxDegree {
+				return true
+			}
+			previous = power.Of
+		}
+		return false
+	})
 }

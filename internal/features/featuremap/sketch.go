@@ -9,14 +9,13 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/features/monomial"
 	"gonum.org/v1/gonum/floats"
 )
 
-// Sketch is a map of Count features that stand in for the monomials of a series, by the
+// A savedSketch is a map of Count features that stand in for the monomials of a series, by the
 // TensorSketch of Pham and Pagh. Each block of the series has Widths features of
 // its own, in order, and any that are left over are 0. Its hashes follow from the Seed.
-type Sketch struct {
+type savedSketch struct {
 	Count  int       `json:"count"`
 	Seed   uint64    `json:"seed,string"`
 	Centre []float64 `json:"centre,omitempty"` // taken from each point first
@@ -24,23 +23,23 @@ type Sketch struct {
 	Widths []int     `json:"widths"`
 }
 
-// MaxSketchDegree is far beyond use: a sketch's variance can double with each degree.
-const MaxSketchDegree = 256
+// maxSketchDegree is far beyond use: a sketch's variance can double with each degree.
+const maxSketchDegree = 256
 
-// NewSketch cuts the series off where the rest is well below the sketch's own error on the
+// newSketch cuts the series off where the rest is well below the sketch's own error on the
 // rows of x, and gives most features to the degrees that weigh most there.
 // The parameters must all be bound.
-func NewSketch(ctx context.Context, p *ast.Program, x matrix, count int, seed uint64, threads int) (*Sketch, error) {
-	if count < 1 || count > MaxFeatures {
-		return nil, fmt.Errorf("the count of sketched features must be from 1 to the limit of %d, not %d", MaxFeatures, count)
+func newSketch(ctx context.Context, p *ast.Program, x matrix, count int, seed uint64, threads int) (*savedSketch, error) {
+	if count < 1 || count > maxFeatures {
+		return nil, fmt.Errorf("the count of sketched features must be from 1 to the limit of %d, not %d", maxFeatures, count)
 	}
 	e, centre, err := expandAround(ctx, p, x)
 	if err != nil {
 		return nil, err
 	}
 	degree := e.degree()
-	if degree > MaxSketchDegree {
-		bounds, err := e.BoundsOn(ctx, centre, threads, x)
+	if degree > maxSketchDegree {
+		bounds, err := e.boundsOn(ctx, centre, threads, x)
 		if err != nil {
 			return nil, err
 		}
@@ -58,8 +57,8 @@ func NewSketch(ctx context.Context, p *ast.Program, x matrix, count int, seed ui
 	if err := cut.finish(ctx); err != nil {
 		return nil, err
 	}
-	s := &Sketch{Count: count, Seed: seed, Centre: centre, Series: cut.Series}
-	m, err := s.compile(e.Program, e.Dim)
+	s := &savedSketch{Count: count, Seed: seed, Centre: centre, Series: cut.Series}
+	m, err := newSketchMap(s, p, e.Dim)
 	if err != nil {
 		return nil, err
 	}
@@ -68,19 +67,6 @@ func NewSketch(ctx context.Context, p *ast.Program, x matrix, count int, seed ui
 	}
 	s.Widths = m.apportion(x)
 	return s, nil
-}
-
-// sketchDegree returns the least degree that loses at most that share of the largest kernel value.
-func (b *Bounds) sketchDegree(share float64) (int, error) {
-	if b.diverges() {
-		return 0, errDiverges
-	}
-	for degree := 1; degree <= MaxSketchDegree; degree += 1 + degree/8 {
-		if loss := b.Error(degree, false); loss <= share*b.Size(degree) && !math.IsInf(loss, 1) {
-			return max(degree, b.lowestDegree()), nil
-		}
-	}
-	return 0, fmt.Errorf("on these points the series needs a degree above %d, the limit of a sketch; scale the data down, or %w", MaxSketchDegree, errOtherMethods)
 }
 
 // apportion returns the widths that about minimise the variance on the rows of x. A block
@@ -131,15 +117,15 @@ func (m *sketchMap) apportion(x matrix) []int {
 	return widths
 }
 
-func (s *Sketch) validate(dim int) error {
-	if s.Series == nil || s.Count < 1 || s.Count > MaxFeatures || s.Centre != nil && len(s.Centre) != dim {
+func (s *savedSketch) validate(dim int) error {
+	if s.Series == nil || s.Count < 1 || s.Count > maxFeatures || s.Centre != nil && len(s.Centre) != dim {
 		return errors.New("its sketch has no series, or a count or centre that is out of range")
 	}
+	if err := s.Series.validateParts(maxSketchDegree); err != nil {
+		return err
+	}
 	blocks, left := 0, s.Count
-	for i, part := range s.Series.Parts {
-		if !part.valid() || slices.ContainsFunc(part.Monomials(), func(m monomial.Monomial) bool { return m.Degree() > MaxSketchDegree }) {
-			return fmt.Errorf("part %d of its series is incomplete or out of range", i)
-		}
+	for _, part := range s.Series.Parts {
 		blocks += len(part.Blocks)
 	}
 	misfit := slices.ContainsFunc(s.Widths, func(width int) bool {
@@ -150,4 +136,17 @@ func (s *Sketch) validate(dim int) error {
 		return errors.New("its widths do not fit its count and series")
 	}
 	return nil
+}
+
+// examine tries the series. The hashes stand in for its monomials whatever the kernel.
+func (s *savedSketch) examine(ctx context.Context, p *ast.Program, dim int) error {
+	return s.Series.examine(ctx, s.centred(p), dim)
+}
+
+// centred returns the kernel for the points that the series sees. Less a centre, they may be negative.
+func (s *savedSketch) centred(p *ast.Program) *ast.Program {
+	if s.Centre != nil {
+		return anywhere(p)
+	}
+	return p
 }

@@ -14,12 +14,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// A sketchMap computes the features of a Sketch. Saved maps depend on every detail here.
+// A sketchMap computes the features of a savedSketch. Saved maps depend on every detail here.
 type sketchMap struct {
-	*Sketch
+	*savedSketch
 	point  *pointFunction
-	groups [][]int32 // the places of each group's coordinates among the point's values, through all parts
+	groups []sketchGroup // through all parts
 	blocks []sketchBlock
+}
+
+// A sketchGroup is some of the coordinates of a part.
+type sketchGroup struct {
+	part    int
+	members []int32
 }
 
 // A sketchBlock is the tensor product of its factors, times the root of a coefficient.
@@ -34,33 +40,36 @@ func (b sketchBlock) mostWidth() int {
 	if len(b.factors) <= 1 {
 		return max(1, b.columns)
 	}
-	return MaxFeatures
+	return maxFeatures
 }
 
-func (s *Sketch) compile(p *ast.Program, dim int) (m *sketchMap, err error) {
-	m = &sketchMap{Sketch: s}
+func (s *savedSketch) compile(p *ast.Program, dim int) (transformer, error) {
+	return newSketchMap(s, p, dim)
+}
+
+func newSketchMap(s *savedSketch, p *ast.Program, dim int) (m *sketchMap, err error) {
+	m = &sketchMap{savedSketch: s}
 	var formulas []*ast.Node
 	for i, part := range s.Series.Parts {
 		first := len(m.groups)
 		for _, members := range part.Groups.Members() {
-			for j := range members {
-				members[j] += int32(len(formulas) + 2)
-			}
-			m.groups = append(m.groups, members)
+			m.groups = append(m.groups, sketchGroup{i, members})
 		}
 		for j, coefficient := range part.coefficients(nil) {
 			block := sketchBlock{part: i, root: coefficient.Sqrt()}
 			for _, power := range part.Blocks[j].Degrees {
 				block.factors = append(block.factors, slices.Repeat([]int{first + int(power.Of)}, int(power.To))...)
-				block.columns = len(m.groups[block.factors[0]])
+				block.columns = len(m.groups[block.factors[0]].members)
 			}
 			m.blocks = append(m.blocks, block)
 		}
 		formulas = append(formulas, part.Formulas()...)
 	}
-	m.point, err = newPointFunction(p, formulas, dim, s.Centre)
+	m.point, err = newPointFunction(s.centred(p), formulas, dim, s.Centre)
 	return m, err
 }
+
+func (m *sketchMap) features() int { return m.Count }
 
 func (m *sketchMap) transform(ctx context.Context, dst, x matrix, threads int) error {
 	const leastRows = 8 // to pay for the tables of the FFT
@@ -103,31 +112,28 @@ func (m *sketchMap) worker() *sketcher {
 
 // look takes a point, and returns what is wrong with it, if anything is.
 func (w *sketcher) look(x []float64) (reason string) {
-	values := w.point.at(x)
-	lengths, group := make([]float64, len(w.groups)), make([]float64, 0, len(values))
-	for g, places := range w.groups {
-		group, w.units[g] = group[:0], w.units[g][:0]
-		for _, place := range places {
-			group = append(group, values[place])
+	values, parts := w.point.at(x), make([]partValues, len(w.Series.Parts))
+	lengths, vector := make([]float64, len(w.groups)), make([]float64, 0, len(values))
+	for i := range parts {
+		if parts[i], values = w.Series.Parts[i].read(values); parts[i].diverges {
+			return recurrence.Diverges
 		}
-		lengths[g] = floats.Norm(group, 2)
-		for i, v := range group {
+	}
+	for g, group := range w.groups {
+		vector, w.units[g] = vector[:0], w.units[g][:0]
+		for _, member := range group.members {
+			vector = append(vector, parts[group.part].coordinates[member])
+		}
+		lengths[g] = floats.Norm(vector, 2)
+		for i, v := range vector {
 			if v != 0 {
 				w.units[g] = append(w.units[g], coordinate{i, v / lengths[g]})
 			}
 		}
 	}
-	factors := make([]wide, len(w.Series.Parts))
-	for i, part := range w.Series.Parts {
-		factors[i], values = recurrence.Factor(values), values[2+len(part.Coordinates):]
-		if slices.ContainsFunc(values[:len(part.Guards)], func(guard float64) bool { return guard >= 1 }) {
-			return recurrence.Diverges
-		}
-		values = values[len(part.Guards):]
-	}
 	peak := math.Inf(-1)
 	for j, block := range w.blocks {
-		w.sizes[j] = factors[block.part].Mul(block.root)
+		w.sizes[j] = parts[block.part].factor.Mul(block.root)
 		for _, g := range block.factors {
 			w.sizes[j] = w.sizes[j].Mul(recurrence.Widen(lengths[g]))
 		}

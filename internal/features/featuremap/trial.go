@@ -11,7 +11,6 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
-	"gonum.org/v1/gonum/floats"
 )
 
 // No map leaves this package untried. A trial compares its inner products with the kernel
@@ -113,22 +112,4 @@ func (t trial) eachPair(ctx context.Context, claim func(i, j int) (value, within
 		}
 	}
 	return nil
-}
-
-// ObservedError returns the largest error of the features' inner products on the
-// rows of x, and the kernel's largest value there.
-func ObservedError(ctx context.Context, p *ast.Program, x, features matrix) (worst, largest float64, err error) {
-	if p, err = WithDefaults(p); err != nil {
-		return 0, 0, err
-	}
-	t := newTrial(p, x.Cols)
-	t.points = x
-	for i := 0; i < x.Rows && i*i/2*t.cost < 4*trialBudget; i++ {
-		for j := range i + 1 {
-			if k := sample.Value(t.kernel, t.pair(i, j)); k.Defined() {
-				worst, largest = max(worst, math.Abs(k.Mid-floats.Dot(features.Row(i), features.Row(j)))), max(largest, math.Abs(k.Mid))
-			}
-		}
-	}
-	return worst, largest, ctx.Err()
 }

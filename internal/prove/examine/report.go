@@ -23,7 +23,7 @@ type Contradiction struct {
 }
 
 func (c *Contradiction) Error() string {
-	return fmt.Sprintf("%s gives %s at %s, but the formula as typed gives %s%s", c.Claim, number(c.Got), describe(c.At), number(c.Want), fault)
+	return fmt.Sprintf("%s gives %s at %s, but the formula as typed gives %s%s", c.Claim, number(c.Got), Place(c.At), number(c.Want), fault)
 }
 
 // A Refutation is a witness against a kernel that the rules showed to be valid.
@@ -54,7 +54,8 @@ func Report(ctx context.Context, contradiction error) error {
 	return contradiction
 }
 
-func describe(at reference.Values) string {
+// Place writes a pair of points and the values of the parameters.
+func Place(at reference.Values) string {
 	return strings.Join(append([]string{"x = " + vector(at.X), "y = " + vector(at.Y)}, named(at.Params)...), ", ")
 }
 

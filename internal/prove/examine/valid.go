@@ -31,7 +31,7 @@ func (e *Examiner) Valid(k *ast.Node) error {
 		switch w := witness.At(set, value); {
 		case w == nil:
 		case w.Fault == witness.Undefined && derived:
-			return fmt.Errorf("a derivative does not exist at %s", describe(undefinedPair(w)))
+			return fmt.Errorf("a derivative does not exist at %s", Place(undefinedPair(w)))
 		default:
 			return Report(e.ctx, &Refutation{w})
 		}

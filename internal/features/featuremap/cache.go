@@ -12,9 +12,9 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
 )
 
-// A memory keeps what is known of an expansion's cores, since choosing a degree,
+// A cache keeps what is known of an expansion's cores, since choosing a degree,
 // cutting the series off, trying it and bounding it all ask for the same terms.
-type memory struct {
+type cache struct {
 	sync.Mutex
 	series    map[ast.Key]knownTerms
 	majorants map[ast.Key]powerseries.Majorant
@@ -25,36 +25,36 @@ type knownTerms struct {
 	terms  []powerseries.Term[wide]
 }
 
-func newMemory() *memory {
-	return &memory{series: map[ast.Key]knownTerms{}, majorants: map[ast.Key]powerseries.Majorant{}}
+func newCache() *cache {
+	return &cache{series: map[ast.Key]knownTerms{}, majorants: map[ast.Key]powerseries.Majorant{}}
 }
 
 // numericTerms returns the series of a core without parameters. Callers must not change it.
 func (e *Expansion) numericTerms(ctx context.Context, core *ast.Node, degree, work int) ([]powerseries.Term[wide], error) {
-	e.memory.Lock()
-	defer e.memory.Unlock()
+	e.cache.Lock()
+	defer e.cache.Unlock()
 	degree = min(degree, powerseries.Degree(core))
-	known, ok := e.memory.series[core.Key()]
+	known, ok := e.cache.series[core.Key()]
 	if !ok || known.degree < degree {
 		terms, err := powerseries.New(powerseries.Numbers{}, degree, budget.New(ctx, work)).Terms(core)
 		if err != nil {
 			return nil, err
 		}
 		known = knownTerms{degree, terms}
-		e.memory.series[core.Key()] = known
+		e.cache.series[core.Key()] = known
 	}
 	return known.terms[:sort.Search(len(known.terms), func(i int) bool { return known.terms[i].Monomial.Degree() > degree })], nil
 }
 
 func (e *Expansion) majorant(ctx context.Context, part factorize.Part) (m powerseries.Majorant, err error) {
-	e.memory.Lock()
-	defer e.memory.Unlock()
-	m, ok := e.memory.majorants[part.Core.Key()]
+	e.cache.Lock()
+	defer e.cache.Unlock()
+	m, ok := e.cache.majorants[part.Core.Key()]
 	if !ok {
 		if m, err = powerseries.NewMajorant(e.Program, part.Core, budget.New(ctx, symbolicBudget*powerseries.ManyVariableCost)); err != nil {
 			return m, cmp.Or(ctx.Err(), e.explain(err, part, 0))
 		}
-		e.memory.majorants[part.Core.Key()] = m
+		e.cache.majorants[part.Core.Key()] = m
 	}
 	return m, nil
 }
