@@ -86,8 +86,12 @@ func Bind(p *ast.Program, values map[string]Value) (*ast.Program, error) {
 // write "rbf". The language would take that for a parameter.
 func RefuseBareName(p *ast.Program) error {
 	param, ok := p.Param(p.Body().Name())
-	if ok && !param.Declared && param.Value == nil && strings.Contains(grammar.Prelude(), "let "+param.Name+"(u, v") {
-		return fmt.Errorf("%s alone is a parameter; for the kernel, write '%[1]s(x, y)'", param.Name)
+	kernel := param.Name
+	if kernel == "poly" {
+		kernel = "polynomial"
+	}
+	if ok && !param.Declared && param.Value == nil && strings.Contains(grammar.Prelude(), "let "+kernel+"(u, v") {
+		return fmt.Errorf("%s alone is a parameter; for the kernel, write '%s(x, y)'", param.Name, kernel)
 	}
 	return nil
 }
