@@ -126,7 +126,11 @@ func (f *fitFlags) start(s *session, job fitting) (*ast.Program, *dataset.Data, 
 	if job.kind == learn.Features || job.kind == learn.PCA {
 		d.Classes = libsvm.Classes(d) // their outputs go on to a solver, beside labels
 	}
-	s.notef("%s", estimator.DescribeColumns(dataOf(d), f.Standardize))
+	rows := fmt.Sprint(d.Places.Rows, " rows")
+	if f.Standardize {
+		rows += ", standardized"
+	}
+	s.notef("%s: %s", rows, d.Layout.Describe())
 	if job.searches {
 		return p, d, nil
 	}

@@ -81,7 +81,7 @@ func (c *genCommand) generateModel(s *session) (*codegen.Output, error) {
 	if c.Params != nil {
 		return nil, errors.New("-p does not go with --model, whose parameters were fixed when it was fitted")
 	}
-	text, err := modelText(c.Model)
+	text, err := os.ReadFile(c.Model)
 	if err != nil {
 		return nil, err
 	}

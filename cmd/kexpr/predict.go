@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"unicode/utf8"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
-	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/learn"
 )
@@ -128,17 +126,8 @@ func (c *predictCommand) predict(s *session, p *estimator.Predictor, x estimator
 	return values, shown, err
 }
 
-// modelText returns a model file's text, in whichever encoding it was saved.
-func modelText(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if bytes.HasPrefix(text, []byte("{\n ")) && utf8.Valid(text) {
-		return text, err // as fit wrote it; decoding would take as long as parsing
-	}
-	return []byte(scan.DecodeText(text)), err
-}
-
 func openModel(path string, threads int) (*estimator.Predictor, error) {
-	text, err := modelText(path)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,11 @@ func Check(what string, bytes float64) error {
 	return nil
 }
 
+// CheckMatrix is [Check] for a dense matrix of float64.
+func CheckMatrix(rows, cols int) error {
+	return Check(fmt.Sprintf("a matrix of %d by %d values", rows, cols), 8*float64(rows)*float64(cols))
+}
+
 // Room returns how many more bytes the process can hold, whatever other
 // processes hold now. It is infinite if the system does not say.
 func Room() float64 { return tightest().room }

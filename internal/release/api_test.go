@@ -105,7 +105,7 @@ func TestLibraryLinksLittle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	allowed := regexp.MustCompile(`^(github\.com/kexpr/kexpr|github\.com/alecthomas/participle|gonum\.org/v1/gonum|golang\.org/x/tools/container|golang\.org/x/mod|github\.com/KimMachineGun/automemlimit)/|^github\.com/pbnjay/memory$`)
+	allowed := regexp.MustCompile(`^(github\.com/kexpr/kexpr|github\.com/alecthomas/participle|gonum\.org/v1/gonum|golang\.org/x/tools/container|golang\.org/x/mod|golang\.org/x/text|github\.com/KimMachineGun/automemlimit)/|^github\.com/pbnjay/memory$`)
 	for path := range strings.FieldsSeq(string(out)) {
 		if !allowed.MatchString(path) {
 			t.Errorf("importing the library links %s", path)

@@ -42,12 +42,9 @@ type Field struct {
 func (l Layout) Fields() []Field {
 	var fields []Field
 	for j := 0; j < l.Width; {
-		f := Field{Coding: l.CodingOf(j), Position: j}
+		f := Field{Coding: l.CodingOf(j), Position: l.position(j)}
 		if len(l.Names) > 0 {
 			f.Name = l.Names[j]
-		}
-		if len(l.Picked) > 0 {
-			f.Position = l.Picked[j]
 		}
 		fields, j = append(fields, f), j+f.Width()
 	}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 )
 
 // A Layout says where a file's coordinates came from, so that a later file can
@@ -38,6 +41,50 @@ func (l Layout) plainName(j int) string {
 		return l.Names[j]
 	}
 	return fmt.Sprintf("x[%d]", j)
+}
+
+// Describe says which column of the file each coordinate is.
+func (l Layout) Describe() string {
+	one, many := "column", "columns"
+	if l.Sparse {
+		one, many = "index", "indices"
+	}
+	var parts []string
+	for j := 0; j < l.Width; j++ {
+		if l.Names != nil && l.Names[j] != "" || l.CodingOf(j).Kind == OneHot {
+			parts = append(parts, fmt.Sprintf("x[%d] is %s", j, Shown(l.Name(j))))
+			continue
+		}
+		first := j
+		if l.Names == nil && l.Picked == nil {
+			j = l.Width - 1
+		}
+		for l.Names == nil && j+1 < l.Width && l.position(j+1) == l.position(j)+1 {
+			j++
+		}
+		if first == j {
+			parts = append(parts, fmt.Sprintf("x[%d] is %s %d", j, one, l.position(j)+l.Base))
+		} else {
+			parts = append(parts, fmt.Sprintf("x[%d] to x[%d] are %s %d to %d", first, j, many, l.position(first)+l.Base, l.position(j)+l.Base))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// position returns that of coordinate j's column in the file.
+func (l Layout) position(j int) int {
+	if len(l.Picked) > 0 {
+		return l.Picked[j]
+	}
+	return j
+}
+
+// Shown quotes a name or a label if it could break a list or drive the terminal.
+func Shown(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 // Check finds damage in a stored layout, and names the keys of a model file.

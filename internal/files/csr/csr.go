@@ -166,10 +166,7 @@ func (m *Matrix) CheckDense() error {
 
 // Dense returns m in full. It must not be empty.
 func (m *Matrix) Dense() (*mat.Dense, error) {
-	if err := m.CheckDense(); err != nil {
-		return nil, err
-	}
-	if err := memory.Check(fmt.Sprintf("a dense matrix of %d×%d", m.Rows, m.Cols), 8*float64(m.Rows)*float64(m.Cols)); err != nil {
+	if err := cmp.Or(m.CheckDense(), memory.CheckMatrix(m.Rows, m.Cols)); err != nil {
 		return nil, err
 	}
 	full := mat.NewDense(m.Rows, m.Cols, nil)

@@ -32,9 +32,6 @@ func Read(ctx context.Context, path string, opts dataset.Options) (*dataset.Data
 // Columns are matched by name if both have names, and otherwise by position.
 // The label column may be there or not.
 func ReadLike(ctx context.Context, path string, like columns.Layout, opts dataset.Options) (*dataset.Data, error) {
-	if err := like.Check(); err != nil {
-		return nil, fmt.Errorf("the model is damaged: %w", err)
-	}
 	return readAlone(ctx, path, dataset.Request{Options: opts, Like: &like})
 }
 
@@ -57,7 +54,7 @@ func readAlone(ctx context.Context, path string, req dataset.Request) (*dataset.
 	if err != nil {
 		return nil, err
 	}
-	if err = settle(req, d); err == nil && req.Weight != "" {
+	if err = dataset.Settle(req, d); err == nil && req.Weight != "" {
 		err = d.TakeWeights()
 	}
 	if err != nil {
@@ -67,14 +64,6 @@ func readAlone(ctx context.Context, path string, req dataset.Request) (*dataset.
 		d.Classes = req.Like.Classes
 	}
 	return d, nil
-}
-
-// settle does what depends on all the files that are read together.
-func settle(req dataset.Request, files ...*dataset.Data) error {
-	if err := dataset.Encode(files...); err != nil {
-		return err
-	}
-	return dataset.Densify(req, files...)
 }
 
 // ReadPair reads two files whose points are to be compared. Tables with headers
@@ -90,7 +79,7 @@ func ReadPair(ctx context.Context, pathX, pathY string, opts dataset.Options) (x
 	if y, err = load(ctx, pathY, dataset.Request{Options: opts, First: x}); err != nil {
 		return nil, nil, err
 	}
-	if err := settle(dataset.Request{Options: opts}, x, y); err != nil {
+	if err := dataset.Settle(dataset.Request{Options: opts}, x, y); err != nil {
 		return nil, nil, err
 	}
 	if x.Width != y.Width {

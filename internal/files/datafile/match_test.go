@@ -90,8 +90,6 @@ func TestReadLikeBareLayouts(t *testing.T) {
 	path := save(t, "new", "1 3:5\n")
 	d, err := ReadLike(t.Context(), path, columns.Layout{Width: 2, Sparse: true, Base: 1, MayWiden: true}, none)
 	outcome{"0 0 5 labelled 1", ""}.check(t, d, err)
-	d, err = ReadLike(t.Context(), path, columns.Layout{Width: 1, Picked: []int{-4}}, none)
-	outcome{"", "damaged"}.check(t, d, err)
 }
 
 func TestReadBeside(t *testing.T) {

@@ -48,7 +48,7 @@ func (h *Heading) look(at int) Look {
 const truth columns.Kind = "truth"
 
 // A Coder reads a column that is not plain numbers. Categories get codes in the
-// order in which they come, until [Encode] has seen them all.
+// order in which they come, until [Settle] has seen them all.
 type Coder struct {
 	kind       columns.Kind
 	categories []string

@@ -24,9 +24,7 @@ type Heading struct {
 	exact, folded map[string]int // the positions of Names, once they are needed
 }
 
-// PlainHeading describes columns that have no names and all hold numbers.
-func PlainHeading(width int) Heading { return Heading{Width: width, Numeric: Span(0, width)} }
-
+// Span lists the positions from one to the other, half open.
 func Span(from, to int) []int {
 	positions := make([]int, to-from)
 	for i := range positions {

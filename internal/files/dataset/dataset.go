@@ -13,7 +13,6 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/csr"
-	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // Header says whether a table's first row holds the names of its columns.
@@ -84,7 +83,7 @@ type Data struct {
 	Entries      *SparseRows // stands in for X until base and width are known
 	Stated       Shape       // what the file itself says of those
 
-	coders  []*Coder // of X's columns, until Encode; nil if all are plain numbers
+	coders  []*Coder // of X's columns, until Settle; nil if all are plain numbers
 	settled bool     // Entries holds just the columns of Layout, from 0
 }
 
@@ -120,9 +119,4 @@ func MissingValue(text string) error {
 		text = " (" + text + ")"
 	}
 	return fault.Errorf("the value is missing%s; %v leaves such rows out", text, fault.DropMissing)
-}
-
-// CheckMemory fails if a dense matrix of this shape cannot be held.
-func CheckMemory(rows, cols int) error {
-	return memory.Check(fmt.Sprintf("a matrix of %d by %d values", rows, cols), 8*float64(rows)*float64(cols))
 }

@@ -1,22 +1,20 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/scan"
-	"golang.org/x/text/unicode/norm"
-	"gonum.org/v1/gonum/mat"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
-// Encode gives categories their final coordinates, which the files share, and
+// encodeAll gives categories their final coordinates, which the files share, and
 // records in each layout how its columns were read.
-func Encode(files ...*Data) error {
+func encodeAll(files []*Data) error {
 	files = slices.DeleteFunc(slices.Clone(files), func(d *Data) bool { return d.coders == nil })
 	orders := map[*Coder]order{}
 	for _, d := range files {
@@ -60,15 +58,7 @@ func (c *Coder) order(i int, files []*Data) order {
 		}
 	}
 	codes := slices.DeleteFunc(Span(0, len(used)), func(code int) bool { return code >= c.kept && !used[code] })
-	value := func(code int) float64 {
-		if number, ok := scan.ParsePlain([]byte(c.categories[code]), '.'); ok {
-			return number
-		}
-		return math.Inf(1)
-	}
-	slices.SortFunc(codes, func(a, b int) int {
-		return cmp.Or(cmp.Compare(value(a), value(b)), cmp.Compare(c.categories[a], c.categories[b]))
-	})
+	slices.SortFunc(codes, func(a, b int) int { return scan.CompareLabels(c.categories[a], c.categories[b]) })
 	o := order{places: make([]int, len(used))}
 	for place, code := range codes {
 		o.categories, o.places[code] = append(o.categories, c.categories[code]), place
@@ -101,14 +91,9 @@ func (d *Data) checkKnown(i int) error {
 func shown(text string) string { return fault.Quote(fault.Shorten(text)) }
 
 func (d *Data) noteCategories(i int, categories []string) {
-	spellings := map[string]string{}
-	for _, category := range categories {
-		gist := strings.ToLower(strings.TrimRight(norm.NFKC.String(strings.Join(strings.Fields(category), " ")), ".,;"))
-		if other, seen := spellings[gist]; seen {
-			d.Notef("in column %s, %q and %q are different categories; if they are one, spell them alike", d.field(i), fault.Shorten(other), fault.Shorten(category))
-			break
-		}
-		spellings[gist] = category
+	for a, b := range scan.Misspelt(categories) {
+		d.Notef("in column %s, %q and %q are different categories; if they are one, spell them alike", d.field(i), fault.Shorten(a), fault.Shorten(b))
+		break
 	}
 	if d.coders[i].kind == columns.OneHot {
 		d.Notef("column %s gives a coordinate for each of %s", d.field(i), fault.List(categories, shown))
@@ -134,7 +119,7 @@ func (d *Data) encode(orders map[*Coder]order) error {
 	if !slices.ContainsFunc(d.coders, (*Coder).HasCategories) {
 		return nil
 	}
-	if err := CheckMemory(d.Places.Rows, d.Width); err != nil {
+	if err := memory.CheckMatrix(d.Places.Rows, d.Width); err != nil {
 		return err
 	}
 	x := mat.NewDense(d.Places.Rows, d.Width, nil)

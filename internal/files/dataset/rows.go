@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/memory"
-	"gonum.org/v1/gonum/mat"
 )
 
 // Rows collects the chosen values of a file that is read a row at a time.
@@ -34,7 +35,7 @@ func (r *Rows) Reserve(rows int) error {
 	if r.data.settled {
 		return nil
 	}
-	if err := CheckMemory(rows, r.data.Width); err != nil {
+	if err := memory.CheckMatrix(rows, r.data.Width); err != nil {
 		return err
 	}
 	r.values.Reserve(rows * r.data.Width)
@@ -88,7 +89,7 @@ func (a Array) Read(d *Data, req Request) error {
 	if err := memory.Check(fmt.Sprintf("a row of %d values", a.Cols), 48*float64(a.Cols)); err != nil {
 		return err
 	}
-	h := PlainHeading(a.Cols)
+	h := Heading{Width: a.Cols, Numeric: Span(0, a.Cols)}
 	s, err := h.Choose(req, d)
 	if err != nil {
 		return err

@@ -16,9 +16,12 @@ type Shape struct {
 	Width int  // their number, or 0. A file that states it has no doubt about its base.
 }
 
-// Densify gives the sparse files among files their base and their width, which
-// they share unless they state their own, and makes their points.
-func Densify(req Request, files ...*Data) error {
+// Settle does what depends on all the files that are read together. Categories get their
+// coordinates. Sparse files get their base and their width, which they share unless they state their own.
+func Settle(req Request, files ...*Data) error {
+	if err := encodeAll(files); err != nil {
+		return err
+	}
 	shared, width := sharedBase(req, files), 0
 	bases := make([]*int, len(files))
 	for i, d := range files {
@@ -41,7 +44,7 @@ func Densify(req Request, files ...*Data) error {
 				d.Notef("its indices are taken to count from 1; if they count from 0, as scikit-learn's do, give %v", fault.IndexBase.Is("0"))
 			}
 		}
-		if err := d.densify(req, orOne(bases[i]), width); err != nil {
+		if err := d.settle(req, orOne(bases[i]), width); err != nil {
 			return fmt.Errorf("%s: %w", d.Name, err)
 		}
 	}
@@ -85,7 +88,7 @@ func sharedBase(req Request, files []*Data) (base *int) {
 	return base
 }
 
-func (d *Data) densify(req Request, base, width int) error {
+func (d *Data) settle(req Request, base, width int) error {
 	if d.settled {
 		return d.hold(req, 0, nil)
 	}

@@ -1,14 +1,14 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/memory"
-	"gonum.org/v1/gonum/mat"
 )
 
 // SparseRows holds a sparse file's entries until the matrix's shape is known.
@@ -53,7 +53,7 @@ func (d *Data) hold(req Request, base int, picked []int) error {
 	entries, count := d.Entries, d.Entries.values.Len
 	d.Entries = nil
 	if float64(d.Places.Rows)*float64(d.Width) <= 2*float64(count) { // compressed, it would be no smaller
-		if err := CheckMemory(d.Places.Rows, d.Width); err != nil {
+		if err := memory.CheckMatrix(d.Places.Rows, d.Width); err != nil {
 			return err
 		}
 		d.X = mat.NewDense(d.Places.Rows, d.Width, nil)
@@ -89,9 +89,6 @@ func (d *Data) Fill() (err error) {
 	if d.Rows == nil {
 		return nil
 	}
-	if err := cmp.Or(d.Rows.CheckDense(), CheckMemory(d.Rows.Dims())); err != nil {
-		return err
-	}
 	d.X, err = d.Rows.Dense()
 	d.Rows = nil
 	return err
@@ -99,9 +96,14 @@ func (d *Data) Fill() (err error) {
 
 // each passes on the entries of each row: all of them, or those in the picked columns.
 func (s *SparseRows) each(base int, picked []int, use func(row int, columns []int, values []float64)) {
+	// The first so many columns, which may be millions, stay where they are.
+	kept := 0
+	for kept < len(picked) && picked[kept] == kept {
+		kept++
+	}
 	targets := map[int][]int{}
-	for to, from := range picked {
-		targets[from] = append(targets[from], to)
+	for to, from := range picked[kept:] {
+		targets[from] = append(targets[from], kept+to)
 	}
 	var columns []int
 	var values []float64
@@ -113,9 +115,8 @@ func (s *SparseRows) each(base int, picked []int, use func(row int, columns []in
 				block, at = block+1, 0
 			}
 			column, value := int(s.indices.blocks[block][at])-base, s.values.blocks[block][at]
-			if at++; picked == nil {
+			if at++; picked == nil || column < kept {
 				columns, values = append(columns, column), append(values, value)
-				continue
 			}
 			for _, to := range targets[column] {
 				columns, values = append(columns, to), append(values, value)

@@ -53,7 +53,7 @@ func Is(sample [][]byte, named bool) bool {
 	return named
 }
 
-// Read reads the rows into d.Entries, for dataset.Densify.
+// Read reads the rows into d.Entries, for dataset.Settle.
 func Read(d *dataset.Data, lines *scan.Lines, req dataset.Request) error {
 	if req.HasCategories() {
 		return fault.Errorf("LIBSVM's rows have no columns of categories, which %v, %v and a model fitted with them need", fault.OneHot, fault.Categorical)

@@ -148,7 +148,7 @@ func (m *matrix) value() (float64, error) {
 
 // readArray reads values column by column: all of them, or those from the diagonal down.
 func (m *matrix) readArray(d *dataset.Data, req dataset.Request) error {
-	if err := dataset.CheckMemory(m.rows, m.cols); err != nil {
+	if err := memory.CheckMatrix(m.rows, m.cols); err != nil {
 		return err
 	}
 	count, top := m.rows*m.cols, func(int) int { return 0 }

@@ -1,12 +1,12 @@
 package model
 
 import (
-	"cmp"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // A Pair is the decision between two classes, A < B, in LIBSVM's layout: it is
@@ -48,19 +48,18 @@ func (m *Model) Span(class int) (lo, hi int) {
 	return lo, lo + m.Counts[class]
 }
 
-// ClassOrder returns the indices of the classes, sorted by label: numbers by
-// value, and after them text.
+// SortedClasses returns the labels as users see them: numbers by value, and after them text.
+func (m *Model) SortedClasses() []string {
+	return slices.SortedFunc(slices.Values(m.Classes), scan.CompareLabels)
+}
+
+// ClassOrder returns the index of each of the [Model.SortedClasses].
 func (m *Model) ClassOrder() []int {
-	order, values := make([]int, len(m.Classes)), make([]float64, len(m.Classes))
-	for i, label := range m.Classes {
-		order[i], values[i] = i, math.Inf(1)
-		if value, ok := Number(label); ok {
-			values[i] = value
-		}
+	order := make([]int, len(m.Classes))
+	for i := range order {
+		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(values[a], values[b]), strings.Compare(m.Classes[a], m.Classes[b]))
-	})
+	slices.SortFunc(order, func(a, b int) int { return scan.CompareLabels(m.Classes[a], m.Classes[b]) })
 	return order
 }
 
@@ -79,21 +78,12 @@ func (m *Model) ClassOf() func(label string) (class int, ok bool) {
 	}
 }
 
-var (
-	decimal     = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-	longInteger = regexp.MustCompile(`^-?[1-9]\d{15,}$`)
-)
-
-// Number returns the value of a label that is a finite decimal number.
-func Number(label string) (float64, bool) {
-	value, ok := finite(label)
-	return value, ok && decimal.MatchString(label)
-}
+var longInteger = regexp.MustCompile(`^-?[1-9]\d{15,}$`)
 
 // Class returns the one spelling of a label, so that +1, 1 and 1.0 are one class.
 // Identifiers with more digits than a float64 holds stay apart.
 func Class(label string) string {
-	value, ok := Number(label)
+	value, ok := scan.LabelValue(label)
 	switch {
 	case !ok || longInteger.MatchString(label):
 		return label

@@ -8,11 +8,13 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
-// Parse reads a model file of either format, and checks it.
+// Parse reads a model file of either format, however an editor saved it, and checks it.
 func Parse(text []byte) (*Model, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text = []byte(scan.DecodeText(text))
 	parse := parseLIBSVM
 	switch start := bytes.TrimSpace(text); {
 	case len(start) == 0:

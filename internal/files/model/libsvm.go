@@ -10,6 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/csr"
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
 // maxCount is the most that a count in a header may be.
@@ -34,7 +35,7 @@ type libsvmHeader struct {
 }
 
 func parseLIBSVM(text []byte) (*Model, error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+	lines := strings.Split(string(text), "\n")
 	h := &libsvmHeader{fields: map[string][]string{}}
 	for i, line := range lines {
 		switch words := strings.Fields(line); {
@@ -56,7 +57,7 @@ func (h *libsvmHeader) model(lines []string, first int) (*Model, error) {
 	if kernel == "precomputed" {
 		return nil, errors.New("a LIBSVM model with a precomputed kernel holds neither its kernel nor its points; use svm-predict, or train with kexpr fit svm")
 	}
-	m := &Model{Version: Version, Kind: Classifier, Kernel: h.kernel(kernel)}
+	m := &Model{Version: Version, Kind: Classifier, Kernel: h.kernel(kernel), Columns: columns.Layout{Sparse: true, Base: 1, MayWiden: true}}
 	classes, total := h.counts("nr_class", 1)[0], h.counts("total_sv", 1)[0]
 	if classes < 2 && h.err == nil {
 		return nil, errors.New("the model was trained on one class only, so it decides nothing")
@@ -88,11 +89,9 @@ func (h *libsvmHeader) model(lines []string, first int) (*Model, error) {
 	if h.err != nil {
 		return nil, damaged(h.err)
 	}
-	vectors, err := parseVectors(lines, first, total, classes-1)
-	if err != nil {
+	if err := m.readVectors(lines, first, total, classes-1); err != nil {
 		return nil, damaged(err)
 	}
-	m.setVectors(vectors)
 	return m, nil
 }
 
@@ -141,79 +140,61 @@ func (h *libsvmHeader) counts(key string, n int) (counts []int) {
 	return counts
 }
 
-// A sparseVector is a line after "SV": weights, then index:value pairs.
-type sparseVector struct {
-	weights, values []float64
-	indices         []int
-}
-
-func parseVectors(lines []string, first, total, weights int) ([]sparseVector, error) {
-	var vectors []sparseVector
+// readVectors gives the model its weights and points from the lines after "SV".
+func (m *Model) readVectors(lines []string, first, total, weights int) error {
+	points := csr.New(0, 0)
+	m.Weights.Cols = weights
 	for i, line := range lines[first:] {
 		if words := strings.Fields(line); len(words) > 0 {
-			vector, err := parseVector(words, weights)
-			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", first+i+1, err)
+			if err := m.readVector(points, words); err != nil {
+				return fmt.Errorf("line %d: %w", first+i+1, err)
 			}
-			vectors = append(vectors, vector)
 		}
 	}
-	if len(vectors) != total {
-		return nil, fmt.Errorf("total_sv is %d, but it has %d support vectors", total, len(vectors))
+	if points.Rows != total {
+		return fmt.Errorf("total_sv is %d, but it has %d support vectors", total, points.Rows)
 	}
 	// LIBSVM ends each line with a space, so its lack shows a number that was cut short.
 	last := len(lines) - 1
 	if total > 1 && lines[last] != "" && !strings.HasSuffix(lines[last], " ") && strings.HasSuffix(lines[last-1], " ") {
-		return nil, fmt.Errorf("line %d seems to be cut off; if it is whole, end it with a line break", last+1)
+		return fmt.Errorf("line %d seems to be cut off; if it is whole, end it with a line break", last+1)
 	}
-	return vectors, nil
+	if total == 0 { // a regression whose tube holds every point is a constant
+		points.Append(nil, nil)
+		m.Weights = NewMatrix(1, 1)
+	}
+	for at := range points.Columns {
+		points.Columns[at] -= m.Columns.Base
+	}
+	points.Cols = max(points.Cols, 2) - m.Columns.Base
+	m.Columns.Width, m.Points = points.Cols, Compressed(points)
+	return nil
 }
 
-func parseVector(words []string, weights int) (v sparseVector, err error) {
-	if len(words) < weights {
-		return v, fmt.Errorf("a support vector needs %d weights", weights)
+// readVector reads weights and then index:value pairs. Indices count from 1 unless one of them is 0.
+func (m *Model) readVector(points *csr.Matrix, words []string) error {
+	if len(words) < m.Weights.Cols {
+		return fmt.Errorf("a support vector needs %d weights", m.Weights.Cols)
 	}
-	for _, word := range words[:weights] {
+	for _, word := range words[:m.Weights.Cols] {
 		weight, ok := finite(word)
 		if !ok {
-			return v, fmt.Errorf("%.20q is not a weight", word)
+			return fmt.Errorf("%.20q is not a weight", word)
 		}
-		v.weights = append(v.weights, weight)
+		m.Weights.Data = append(m.Weights.Data, weight)
 	}
-	previous := -1
-	for _, word := range words[weights:] {
+	var row rt.SparseRow
+	for i, word := range words[m.Weights.Cols:] {
 		before, after, _ := strings.Cut(word, ":")
 		index, err := strconv.ParseUint(before, 10, 30)
 		value, ok := finite(after)
-		if err != nil || !ok || int(index) <= previous {
-			return v, fmt.Errorf("%.20q is not index:value with a rising index", word)
+		if err != nil || !ok || i > 0 && int(index) <= row.Columns[i-1] {
+			return fmt.Errorf("%.20q is not index:value with a rising index", word)
 		}
-		previous = int(index)
-		v.indices, v.values = append(v.indices, previous), append(v.values, value)
+		row.Columns, row.Values = append(row.Columns, int(index)), append(row.Values, value)
+		m.Columns.Base, points.Cols = min(m.Columns.Base, int(index)), max(points.Cols, int(index)+1)
 	}
-	return v, nil
-}
-
-// setVectors gives the model its points and weights. Indices count from 1 unless one of them is 0.
-func (m *Model) setVectors(vectors []sparseVector) {
-	if vectors == nil { // a regression whose tube holds every point is a constant
-		vectors = []sparseVector{{weights: []float64{0}}}
-	}
-	base, highest := 1, 1
-	for _, v := range vectors {
-		if len(v.indices) > 0 {
-			base, highest = min(base, v.indices[0]), max(highest, v.indices[len(v.indices)-1])
-		}
-	}
-	m.Columns = columns.Layout{Width: highest + 1 - base, Sparse: true, Base: base, MayWiden: true}
-	points := csr.New(m.Columns.Width, 0)
-	m.Weights = NewMatrix(len(vectors), len(vectors[0].weights))
-	for i, v := range vectors {
-		copy(m.Weights.Row(i), v.weights)
-		for at := range v.indices {
-			v.indices[at] -= base
-		}
-		points.Append(v.indices, v.values)
-	}
-	m.Points = Compressed(points)
+	m.Weights.Rows++
+	points.Append(row.Columns, row.Values)
+	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/scan"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // The format is read here and not by npyio, which lacks version 3 and float16,
@@ -198,7 +199,7 @@ func (s *stream) read(values []float64) error {
 
 // transposed reads all of a file that goes column by column, and gives its rows.
 func (s *stream) transposed() (func(row []float64) error, error) {
-	if err := dataset.CheckMemory(s.rows, s.cols); err != nil {
+	if err := memory.CheckMatrix(s.rows, s.cols); err != nil {
 		return nil, err
 	}
 	values := make([]float64, s.rows*s.cols)

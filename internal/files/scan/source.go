@@ -163,5 +163,5 @@ func DecodeText(content []byte) string {
 		content, _ = wide.NewDecoder().Bytes(content) // bad units become U+FFFD
 	}
 	text := ToUTF8(bytes.TrimPrefix(content, []byte(utf8BOM)))
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(text, "\x1a"))
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(text, "\x1a"), "\r\n", "\n"), "\r", "\n")
 }

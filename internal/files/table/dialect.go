@@ -108,6 +108,22 @@ func bestDelimiter(line []byte) (best byte) {
 	return best
 }
 
+// wordDelimiter returns the delimiter that most lines have, where no number shows one.
+func wordDelimiter(sample [][]byte) byte {
+	var lines [256]int
+	for _, line := range sample[:min(len(sample), scan.MaxVoters)] {
+		for _, delimiter := range delimiters {
+			if cells, _ := scan.SplitCells(nil, line[:min(len(line), maxVoteBytes)], delimiter); len(cells) > 1 && delimiter != scan.Spaces {
+				lines[delimiter]++
+			}
+		}
+	}
+	if best := slices.MaxFunc(delimiters, func(a, b byte) int { return lines[a] - lines[b] }); 2*lines[best] > min(len(sample), scan.MaxVoters)/2 {
+		return best
+	}
+	return ','
+}
+
 func countDigits(text []byte) (n int) {
 	for _, c := range text {
 		if scan.IsDigit(c) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -31,6 +33,19 @@ func (s *survey) checkFirstRow(d *dataset.Data) error {
 		d.Notef("line %d is read as a point, though it counts from 0 as the column names of pandas do; give %v if it is not one", first.Line, fault.Header)
 	}
 	return nil
+}
+
+// noteWordyHeader says what was made of the first row of a table of words, unless a name confirms it.
+func (s *survey) noteWordyHeader(d *dataset.Data, req dataset.Request) {
+	if !s.wordy || s.mode != dataset.DetectHeader || req.Like != nil && req.Like.Names != nil ||
+		strings.ContainsFunc(req.Columns+req.OneHot+req.Categorical+req.Label, unicode.IsLetter) {
+		return
+	}
+	if s.header >= 0 {
+		d.Notef("line %d is taken for the names of the columns; give %v if it is a point", s.records[s.header].Line, fault.NoHeader)
+	} else {
+		d.Notef("line %d is read as a point; give %v if it holds the names of the columns", s.records[s.body].Line, fault.Header)
+	}
 }
 
 // outgrows reports whether the rows below a first row of 0,1 hold more than single digits.

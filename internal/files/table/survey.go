@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ type survey struct {
 // run sets width, header and body.
 func (s *survey) run() error {
 	s.setAsideSentence()
-	if s.width = s.usualWidth(); s.width == 0 {
+	if s.width = s.usualWidth(byNumbers); s.width == 0 {
 		if len(s.records) == 0 {
 			return dataset.ErrNoRows
 		}
@@ -60,6 +61,24 @@ func (s *survey) run() error {
 	}
 	s.width = widest(s.records[s.body:], s.width)
 	return nil
+}
+
+// surveyWords finds the parts of a table that has no number to go by. Its first
+// full row is the header, unless that is like the rows below it.
+func (s *survey) surveyWords() {
+	s.width = s.usualWidth(func(scan.Record) int { return 1 })
+	s.numeric, s.header, s.wordy = make([]bool, s.width), -1, true
+	s.body = max(0, slices.IndexFunc(s.records, func(r scan.Record) bool { return r.Fits(s.width) && !s.isPaddedTitle(r) }))
+	first, below := s.records[s.body], s.records[s.body+1:]
+	isValue := func(at int) bool {
+		text := first.Cells[at].Text
+		return dataset.LookOf(scan.Clean(text)) != dataset.Words || len(text) > 0 && slices.ContainsFunc(below, func(r scan.Record) bool {
+			return r.Fits(s.width) && bytes.Equal(r.Cells[at].Text, text) && (s.width == 1 || !slices.Equal(r.Texts(), first.Texts()))
+		})
+	}
+	if s.mode == dataset.HasHeader || s.mode == dataset.DetectHeader && first.Fits(s.width) && !slices.ContainsFunc(dataset.Span(0, s.width), isValue) {
+		s.header, s.body = s.body, s.body+1
+	}
 }
 
 // setAsideSentence takes away a title such as "Survey of 2024" that an empty
@@ -96,23 +115,27 @@ func (s *survey) noNumbers() error {
 		dataset.ErrNoRows, last.Line, fault.Shorten(last.Texts()[0]), fault.Delimiter)
 }
 
-// usualWidth is the commonest number of cells in the records that hold a
-// number. Those that hold nothing else count double, to outweigh titles.
-func (s *survey) usualWidth() (width int) {
+// usualWidth is the number of cells that most votes are for, or 0 if there are none.
+func (s *survey) usualWidth(votesOf func(scan.Record) int) (width int) {
 	votes := map[int]int{}
 	for _, r := range s.records {
-		if !r.HasNumber() {
-			continue
-		}
 		n := len(r.Cells)
-		if votes[n]++; scan.IsNumeric(r.Cells[0].Text) {
-			votes[n]++
-		}
-		if votes[n] > votes[width] {
+		if votes[n] += votesOf(r); votes[n] > votes[width] {
 			width = n
 		}
 	}
 	return widest(s.records, width)
+}
+
+// byNumbers gives a vote to a record that holds a number, and two to one that starts with it, to outweigh titles.
+func byNumbers(r scan.Record) int {
+	switch {
+	case scan.IsNumeric(r.Cells[0].Text):
+		return 2
+	case r.HasNumber():
+		return 1
+	}
+	return 0
 }
 
 // widest is the most cells that a record fills, up to limit. Counting so ignores

@@ -1,11 +1,9 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/dataset"
@@ -88,57 +86,4 @@ func (t *reader) wrongLook(text string, at int) error {
 		return fault.Errorf("%q is not a number, nor a date like 2024-02-29 (ISO 8601); for categories, give %v or %v", fault.Shorten(text), fault.OneHot, fault.Categorical)
 	}
 	return fault.Errorf("%q is not a number; for categories, give %v or %v", fault.Shorten(text), fault.OneHot, fault.Categorical)
-}
-
-// surveyWords finds the parts of a table that has no number to go by. Its first
-// full row is the header, unless that is like the rows below it.
-func (s *survey) surveyWords() {
-	votes := map[int]int{}
-	for _, r := range s.records {
-		if votes[len(r.Cells)]++; votes[len(r.Cells)] > votes[s.width] {
-			s.width = len(r.Cells)
-		}
-	}
-	s.width = widest(s.records, s.width)
-	s.numeric, s.header, s.wordy = make([]bool, s.width), -1, true
-	s.body = max(0, slices.IndexFunc(s.records, func(r scan.Record) bool { return r.Fits(s.width) && !s.isPaddedTitle(r) }))
-	first, below := s.records[s.body], s.records[s.body+1:]
-	isValue := func(at int) bool {
-		text := first.Cells[at].Text
-		return dataset.LookOf(scan.Clean(text)) != dataset.Words || len(text) > 0 && slices.ContainsFunc(below, func(r scan.Record) bool {
-			return r.Fits(s.width) && bytes.Equal(r.Cells[at].Text, text) && (s.width == 1 || !slices.Equal(r.Texts(), first.Texts()))
-		})
-	}
-	if s.mode == dataset.HasHeader || s.mode == dataset.DetectHeader && first.Fits(s.width) && !slices.ContainsFunc(dataset.Span(0, s.width), isValue) {
-		s.header, s.body = s.body, s.body+1
-	}
-}
-
-// noteWordyHeader says what was made of the first row of a table of words, unless a name confirms it.
-func (s *survey) noteWordyHeader(d *dataset.Data, req dataset.Request) {
-	if !s.wordy || s.mode != dataset.DetectHeader || req.Like != nil && req.Like.Names != nil ||
-		strings.ContainsFunc(req.Columns+req.OneHot+req.Categorical+req.Label, unicode.IsLetter) {
-		return
-	}
-	if s.header >= 0 {
-		d.Notef("line %d is taken for the names of the columns; give %v if it is a point", s.records[s.header].Line, fault.NoHeader)
-	} else {
-		d.Notef("line %d is read as a point; give %v if it holds the names of the columns", s.records[s.body].Line, fault.Header)
-	}
-}
-
-// wordDelimiter returns the delimiter that most lines have, where no number shows one.
-func wordDelimiter(sample [][]byte) byte {
-	var lines [256]int
-	for _, line := range sample[:min(len(sample), scan.MaxVoters)] {
-		for _, delimiter := range delimiters {
-			if cells, _ := scan.SplitCells(nil, line[:min(len(line), maxVoteBytes)], delimiter); len(cells) > 1 && delimiter != scan.Spaces {
-				lines[delimiter]++
-			}
-		}
-	}
-	if best := slices.MaxFunc(delimiters, func(a, b byte) int { return lines[a] - lines[b] }); 2*lines[best] > min(len(sample), scan.MaxVoters)/2 {
-		return best
-	}
-	return ','
 }

@@ -75,6 +75,22 @@ func (p *Predictor) AtWidth(width int) (*Predictor, error) {
 	return wide, err
 }
 
+// On returns the predictor with its kernel on a device or, for nil, on the processor.
+func (p *Predictor) On(device Device) (*Predictor, error) {
+	if device == nil && p.kernel.device == nil {
+		return p, nil
+	}
+	if p.file.Kind == model.Features {
+		return nil, fmt.Errorf("a model of the kind %s runs only on the processor", p.file.Kind)
+	}
+	moved, err := NewPredictor(p.file, p.threads)
+	if err != nil {
+		return nil, err
+	}
+	moved.original, moved.posterior, moved.kernel.device = p.original, p.posterior, device
+	return moved, nil
+}
+
 // File returns the model, which must not be changed.
 func (p *Predictor) File() *model.Model { return p.file }
 

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // A Score compares predictions with labels.
@@ -57,7 +58,7 @@ func (s *Score) addClass(p *Predictor, decisions []float64, label string) {
 
 func (s *Score) addValue(value float64, label string) {
 	s.Rows++
-	if want, ok := model.Number(label); ok {
+	if want, ok := scan.LabelValue(label); ok {
 		s.want, s.got = append(s.want, want), append(s.got, value)
 	} else {
 		s.strange++

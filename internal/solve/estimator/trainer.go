@@ -5,13 +5,10 @@ package estimator
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
@@ -169,43 +166,4 @@ func (t *trainer) sampleOf(d Data, count int, purpose uint64) Data {
 		return d
 	}
 	return d.Subset(slices.Sorted(slices.Values(t.Random(purpose).Perm(d.Len())[:count])))
-}
-
-// scale is for points that are held in full.
-func (t *trainer) scale(s *model.Scaling) {
-	t.Model.Scaling, t.data.X = s, scaled(t.data.X.(*mat.Dense), s)
-}
-
-// standardScaling is scikit-learn's: the population deviation, or 1 for a column
-// that is constant to within rounding.
-func standardScaling(x mat.Matrix) *model.Scaling {
-	rows, cols := x.Dims()
-	var s model.Scaling
-	for j := range cols {
-		column := mat.Col(nil, j, x)
-		mean := stat.Mean(column, nil)
-		floats.AddConst(-mean, column)
-		rest := stat.Mean(column, nil) // what rounding left of the mean
-		floats.AddConst(-rest, column)
-		deviation := floats.Norm(column, 2) / math.Sqrt(float64(rows))
-		if deviation <= float64(rows)*epsilon*math.Abs(mean) {
-			deviation = 1
-		}
-		s.Mean, s.Scale = append(s.Mean, mean+rest), append(s.Scale, deviation)
-	}
-	return &s
-}
-
-const epsilon = 0x1p-52
-
-func scaled(x *mat.Dense, s *model.Scaling) *mat.Dense {
-	if s == nil {
-		return x
-	}
-	z := mat.DenseCopyOf(x)
-	for i := range z.RawMatrix().Rows {
-		floats.Sub(z.RawRowView(i), s.Mean)
-		floats.Div(z.RawRowView(i), s.Scale)
-	}
-	return z
 }
