@@ -20,7 +20,7 @@ import (
 
 // Data is points and what is known of each. Only X is always needed. It is never changed, and no model refers to it.
 type Data struct {
-	X mat.Matrix // a row a point; see eval.Sparse for compressed rows
+	X mat.Matrix // a row a point; see [eval.Sparse] for compressed rows
 
 	// A row's label is text or a number; give one of the two. Classes that
 	// are numbers go by value, so "+1", "1.0" and 1 are all the class "1".
@@ -31,7 +31,7 @@ type Data struct {
 	// divide its noise. A row of weight 0 is left out. Scores are not weighted.
 	Weights []float64
 
-	Names []string // of the columns, by which the command matches those of a file
+	Columns []string // their names, by which the command matches those of a file
 }
 
 // points returns x with its checked entries, and with what the command knows of its file.
@@ -81,21 +81,15 @@ func (d Data) checked() (estimator.Data, error) {
 			return c, fmt.Errorf("there are %d %s for %s", given.length, given.name, fault.Count(c.Len(), "row"))
 		}
 	}
-	if len(d.Names) > 0 {
-		if c.Columns.Names = slices.Clone(d.Names); len(d.Names) != c.Columns.Width {
-			return c, fmt.Errorf("there are %d names for %s", len(d.Names), fault.Count(c.Columns.Width, "column"))
+	if len(d.Columns) > 0 {
+		if c.Columns.Names = slices.Clone(d.Columns); len(d.Columns) != c.Columns.Width {
+			return c, fmt.Errorf("there are %d names for %s", len(d.Columns), fault.Count(c.Columns.Width, "column"))
 		}
 	}
 	if c.Labels != nil && c.Values != nil {
 		return c, errors.New("the data has both Labels and Values; give one of them")
 	}
-	if i := slices.IndexFunc(d.Values, func(v float64) bool { return !rt.Finite(v) }); i >= 0 {
-		return c, fmt.Errorf("%s: the label %v is not finite", c.Where(i), d.Values[i])
-	}
-	if i := slices.IndexFunc(d.Weights, func(w float64) bool { return w < 0 || !rt.Finite(w) }); i >= 0 {
-		return c, fmt.Errorf("%s: the weight must be finite and not negative, not %v", c.Where(i), d.Weights[i])
-	}
-	return c, nil
+	return c, c.CheckNumbers()
 }
 
 func orNil[T any](s []T) []T {
@@ -112,44 +106,4 @@ func asClasses(d estimator.Data) estimator.Data {
 	}
 	d.Values = nil
 	return d
-}
-
-// prepareLabels leaves the data with the labels that the kind of model takes.
-func (j *job) prepareLabels() (err error) {
-	d := &j.data
-	switch labelled := d.Labels != nil || d.Values != nil; {
-	case j.labels == unlabelled && d.Weights != nil:
-		return fmt.Errorf("a model of the kind %s takes no weights", j.kind)
-	case j.labels == unlabelled, j.labels == inliers && j.Folds == 0:
-		d.Labels, d.Values = nil, nil
-		return nil
-	case j.labels == inliers && !labelled:
-		return errors.New("cross-validation needs labels: 1 for a row that belongs, and -1 for an outlier")
-	case !labelled:
-		return fmt.Errorf("a model of the kind %s needs labels", j.kind)
-	case slices.Contains(d.Labels, ""):
-		return fmt.Errorf("%s: the label is empty", d.Where(slices.Index(d.Labels, "")))
-	case j.labels == numbers && d.Values == nil:
-		*d, err = d.WithValues()
-		return err
-	case j.labels == numbers:
-		return nil
-	}
-	*d = asClasses(*d)
-	return j.checkClasses()
-}
-
-func (j *job) checkClasses() error {
-	known, members := estimator.Classes(j.data.Labels)
-	for class, label := range known {
-		if j.labels == inliers && label != "1" && label != "-1" {
-			return fmt.Errorf("%s: the label %.40q is neither 1, for a row that belongs, nor -1, for an outlier", j.data.Where(members[class][0]), label)
-		}
-	}
-	for _, label := range sortedKeys(j.ClassWeights) {
-		if !slices.Contains(known, label) {
-			return fault.Errorf("%v: there is no class %.40q; the classes are %s", fault.ClassWeight, label, fault.List(known, fault.Quote))
-		}
-	}
-	return nil
 }

@@ -18,14 +18,18 @@ type Device interface {
 // On has a fit with [Centers] compute the kernel between the rows and the centres on a
 // device. Any other fit runs on the processor, and its report says so. The model
 // does not keep the device; see [Model.On].
-func On(device Device) Option { return func(s *settings) { s.Device = device } }
+func On(device Device) Option { return named(onOption, func(s *settings) { s.Device = device }) }
 
 // On returns a model that predicts on a device or, for nil, on the processor.
 // It is an error for the kind [Features].
 func (m *Model) On(device Device) (*Model, error) {
-	if !m.ready() {
+	p := m.opened()
+	if p == nil {
 		return nil, errNoModel
 	}
-	p, err := m.predictor().On(device)
-	return (*Model)(p), err
+	p, err := p.On(device)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{p.Handle()}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -33,12 +34,13 @@ func wave() learn.Data {
 		x[i] = float64(i) / 4
 		y[i] = math.Sin(x[i]) + 0.1*math.Pow(-1, float64(i))
 	}
-	return learn.Data{X: mat.NewDense(len(x), 1, x), Values: y}
+	return learn.Data{X: mat.NewDense(len(x), 1, x), Values: y, Columns: []string{"angle"}}
 }
 
 func ExampleFit_gp() {
 	ctx := context.Background()
-	model, report, err := learn.Fit(ctx, learn.GP, must(grammar.Parse("a*gaussian(x, y, length)")), wave())
+	kernel, data := must(grammar.Parse("a*gaussian(x, y, length)")), wave()
+	model, report, err := learn.Fit(ctx, learn.GP, kernel, data)
 	if err != nil {
 		panic(err)
 	}
@@ -113,6 +115,18 @@ func ExampleFit_features() {
 	// Output: [1.00 4.24 9.00] <nil>
 }
 
+func ExampleModel_Probabilities() {
+	data := learn.Data{X: wave().X, Labels: append(slices.Repeat([]string{"early"}, 20), slices.Repeat([]string{"late"}, 20)...)}
+	model, _, err := learn.Fit(context.Background(), learn.SVM, must(grammar.Parse("gaussian(x, y, 3)")), data, learn.Probability())
+	if err != nil {
+		panic(err)
+	}
+	var chances mat.Dense
+	err = model.Probabilities(context.Background(), &chances, mat.NewDense(1, 1, []float64{4.875}))
+	fmt.Printf("%v %.1f %v\n", model.Classes(), chances.RawRowView(0), err)
+	// Output: [early late] [0.5 0.5] <nil>
+}
+
 func ExampleCrossValidate() {
 	score, err := learn.CrossValidate(context.Background(), learn.Ridge, must(grammar.Parse("gaussian(x, y, 2)")), wave(), learn.Lambda(0.01))
 	fmt.Printf("%d rows, error %.1f, %v\n", score.Rows, score.RMSE, err)
@@ -126,6 +140,6 @@ func ExampleLoad() {
 		panic(err)
 	}
 	loaded, err := learn.Load(&file)
-	fmt.Println(loaded.Kernel().Source(), loaded.Dim(), err)
-	// Output: matern32(x, y) 1 <nil>
+	fmt.Println(loaded.Kernel().Source(), loaded.Columns(), err)
+	// Output: matern32(x, y) [angle] <nil>
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // A Kind is a kind of model. All take the options [Param], [Standardize], [Seed],
-// [Threads] and [Progress], and those that predict labels take [Folds] and [Tune].
+// [Threads], [Progress] and [On], and those that predict labels take [Folds] and [Tune].
 type Kind string
 
 // The kinds of model, with the options that each adds.
@@ -64,20 +64,20 @@ var methods = map[Kind]method{
 // Fit trains a model of the given kind, with the kernel p.
 //
 // A Gaussian process learns every parameter that is not bound, by [Param] or by
-// ast.Program.Bind. It starts from the default or, with none, from the data's
+// [ast.Program.Bind]. It starts from the default or, with none, from the data's
 // scale. For the other kinds each parameter needs a value or a default.
 func Fit(ctx context.Context, kind Kind, p *ast.Program, d Data, options ...Option) (*Model, *Report, error) {
 	j, err := newJob(kind, p, d, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	report := new(Report)
-	if j.Grid != nil {
+	report := &Report{Notes: []string{}}
+	if j.grid != nil {
 		if j, err = j.search(ctx, report); err != nil {
 			return nil, nil, err
 		}
 	}
-	fit, err := j.fit(ctx, j.program, j.data, j.settings)
+	fit, err := j.fit(ctx, j.program, j.data, j.Settings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,21 +85,21 @@ func Fit(ctx context.Context, kind Kind, p *ast.Program, d Data, options ...Opti
 	if j.Device != nil && !fit.OnDevice {
 		report.notef("the fit ran on the processor: only one with dense points, and fewer centres than rows, takes a device")
 	}
-	if j.Folds > 0 && report.Score == nil {
-		score, err := j.crossValidate(ctx, func(done float64) { j.Progress("cross-validating", done) })
+	if j.folds > 0 && report.Score == nil {
+		score, err := j.crossValidate(ctx, j.validating)
 		if err != nil {
 			return nil, nil, err
 		}
 		report.Score = &score
 	}
 	if report.Score != nil {
-		report.notef("%d-fold cross-validation: %v", j.Folds, report.Score)
+		report.notef("%d-fold cross-validation: %v", j.folds, report.Score)
 	}
 	predictor, err := estimator.NewPredictor(fit.Model, j.Threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	return (*Model)(predictor), report, nil
+	return &Model{predictor.Handle()}, report, nil
 }
 
 // CrossValidate scores each row with a model that did not see the row's fold. There
@@ -110,10 +110,10 @@ func CrossValidate(ctx context.Context, kind Kind, p *ast.Program, d Data, optio
 	if err != nil {
 		return Score{}, err
 	}
-	if j.Grid != nil {
+	if j.grid != nil {
 		return Score{}, fault.Errorf("%v is for Fit, whose report has the score of each trial", fault.Tune)
 	}
-	return j.crossValidate(ctx, func(done float64) { j.Progress("cross-validating", done) })
+	return j.crossValidate(ctx, j.validating)
 }
 
 // A job is the checked arguments of a fit.
@@ -136,7 +136,7 @@ func newJob(kind Kind, p *ast.Program, d Data, options []Option) (j job, err err
 	if err := j.checkSettings(); err != nil {
 		return j, err
 	}
-	if j.program, err = p.Bind(j.Params); err != nil {
+	if j.program, err = p.Bind(j.params); err != nil {
 		return j, err
 	}
 	if j.data, err = d.checked(); err != nil {

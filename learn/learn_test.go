@@ -15,6 +15,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/learn"
 )
@@ -175,6 +176,7 @@ func TestWarnings(t *testing.T) {
 		{learn.Ridge, "rbf(x, y)", far, learn.Intercept(), ""},
 		{learn.Ridge, "-dist(x, y)", d, learn.Lambda(1e6), "Trend(0) .* only the penalty"},
 		{learn.SVM, "sigmoid(x, y)", signs(learn.Data{X: line(50, 100, 1), Values: d.Values}), nil, "lost its digits .* Standardize"},
+		{learn.Features, "gaussian(x, y, 0.3)", d, learn.Map(expand.Degree(1)), "degree 1 is far too low"},
 		{learn.GP, "gaussian(x, y)", twice, learn.Noise(0), "jitter of 1e-12"},
 		{learn.GP, "param l vector; a*gaussian(x, y, l)", learn.Data{X: d.X, Values: mat.Col(nil, 0, d.X)}, learn.Noise(1e-3), "l[1] ran off to its upper bound"},
 	} {
@@ -226,6 +228,9 @@ func TestRefusals(t *testing.T) {
 		if _, _, err := learn.Fit(t.Context(), c.kind, must(grammar.Parse(c.source)), c.data, c.option); err == nil || !holds(err.Error(), c.want) {
 			t.Errorf("%s %s: got %v, want %q", c.kind, c.source, err, c.want)
 		}
+	}
+	if _, err := learn.Load(strings.NewReader(saved(sample(t, "gp.json"))), learn.Standardize()); err == nil {
+		t.Error("Load passes over an option that it does not heed")
 	}
 	if err := new(learn.Model).Probabilities(t.Context(), new(mat.Dense), d.X); err == nil {
 		t.Error("an empty model predicts")

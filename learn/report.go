@@ -10,7 +10,7 @@ import (
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
-// A Report says what a fit found. What does not apply to its kind is zero.
+// A Report says what a fit found. What does not apply to its kind is zero. Its JSON leaves out the warnings.
 type Report struct {
 	Kind     Kind                 `json:"kind"`
 	Rows     int                  `json:"rows"`

@@ -12,27 +12,29 @@ import (
 )
 
 func (j job) crossValidate(ctx context.Context, progress func(done float64)) (Score, error) {
-	if j.Folds > j.data.Len() {
-		return Score{}, fault.Errorf("%v is %d, but it must be from 2 to the number of rows, %d", fault.Folds, j.Folds, j.data.Len())
+	if j.folds > j.data.Len() {
+		return Score{}, fault.Errorf("%v is %d, but it must be from 2 to the number of rows, %d", fault.Folds, j.folds, j.data.Len())
 	}
 	var tally estimator.Score
-	train, test := j.Split(j.data.Len(), j.data.Labels, j.Folds)
-	for fold := range j.Folds {
-		progress(float64(fold) / float64(j.Folds))
+	train, test := j.Split(j.data.Len(), j.data.Labels, j.folds)
+	for fold := range j.folds {
+		progress(float64(fold) / float64(j.folds))
 		if err := j.scoreFold(ctx, &tally, j.data.Subset(train[fold]), j.data.Subset(test[fold])); err != nil {
-			return Score{}, fmt.Errorf("with fold %d of %d held out: %w", fold+1, j.Folds, err)
+			return Score{}, fmt.Errorf("with fold %d of %d held out: %w", fold+1, j.folds, err)
 		}
 	}
 	return scoreOf(&tally, j.labels != numbers), nil
 }
+
+func (j job) validating(done float64) { j.Progress("cross-validating", done) }
 
 func (j job) scoreFold(ctx context.Context, tally *estimator.Score, seen, unseen estimator.Data) error {
 	if known, _ := estimator.Classes(seen.Labels); j.labels == classes && len(known) == 1 {
 		tally.AddConstant(known[0], unseen.Labels)
 		return nil
 	}
-	j.Brief, j.Progress = true, func(string, float64) {}
-	fit, err := j.fit(ctx, j.program, seen, j.settings)
+	j.Brief, j.Progress = true, silent
+	fit, err := j.fit(ctx, j.program, seen, j.Settings)
 	if err != nil {
 		return err
 	}
@@ -41,6 +43,34 @@ func (j job) scoreFold(ctx context.Context, tally *estimator.Score, seen, unseen
 		return err
 	}
 	return tally.AddModel(ctx, p, unseen)
+}
+
+// A gridAxis is the values to try for a parameter or a knob.
+type gridAxis struct {
+	name   string
+	values []float64
+}
+
+// A knob is an option that is one number, and can be tuned.
+type knob struct {
+	name   fault.Option
+	option func(float64) Option
+	value  func(*settings) float64
+}
+
+var knobs = []knob{
+	{fault.C, C, func(s *settings) float64 { return s.C }},
+	{fault.Epsilon, Epsilon, func(s *settings) float64 { return s.Epsilon }},
+	{fault.Nu, Nu, func(s *settings) float64 { return s.Nu }},
+	{fault.Lambda, Lambda, func(s *settings) float64 { return s.Lambda }},
+	{fault.Noise, Noise, func(s *settings) float64 { return s.Noise }},
+}
+
+func (k knob) key() string { return strings.ToLower(k.name.Name) }
+
+// knobs returns those that the kind of model takes.
+func (m method) knobs() []knob {
+	return slices.DeleteFunc(slices.Clone(knobs), func(k knob) bool { return !m.takes(k.name) })
 }
 
 // A candidate is a job with one value from each axis of the grid.
@@ -52,7 +82,7 @@ type candidate struct {
 func (c candidate) String() string {
 	parts := make([]string, len(c.values))
 	for i, value := range c.values {
-		parts[i] = fmt.Sprintf("%s = %v", c.Grid[i].Name, value)
+		parts[i] = fmt.Sprintf("%s = %v", c.grid[i].name, value)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -63,19 +93,19 @@ const maxTrials = 100_000
 // candidates lists the grid with its last axis running fastest. It checks them all before any is tried.
 func (j job) candidates() ([]candidate, error) {
 	all := []candidate{{job: j}}
-	for i, axis := range j.Grid {
+	for i, axis := range j.grid {
 		switch {
-		case len(axis.Values) == 0:
-			return nil, fault.Errorf("%v: %s has no values", fault.Tune, axis.Name)
-		case slices.ContainsFunc(j.Grid[:i], func(other estimator.GridAxis) bool { return other.Name == axis.Name }):
-			return nil, fault.Errorf("%v: %s comes twice; give all its values at once", fault.Tune, axis.Name)
-		case len(all)*len(axis.Values) > maxTrials:
+		case len(axis.values) == 0:
+			return nil, fault.Errorf("%v: %s has no values", fault.Tune, axis.name)
+		case slices.ContainsFunc(j.grid[:i], func(other gridAxis) bool { return other.name == axis.name }):
+			return nil, fault.Errorf("%v: %s comes twice; give all its values at once", fault.Tune, axis.name)
+		case len(all)*len(axis.values) > maxTrials:
 			return nil, fault.Errorf("%v: the grid has more than %d trials", fault.Tune, maxTrials)
 		}
 		var next []candidate
 		for _, c := range all {
-			for _, value := range axis.Values {
-				set, err := c.with(axis.Name, value)
+			for _, value := range axis.values {
+				set, err := c.with(axis.name, value)
 				if err != nil {
 					return nil, fault.Errorf("%v: %w", fault.Tune, err)
 				}
@@ -100,7 +130,7 @@ func (j job) with(name string, value float64) (_ job, err error) {
 	}
 	for _, k := range j.knobs() {
 		if names = append(names, k.key()); k.key() == strings.ToLower(name) {
-			j.Given = slices.Clip(j.Given)
+			j.given = slices.Clip(j.given)
 			k.option(value)(&j.settings)
 			return j, j.checkSettings()
 		}
@@ -125,8 +155,8 @@ func (j job) search(ctx context.Context, r *Report) (job, error) {
 			return j, ctx.Err()
 		}
 		trial := Trial{Values: map[string]float64{}}
-		for at, axis := range j.Grid {
-			trial.Values[axis.Name] = c.values[at]
+		for at, axis := range j.grid {
+			trial.Values[axis.name] = c.values[at]
 		}
 		if err != nil {
 			err = fault.Errorf("%s: %w", c.String(), err)
@@ -142,7 +172,7 @@ func (j job) search(ctx context.Context, r *Report) (job, error) {
 	if r.Score == nil {
 		return j, fault.Errorf("every trial failed, the first at %w", failure)
 	}
-	r.Notes = slices.Insert(r.Notes, 0, fmt.Sprintf("%s, each in %d folds:", fault.Count(len(candidates), "trial"), j.Folds))
+	r.Notes = slices.Insert(r.Notes, 0, fmt.Sprintf("%s, each in %d folds:", fault.Count(len(candidates), "trial"), j.folds))
 	r.notef("the best is %v, which is fitted on all rows", best)
 	return best.job, nil
 }

@@ -62,7 +62,7 @@ func (f *fitFlags) run(s *session, job fitting) error {
 	if f.Standardize {
 		options = append(options, learn.Standardize())
 	}
-	data := learn.Data{X: dataOf(d).Source(), Labels: d.Labels, Weights: d.Weights}
+	data := learn.Data{X: estimator.Source{Matrix: d.Points(), Columns: d.Layout, Where: d.Where}, Labels: d.Labels, Weights: d.Weights}
 	m, report, err := learn.Fit(s.ctx, job.kind, p, data, options...)
 	if stop(); err != nil {
 		return f.inProgram(err)
@@ -151,9 +151,8 @@ func (f *fitFlags) writeReport(s *session, report *learn.Report, d *dataset.Data
 	worded := struct {
 		*learn.Report
 		Columns  []string `json:"columns"`
-		Notes    []string `json:"notes"`
 		Warnings []string `json:"warnings"`
-	}{report, nil, append([]string{}, report.Notes...), []string{}}
+	}{report, nil, []string{}}
 	for j := 0; j < d.Width && d.Rows == nil; j++ { // compressed points may have millions
 		worded.Columns = append(worded.Columns, d.Layout.Name(j))
 	}

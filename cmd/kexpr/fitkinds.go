@@ -1,15 +1,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/solve/estimator"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/learn"
 )
 
@@ -198,11 +193,9 @@ func (*fitFeatures) Help() string {
 }
 
 func (c *fitFeatures) Run(s *session) error {
-	// In place of learn.Map, so that the notes are those of kexpr features.
-	build := func(settings *estimator.Settings) {
-		settings.Map = func(_ context.Context, p *ast.Program, x *mat.Dense) (*expand.Map, error) {
-			return c.build(s, p, x, c.Threads)
-		}
+	options, err := c.mapFlags.options()
+	if err != nil {
+		return err
 	}
-	return c.run(s, fitting{kind: learn.Features, options: []learn.Option{build}})
+	return featuremap.Advised(c.run(s, fitting{kind: learn.Features, options: []learn.Option{learn.Map(options...)}}))
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
-	"github.com/kexpr/kexpr/learn"
 )
 
 type predictCommand struct {
@@ -69,7 +66,7 @@ func (c *predictCommand) Run(s *session) error {
 		spec.Cols, out.width = 2, 2
 	case c.Probability:
 		spec.Cols, out.width = len(m.Classes), len(m.Classes)
-		s.notef("the columns are the probabilities of %s", fault.List((*learn.Model)(p).Classes(), fault.Quote))
+		s.notef("the columns are the probabilities of %s", fault.List(m.SortedClasses(), fault.Quote))
 	case m.Kind == model.Classifier && !c.Decision:
 		spec.Cols, out.labels = 1, true
 	}
@@ -80,7 +77,7 @@ func (c *predictCommand) Run(s *session) error {
 		out.Writer = w
 		height := min(1<<13, 1+1<<21/p.Outputs())
 		return s.inBands("predict", 0, data.Len(), height, c.toStdout() && isTerminal(s.stdout), func(lo, hi int) error {
-			values, shown, err := c.predict(s, p, data.Band(lo, hi).Source())
+			values, shown, err := c.predict(s, p, data.Band(lo, hi))
 			if err != nil {
 				return err
 			}
@@ -107,19 +104,16 @@ func (c *predictCommand) checkModel(m *model.Model) error {
 }
 
 // predict returns the model's values, which are scored, and those that the flags ask for.
-func (c *predictCommand) predict(s *session, p *estimator.Predictor, x estimator.Source) (values, shown *mat.Dense, err error) {
-	m, values := (*learn.Model)(p), new(mat.Dense)
-	if err := m.Predict(s.ctx, values, x); err != nil {
-		return nil, nil, err
-	}
-	switch rows, _ := x.Dims(); {
+func (c *predictCommand) predict(s *session, p *estimator.Predictor, d estimator.Data) (values, shown *mat.Dense, err error) {
+	switch values, err = p.Values(s.ctx, d); {
+	case err != nil:
 	case c.Probability:
-		shown = mat.NewDense(rows, len(p.File().Classes), nil)
+		shown = mat.NewDense(d.Len(), len(p.File().Classes), nil)
 		p.Probabilities(shown, values)
 	case c.Std:
-		shown = mat.NewDense(rows, 2, nil)
-		shown.Copy(values)
-		err = m.Deviations(s.ctx, shown.ColView(1).(*mat.VecDense), x)
+		deviations := make([]float64, d.Len())
+		shown, err = new(mat.Dense), p.Deviations(s.ctx, deviations, d)
+		shown.Augment(values, mat.NewVecDense(d.Len(), deviations))
 	default:
 		shown = values
 	}
@@ -131,54 +125,11 @@ func openModel(path string, threads int) (*estimator.Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := learn.Load(bytes.NewReader(text), learn.Threads(threads))
+	p, err := estimator.Open(text, threads)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return (*estimator.Predictor)(m), nil
-}
-
-// predictions writes a line for every row of the data file, dropped or not.
-type predictions struct {
-	*datafile.Writer
-	predictor *estimator.Predictor
-	width     int   // of the values that it is given
-	labels    bool  // write the class and not the values
-	dropped   []int // the dropped rows that are still to come
-	line      int
-}
-
-func (w *predictions) write(values *mat.Dense) error {
-	for rest, width := values.RawMatrix().Data, w.width; ; {
-		for ; len(w.dropped) > 0 && w.dropped[0] == w.line; w.dropped, w.line = w.dropped[1:], w.line+1 {
-			if err := w.WriteMissing(); err != nil {
-				return err
-			}
-		}
-		rows := len(rest) / width
-		if len(w.dropped) > 0 {
-			rows = min(rows, w.dropped[0]-w.line)
-		}
-		if rows == 0 {
-			return nil
-		}
-		if err := w.writeRun(rest[:rows*width]); err != nil {
-			return err
-		}
-		rest, w.line = rest[rows*width:], w.line+rows
-	}
-}
-
-func (w *predictions) writeRun(values []float64) error {
-	if !w.labels {
-		return datafile.Write(w.Writer, values)
-	}
-	for decisions := range slices.Chunk(values, w.width) {
-		if err := w.WriteText(w.predictor.File().Classes[w.predictor.Vote(decisions)]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p, nil
 }
 
 func dataOf(d *dataset.Data) estimator.Data {

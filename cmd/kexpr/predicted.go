@@ -3,12 +3,13 @@ package main
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
-	"github.com/kexpr/kexpr/learn"
 )
 
 // rowsOf describes the rows that predict writes, and lists those of them that are NA.
@@ -34,7 +35,7 @@ func (c *predictCommand) rowsOf(s *session, d *dataset.Data, p *estimator.Predic
 
 // columnNames names what predict writes.
 func (c *predictCommand) columnNames(p *estimator.Predictor) func(j int) string {
-	m, classes := p.File(), (*learn.Model)(p).Classes()
+	m, classes := p.File(), p.File().SortedClasses()
 	names := []string{"prediction"}
 	switch {
 	case c.Std:
@@ -56,4 +57,47 @@ func (c *predictCommand) columnNames(p *estimator.Predictor) func(j int) string 
 		return numbered("prediction")
 	}
 	return func(j int) string { return names[j] }
+}
+
+// predictions writes a line for every row of the data file, dropped or not.
+type predictions struct {
+	*datafile.Writer
+	predictor *estimator.Predictor
+	width     int   // of the values that it is given
+	labels    bool  // write the class and not the values
+	dropped   []int // the dropped rows that are still to come
+	line      int
+}
+
+func (w *predictions) write(values *mat.Dense) error {
+	for rest, width := values.RawMatrix().Data, w.width; ; {
+		for ; len(w.dropped) > 0 && w.dropped[0] == w.line; w.dropped, w.line = w.dropped[1:], w.line+1 {
+			if err := w.WriteMissing(); err != nil {
+				return err
+			}
+		}
+		rows := len(rest) / width
+		if len(w.dropped) > 0 {
+			rows = min(rows, w.dropped[0]-w.line)
+		}
+		if rows == 0 {
+			return nil
+		}
+		if err := w.writeRun(rest[:rows*width]); err != nil {
+			return err
+		}
+		rest, w.line = rest[rows*width:], w.line+rows
+	}
+}
+
+func (w *predictions) writeRun(values []float64) error {
+	if !w.labels {
+		return datafile.Write(w.Writer, values)
+	}
+	for decisions := range slices.Chunk(values, w.width) {
+		if err := w.WriteText(w.predictor.Label(decisions)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -49,11 +49,8 @@ func Fit(ctx context.Context, p *estimator.Predictor, d estimator.Data, span Spa
 }
 
 func predictions(ctx context.Context, p *estimator.Predictor, d estimator.Data) ([]float64, error) {
-	values := make([]float64, d.Len())
-	return values, p.Each(ctx, d, func(top int, batch *mat.Dense) error {
-		copy(values[top:], batch.RawMatrix().Data)
-		return nil
-	})
+	values, err := p.Values(ctx, d)
+	return values.RawMatrix().Data, err
 }
 
 func labelName(p *estimator.Predictor) string { return cmp.Or(p.File().Columns.Label, "label") }

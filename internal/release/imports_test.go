@@ -23,7 +23,7 @@ var stages = map[string][]string{
 	"prove":    {"rt", "ast", "symbolic", "validity", "tape", "lower"},
 	"features": {"rt", "ast", "symbolic", "validity", "tape", "lower", "prove", "backend", "grammar"},
 	"files":    {"rt", "ast", "grammar"},
-	"solve":    {"rt", "ast", "symbolic", "backend", "files", "grammar", "simplify", "eval", "expand"},
+	"solve":    {"rt", "ast", "symbolic", "validity", "backend", "features", "files", "grammar", "simplify", "eval", "expand"},
 	"plot":     {"ast", "files", "solve", "eval", "expand"},
 	"release":  {},
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/learn"
@@ -53,7 +52,7 @@ func fit(ctx context.Context, r *request) (any, error) {
 	if learn.Kind(r.Kind) == learn.Features {
 		options = append(options, learn.Map(r.mapOptions()...))
 	}
-	d := learn.Data{Values: entries[float64](r.Arrays["target"]), Weights: entries[float64](r.Arrays["weights"]), Names: r.Names}
+	d := learn.Data{Values: entries[float64](r.Arrays["target"]), Weights: entries[float64](r.Arrays["weights"]), Columns: r.Names}
 	if d.X, err = r.Arrays["x"].points(); err != nil {
 		return nil, err
 	}
@@ -64,22 +63,37 @@ func fit(ctx context.Context, r *request) (any, error) {
 	if err != nil {
 		return nil, adviseDegree(err)
 	}
-	if _, cut := r.Options["degree"]; cut {
-		if doubt := doubtDegree(ctx, m, d.X); doubt != nil {
-			report.Warnings = append(report.Warnings, doubt)
-		}
+	warnings := worded(report.Warnings)
+	// Beside a trend, a kernel need not be valid.
+	if _, hasTrend := r.Options["trend"]; !hasTrend && r.Options["fit_intercept"] == 0 {
+		warnings = append(warnings, doubtKernel(ctx, m)...)
 	}
-	return r.keep(m, fields{"report": report, "warnings": worded(report.Warnings)}), nil
+	return r.keep(m, fields{"report": report, "warnings": warnings}), nil
 }
 
-// doubtDegree says so if a kept series loses much of the kernel on the points.
-func doubtDegree(ctx context.Context, m *learn.Model, x mat.Matrix) error {
-	var series expand.Map
-	if err := series.UnmarshalJSON((*estimator.Predictor)(m).File().Map); err != nil || series.Exact() {
-		return err
+// A doubt is what was found of one kernel.
+type doubt struct {
+	kernel   string
+	warnings []string
+}
+
+// lastDoubt saves a grid search from asking again for each fold.
+var lastDoubt atomic.Pointer[doubt]
+
+// doubtKernel warns if the model's kernel is refuted.
+func doubtKernel(ctx context.Context, m *learn.Model) []string {
+	p := m.Kernel()
+	d := &doubt{kernel: fmt.Sprint(m.Dim(), estimator.Pastable(p))}
+	if last := lastDoubt.Load(); last != nil && last.kernel == d.kernel {
+		return last.warnings
 	}
-	_, warnings, err := featuremap.Inside(&series).Review(ctx, x)
-	return errors.Join(append(warnings, err)...)
+	if v := estimator.Refute(ctx, p, m.Dim()); v != nil {
+		d.warnings = []string{strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", estimator.Refuted, v.Reason, estimator.DomainAdvice(ctx, p, m.Dim(), v)), "; ")}
+	}
+	if ctx.Err() == nil {
+		lastDoubt.Store(d)
+	}
+	return d.warnings
 }
 
 func worded(warnings []error) []string {
@@ -188,9 +202,9 @@ func solveSums(ctx context.Context, r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	predictor, err := estimator.NewPredictor(fit.Model, 0)
+	text, err := fit.Model.Encode()
 	if err != nil {
 		return nil, err
 	}
-	return r.keep((*learn.Model)(predictor), fields{"warnings": worded(fit.Warnings)}), nil
+	return r.open(text, fields{"warnings": worded(fit.Warnings)})
 }

@@ -16,7 +16,7 @@ func (r *request) model() *learn.Model { return object[learn.Model](r.Object) }
 // keep stores a model, and adds what Python shows of it to the reply.
 func (r *request) keep(m *learn.Model, reply fields) fields {
 	objects.Store(r.Keep, m)
-	file := (*estimator.Predictor)(m).File()
+	file := estimator.Of(m).File()
 	reply["model"] = fields{
 		"kind": file.Kind, "source": file.Kernel, "params": parametersOf(m.Kernel().Params()),
 		"dim": m.Dim(), "widens": file.Columns.MayWiden, "names": file.Columns.Names, "outputs": m.Outputs(), "classes": m.Classes(),
@@ -26,11 +26,16 @@ func (r *request) keep(m *learn.Model, reply fields) fields {
 }
 
 func load(_ context.Context, r *request) (any, error) {
-	m, err := learn.Load(bytes.NewReader(entries[byte](r.Arrays["text"])), learn.Threads(r.threads()))
+	return r.open(entries[byte](r.Arrays["text"]), fields{})
+}
+
+// open is keep for the text of a model's file.
+func (r *request) open(text []byte, reply fields) (fields, error) {
+	m, err := learn.Load(bytes.NewReader(text), learn.Threads(r.threads()))
 	if err != nil {
 		return nil, err
 	}
-	return r.keep(m, fields{}), nil
+	return r.keep(m, reply), nil
 }
 
 func encode(_ context.Context, r *request) (any, error) {

@@ -135,6 +135,8 @@ def test_doubts_are_warnings():
         Ridge().fit(X, VALUE + 100)
     with pytest.warns(kexpr.FitWarning, match="degree 1 is far too low"):
         FeatureMap("rbf(x, y)", degree=1).fit(X)
+    with pytest.warns(kexpr.FitWarning, match="not a valid .* kernel: .*domain nonnegative"):
+        Ridge("intersection(x, y)").fit(abs(X), VALUE)
 
 
 def test_gp_kernel_is_scikit_learns_own():

@@ -31,7 +31,8 @@ type nystrom struct {
 }
 
 const (
-	bandRows = 1536 // whose features are held at once
+	bandRows      = 1536 // whose features are held at once
+	centerSquares = 3    // matrices of centres by centres: their factor, the normal equations and the factor of those
 
 	// The preconditioner sees so many rows for each centre. More cost as much as the steps that they save.
 	rowsPerCenter = 8

@@ -33,8 +33,11 @@ func NewChunked(ctx context.Context, p *ast.Program, centers *mat.Dense, s Setti
 		return nil, err
 	case s.Centers > maxPoints:
 		return nil, fmt.Errorf("there are %d centres, and the limit is %d", s.Centers, maxPoints)
-	case s.Lambda < 0:
+	case s.Lambda < 0 || !rt.Finite(s.Lambda):
 		return nil, fault.Errorf("%v must be finite and not negative, not %v", fault.Lambda, s.Lambda)
+	}
+	if err := checkSquares(s.Centers, centerSquares); err != nil {
+		return nil, err
 	}
 	r := &nystrom{trainer: t, centers: d, lambda: s.Lambda}
 	return &Chunked{r}, r.whiten()
@@ -42,14 +45,12 @@ func NewChunked(ctx context.Context, p *ast.Program, centers *mat.Dense, s Setti
 
 // Sum returns a chunk's share: the matrix of the normal equations, and then their right side.
 func (c *Chunked) Sum(d Data) ([]float64, error) {
+	if err := d.CheckNumbers(); err != nil {
+		return nil, err
+	}
 	r, rows := c.r, make([]int, d.Len())
 	for i := range rows {
-		if rows[i] = i; !rt.Finite(d.Values[i]) {
-			return nil, fmt.Errorf("%s: the label %v is not finite", d.Where(i), d.Values[i])
-		}
-		if w := d.weight(i); w < 0 || !rt.Finite(w) {
-			return nil, fmt.Errorf("%s: the weight must be finite and not negative, not %v", d.Where(i), w)
-		}
+		rows[i] = i
 	}
 	d.Columns = r.centers.Columns
 	r.data, r.y = d, d.Values

@@ -2,12 +2,14 @@ package estimator
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/files/scan"
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
 // Data is a set of points, a row each. Each slice is nil, or has an entry for each row.
@@ -30,8 +32,16 @@ type Source struct {
 	Where   func(row int) string
 }
 
-// Source returns the points alone.
-func (d Data) Source() Source { return Source{d.X, d.Columns, d.Where} }
+// CheckNumbers fails for a value or a weight that no fit can use.
+func (d Data) CheckNumbers() error {
+	if i := slices.IndexFunc(d.Values, func(v float64) bool { return !rt.Finite(v) }); i >= 0 {
+		return fmt.Errorf("%s: the label %v is not finite", d.Where(i), d.Values[i])
+	}
+	if i := slices.IndexFunc(d.Weights, func(w float64) bool { return w < 0 || !rt.Finite(w) }); i >= 0 {
+		return fmt.Errorf("%s: the weight must be finite and not negative, not %v", d.Where(i), d.Weights[i])
+	}
+	return nil
+}
 
 // Len returns the number of points.
 func (d Data) Len() int {

@@ -10,12 +10,13 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 const aMap = "a feature map"
 
-// Features keeps the map that Settings.Map makes for the scaled data.
+// Features keeps a feature map for the scaled data.
 func Features(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
 	t, err := start(ctx, model.Features, p, d, s)
 	if err != nil {
@@ -25,7 +26,11 @@ func Features(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, er
 	if err != nil {
 		return nil, err
 	}
-	features, err := s.Map(ctx, t.Program, x)
+	options := append([]expand.Option{expand.Threads(s.Threads), expand.Seed(s.Seed)}, s.Map...)
+	features, err := expand.NewContext(ctx, t.Program, d.Columns.Width, append(options, expand.Data(x))...)
+	if err == nil {
+		t.Notes, t.Warnings, err = featuremap.Inside(features).Review(ctx, x)
+	}
 	if err != nil {
 		return nil, fault.Locate(err, d.Where)
 	}
@@ -41,14 +46,15 @@ func (p *Predictor) openMap() error {
 	if width := p.file.Columns.Width; features.Dim() != width || features.Len() == 0 {
 		return fmt.Errorf("the model is damaged: its width is %d, but its map takes %d columns to %d", width, features.Dim(), features.Len())
 	}
-	p.outputs = features.Len()
-	p.compute = func(ctx context.Context, d Data) (*mat.Dense, error) {
-		x, err := d.full(aMap)
-		if err != nil {
-			return nil, err
-		}
-		var phi mat.Dense
-		return &phi, fault.Locate(features.Transform(ctx, &phi, x), d.Where)
-	}
+	p.features, p.outputs = &features, features.Len()
 	return nil
+}
+
+func (p *Predictor) transform(ctx context.Context, d Data) (*mat.Dense, error) {
+	x, err := d.full(aMap)
+	if err != nil {
+		return nil, err
+	}
+	var phi mat.Dense
+	return &phi, fault.Locate(p.features.Transform(ctx, &phi, x), d.Where)
 }

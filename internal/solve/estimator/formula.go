@@ -34,7 +34,7 @@ func DescribeKernel(ctx context.Context, p *ast.Program, dim int) string {
 		text += fmt.Sprintf(", %s = %v", param.Name, term.Value(param.Value, param.Vector))
 	}
 	// The name is a courtesy, so a kernel that cannot be simplified goes without.
-	if r, err := simplify.Simplify(ctx, p, simplify.Dim(SymbolicDim(dim))); err == nil && r.Kernel != nil {
+	if r, err := simplify.Simplify(ctx, p, simplify.Dim(symbolicDim(dim))); err == nil && r.Kernel != nil {
 		text += fmt.Sprintf(", which is %v", r.Kernel)
 	}
 	return text
@@ -100,13 +100,4 @@ func WithConstants(p *ast.Program, fixed func(name string) bool) (*ast.Program, 
 	}
 	kept := term.Names(ast.OpParam, variables...)
 	return withBody(p, term.SetSomeParams(p, p.Body(), func(name string) bool { return fixed(name) && !kept[name] }))
-}
-
-// SymbolicDim returns the number of columns to reason about. Answers are tried on
-// whole points, so for very long ones that is 0, which stands for any.
-func SymbolicDim(dim int) int {
-	if dim > 1<<12 {
-		return 0
-	}
-	return dim
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -27,8 +28,20 @@ type Predictor struct {
 	monomials []model.Monomial
 	posterior *lazyPosterior
 	classOf   func(label string) (int, bool)
-	compute   func(ctx context.Context, d Data) (*mat.Dense, error) // of scaled points
+	features  *expand.Map // stands in for all of those in a kept map
 }
+
+// A Handle is a predictor that only [Of] can take out again. A learn.Model embeds one, so
+// that Python can see what that package promises to nobody.
+type Handle struct{ p *Predictor }
+
+func (h Handle) predictor() *Predictor { return h.p }
+
+// Handle hides the predictor.
+func (p *Predictor) Handle() Handle { return Handle{p} }
+
+// Of returns the predictor of a [Handle], or of what embeds one.
+func Of(model interface{ predictor() *Predictor }) *Predictor { return model.predictor() }
 
 // Open compiles the model in a file's text.
 func Open(text []byte, threads int) (*Predictor, error) {
@@ -52,8 +65,8 @@ func NewPredictor(m *model.Model, threads int) (p *Predictor, err error) {
 	if m.Kind == model.Features {
 		return p, p.openMap()
 	}
-	if p.compute = p.sums; m.Kind == model.Classifier {
-		p.compute, p.pairs, p.classOf = p.decisions, m.Pairs(), m.ClassOf()
+	if m.Kind == model.Classifier {
+		p.pairs, p.classOf = m.Pairs(), m.ClassOf()
 	}
 	if m.Trend != nil {
 		p.monomials, _ = model.Monomials(m.Columns.Width, m.Trend.Degree)
@@ -77,18 +90,12 @@ func (p *Predictor) AtWidth(width int) (*Predictor, error) {
 
 // On returns the predictor with its kernel on a device or, for nil, on the processor.
 func (p *Predictor) On(device Device) (*Predictor, error) {
-	if device == nil && p.kernel.device == nil {
-		return p, nil
-	}
-	if p.file.Kind == model.Features {
+	if device != nil && p.features != nil {
 		return nil, fmt.Errorf("a model of the kind %s runs only on the processor", p.file.Kind)
 	}
-	moved, err := NewPredictor(p.file, p.threads)
-	if err != nil {
-		return nil, err
-	}
-	moved.original, moved.posterior, moved.kernel.device = p.original, p.posterior, device
-	return moved, nil
+	moved := *p
+	moved.kernel.device = device
+	return &moved, nil
 }
 
 // File returns the model, which must not be changed.
@@ -114,12 +121,28 @@ const batchValues = 1 << 21
 // Each passes use the values of a batch of points at a time, from row top on: a
 // classifier's decisions as in model.Model.Pairs, and any other model's outputs.
 func (p *Predictor) Each(ctx context.Context, d Data, use func(top int, values *mat.Dense) error) error {
+	compute := p.sums
+	switch p.file.Kind {
+	case model.Classifier:
+		compute = p.decisions
+	case model.Features:
+		compute = p.transform
+	}
 	return p.batches(d, batchValues/p.outputs, func(top int, batch Data) error {
-		values, err := p.compute(ctx, batch)
+		values, err := compute(ctx, batch)
 		if err != nil {
 			return err
 		}
 		return use(top, values)
+	})
+}
+
+// Values is [Predictor.Each] for so few points that all their values can be held.
+func (p *Predictor) Values(ctx context.Context, d Data) (*mat.Dense, error) {
+	all := mat.NewDense(d.Len(), p.outputs, nil)
+	return all, p.Each(ctx, d, func(top int, values *mat.Dense) error {
+		rowsOf(all, top, d.Len()).Copy(values)
+		return nil
 	})
 }
 
@@ -188,7 +211,10 @@ func (p *Predictor) decisions(ctx context.Context, d Data) (_ *mat.Dense, err er
 	return values, nil
 }
 
-// Vote returns the class that a point's decisions choose.
+// Label returns the class that a point's decisions choose.
+func (p *Predictor) Label(decisions []float64) string { return p.file.Classes[p.Vote(decisions)] }
+
+// Vote returns the index of that class.
 func (p *Predictor) Vote(decisions []float64) int {
 	votes := make([]int, len(p.file.Classes))
 	for j, pair := range p.pairs {

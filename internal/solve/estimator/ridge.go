@@ -26,11 +26,11 @@ const maxPoints = 20_000
 // exact reports whether every row is a centre.
 func (t *trainer) exact() bool { return t.Centers == 0 || t.Centers >= t.data.Len() }
 
-// checkSize is for a fit that holds so many matrices, if it is exact. With centres it holds three.
+// checkSize is for a fit that holds so many matrices, if it is exact.
 func (t *trainer) checkSize(matrices int) error {
 	n := t.data.Len()
 	if !t.exact() {
-		n, matrices = t.Centers, 3
+		n, matrices = t.Centers, centerSquares
 	}
 	if n > maxPoints {
 		return fault.Errorf("too large: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; %v uses so many as centres, and fits all rows",

@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/expand"
@@ -41,19 +39,7 @@ type Settings struct {
 	Restarts int
 
 	Components int
-	Map        func(ctx context.Context, p *ast.Program, x *mat.Dense) (*expand.Map, error)
-
-	// Package learn acts on these itself.
-	Params map[string][]float64
-	Folds  int
-	Grid   []GridAxis
-	Given  []fault.Option // those that only some kinds take
-}
-
-// A GridAxis is the values to try for a parameter or a setting.
-type GridAxis struct {
-	Name   string
-	Values []float64
+	Map        []expand.Option
 }
 
 // NoTrend is the degree of a trend that has not even a constant.
