@@ -135,9 +135,10 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	if count == 0 {
 		return identity
 	}
-	if best, ok := c.choose(id); ok && c.norms && c.Guarded[id] {
-		return c.guarded(primitive.All[best.index].Name, best.args, count)
-	} else if ok {
+	if best, ok := c.choose(id); ok {
+		if c.norms && c.Guarded[id] {
+			best.index = named(primitive.All[best.index].Name + "Shortcut")
+		}
 		return c.microKernel(best.index, best.args, 0, count)
 	}
 	c.hoist(c.Term(id))
@@ -209,14 +210,6 @@ func (c *compiler) microKernel(index int, ids []tape.ID, lo, hi int) primitive.O
 		s.Prefetched, s.Stint, s.Rest = primitive.Rows, s.Count/primitive.Rows, s.Count%primitive.Rows
 	}
 	return sum
-}
-
-// guarded computes the distance of that name in its cheaper form.
-func (c *compiler) guarded(name string, ids []tape.ID, count int) primitive.Operand {
-	sums := c.microKernel(named(name+"Shortcut"), ids, 0, count)
-	total := c.emit(named(name+"Guard"), c.place(ids[primitive.ArgX]), c.place(ids[primitive.ArgY]), sums)
-	c.last().Count = count
-	return total
 }
 
 // emit adds a step that writes a new tile.

@@ -23,9 +23,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		intersectionPortable[T],
 		chi2Portable[T],
 		nil, // sqdistShortcut
-		nil, // sqdistGuard
 		nil, // l1distShortcut
-		nil, // l1distGuard
 		totalPortable[T],
 		dotTotalsPortable[T],
 		sqdistTotalsPortable[T],

@@ -24,9 +24,7 @@ func init() {
 			intersection64AVX512,
 			chi264AVX512,
 			sqdistShortcut64AVX512,
-			sqdistGuard64AVX512,
 			l1distShortcut64AVX512,
-			l1distGuard64AVX512,
 			total64AVX512,
 			dotTotals64AVX512,
 			sqdistTotals64AVX512,
@@ -131,9 +129,7 @@ func init() {
 			intersection32AVX512,
 			chi232AVX512,
 			sqdistShortcut32AVX512,
-			sqdistGuard32AVX512,
 			l1distShortcut32AVX512,
-			l1distGuard32AVX512,
 			total32AVX512,
 			dotTotals32AVX512,
 			sqdistTotals32AVX512,
@@ -238,9 +234,7 @@ func init() {
 			intersection64AVX2,
 			chi264AVX2,
 			sqdistShortcut64AVX2,
-			sqdistGuard64AVX2,
 			l1distShortcut64AVX2,
-			l1distGuard64AVX2,
 			total64AVX2,
 			dotTotals64AVX2,
 			sqdistTotals64AVX2,
@@ -345,9 +339,7 @@ func init() {
 			intersection32AVX2,
 			chi232AVX2,
 			sqdistShortcut32AVX2,
-			sqdistGuard32AVX2,
 			l1distShortcut32AVX2,
-			l1distGuard32AVX2,
 			total32AVX2,
 			dotTotals32AVX2,
 			sqdistTotals32AVX2,
@@ -495,25 +487,15 @@ func intersection64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistShortcut64AVX512 computes sum(mul(a, b)).
+// sqdistShortcut64AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistGuard64AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distShortcut64AVX512 computes sum(max(b, a)).
+// l1distShortcut64AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distGuard64AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // total64AVX512 adds up mul(a, b) over the tile.
 //
@@ -1010,25 +992,15 @@ func intersection32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistShortcut32AVX512 computes sum(mul(a, b)).
+// sqdistShortcut32AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistGuard32AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distShortcut32AVX512 computes sum(max(b, a)).
+// l1distShortcut32AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distGuard32AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // total32AVX512 adds up mul(a, b) over the tile.
 //
@@ -1525,25 +1497,15 @@ func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistShortcut64AVX2 computes sum(mul(a, b)).
+// sqdistShortcut64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistGuard64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distShortcut64AVX2 computes sum(max(b, a)).
+// l1distShortcut64AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distGuard64AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // total64AVX2 adds up mul(a, b) over the tile.
 //
@@ -2040,25 +2002,15 @@ func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistShortcut32AVX2 computes sum(mul(a, b)).
+// sqdistShortcut32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistGuard32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distShortcut32AVX2 computes sum(max(b, a)).
+// l1distShortcut32AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distGuard32AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // total32AVX2 adds up mul(a, b) over the tile.
 //

@@ -24,9 +24,7 @@ func init() {
 			intersection64NEON,
 			chi264NEON,
 			sqdistShortcut64NEON,
-			sqdistGuard64NEON,
 			l1distShortcut64NEON,
-			l1distGuard64NEON,
 			total64NEON,
 			dotTotals64NEON,
 			sqdistTotals64NEON,
@@ -131,9 +129,7 @@ func init() {
 			intersection32NEON,
 			chi232NEON,
 			sqdistShortcut32NEON,
-			sqdistGuard32NEON,
 			l1distShortcut32NEON,
-			l1distGuard32NEON,
 			total32NEON,
 			dotTotals32NEON,
 			sqdistTotals32NEON,
@@ -281,25 +277,15 @@ func intersection64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func chi264NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistShortcut64NEON computes sum(mul(a, b)).
+// sqdistShortcut64NEON computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistGuard64NEON computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distShortcut64NEON computes sum(max(b, a)).
+// l1distShortcut64NEON computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut64NEON(call *primitive.Call, frame *primitive.Frame[float64])
-
-// l1distGuard64NEON computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // total64NEON adds up mul(a, b) over the tile.
 //
@@ -796,25 +782,15 @@ func intersection32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func chi232NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistShortcut32NEON computes sum(mul(a, b)).
+// sqdistShortcut32NEON computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 //go:noescape
 func sqdistShortcut32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistGuard32NEON computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func sqdistGuard32NEON(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distShortcut32NEON computes sum(max(b, a)).
+// l1distShortcut32NEON computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
 func l1distShortcut32NEON(call *primitive.Call, frame *primitive.Frame[float32])
-
-// l1distGuard32NEON computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-//go:noescape
-func l1distGuard32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // total32NEON adds up mul(a, b) over the tile.
 //

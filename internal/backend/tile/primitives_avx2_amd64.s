@@ -181,128 +181,125 @@ TEXT ·dot64AVX2(SB), 0, $1056-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 160(R13)
-	MOVQ         160(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         160(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	LEAQ         -3(CX), CX
+	TESTQ        $-1073741824, CX
+	JZ           else1
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 96(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         128(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         128(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         CX, SI
-	MOVQ         BX, DI
-	MOVQ         96(R13), R8
-	MOVQ         R8, R9
-	MOVQ         SI, R10
+	MOVQ         DX, DI
+	MOVQ         CX, R8
+	MOVQ         64(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	LEAQ         -513(R11), R11
-	TESTQ        $-1073741824, R11
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done7
 
 element8:
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      64(R10), Y6
-	VMOVUPD      96(R10), Y7
-	VBROADCASTSD (R9), Y8
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R11                        // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VMOVAPD      Y7, 192(R13)
+	VMOVAPD      Y7, 160(R13)
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 
 element10:
-	VMOVUPD      (R10), Y11
-	VMOVUPD      32(R10), Y12
-	VMOVUPD      64(R10), Y13
-	VMOVUPD      96(R10), Y14
-	VBROADCASTSD (R9), Y15
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y11, Y15, Y0
 	VFMADD231PD  Y12, Y15, Y1
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	LEAQ         -1(R11), R12
-	TESTQ        $255, R12
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R11, $1
+	CMPQ         R12, $1
 	JZ           else13
 	VADDPD       Y4, Y0, Y4
 	VXORPD       Y0, Y0, Y0
@@ -310,11 +307,11 @@ full11:
 	VXORPD       Y1, Y1, Y1
 	VADDPD       Y6, Y2, Y6
 	VXORPD       Y2, Y2, Y2
-	VADDPD       192(R13), Y3, Y11
-	VMOVAPD      Y11, 192(R13)
+	VADDPD       160(R13), Y3, Y11
+	VMOVAPD      Y11, 160(R13)
 	VXORPD       Y3, Y3, Y3
-	LEAQ         -1(R11), R12
-	TESTQ        $2047, R12
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
 	JZ           full14
 	JMP          end15
 
@@ -342,14 +339,14 @@ full14:
 	VCMPPD       $17, Y14, Y13, Y13
 	VBLENDVPD    Y13, Y12, Y15, Y6
 	VMOVAPD      Y11, Y9
-	VADDPD       192(R13), Y10, Y11
+	VADDPD       160(R13), Y10, Y11
 	VSUBPD       Y10, Y11, Y12
-	VMOVAPD      192(R13), Y13
+	VMOVAPD      160(R13), Y13
 	VSUBPD       Y12, Y13, Y12
 	VSUBPD       Y12, Y12, Y13
 	VCMPPD       $17, Y14, Y13, Y14
 	VBLENDVPD    Y14, Y12, Y15, Y15
-	VMOVAPD      Y15, 192(R13)
+	VMOVAPD      Y15, 160(R13)
 	VMOVAPD      Y11, Y10
 
 end15:
@@ -357,7 +354,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R11
+	DECQ         R12
 	JNZ          element10
 	VADDPD       Y4, Y0, Y4
 	VADDPD       Y7, Y4, Y0
@@ -365,64 +362,44 @@ end12:
 	VADDPD       Y8, Y5, Y1
 	VADDPD       Y6, Y2, Y6
 	VADDPD       Y9, Y6, Y2
-	VADDPD       192(R13), Y3, Y4
+	VADDPD       160(R13), Y3, Y4
 	VADDPD       Y10, Y4, Y3
 
 end9:
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
-	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	ADDQ         $8, R8
-	ADDQ         $128, BX
-	ADDQ         $128, SI
-	MOVQ         160(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*8), CX
-	DECQ         DX
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
+	ADDQ         $128, CX
+	ADDQ         $128, DI
+	MOVQ         128(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
 	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $8, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         CX, 64(R13)
+	MOVQ         96(R13), CX
+	DECQ         CX
+	MOVQ         CX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(R13), CX
 	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
@@ -954,13 +931,6 @@ TEXT ·weightedDot64AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -984,6 +954,13 @@ TEXT ·weightedDot64AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -1201,34 +1178,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -1241,8 +1199,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -1518,22 +1476,22 @@ end23:
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
 	VMOVUPD      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	VMOVUPD      Y4, (SI)
 	VMOVUPD      Y5, 32(SI)
 	VMOVUPD      Y6, 64(SI)
 	VMOVUPD      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*8), CX
 	MOVQ         128(R13), DX
@@ -1556,50 +1514,50 @@ TEXT ·sqdist64AVX2(SB), 0, $1056-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	LEAQ         -3(CX), CX
+	TESTQ        $-1073741824, CX
+	JZ           else1
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 96(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         128(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         128(R13), SI
+	MOVQ         24(SI), SI
 	LEAQ         (DX)(SI*8), SI
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
@@ -1610,8 +1568,8 @@ row3:
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
+	MOVQ         CX, R8
+	MOVQ         64(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
@@ -1753,55 +1711,36 @@ end9:
 	VMOVUPD      Y1, 32(R8)
 	VMOVUPD      Y2, 64(R8)
 	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(BX), R10                         // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $128, BX
+	ADDQ         $128, CX
 	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
+	MOVQ         128(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
 	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
 	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $8, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         CX, 64(R13)
+	MOVQ         96(R13), CX
+	DECQ         CX
+	MOVQ         CX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(R13), CX
 	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
@@ -2325,13 +2264,6 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -2355,6 +2287,13 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -2580,34 +2519,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -2620,8 +2540,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -2913,22 +2833,22 @@ end23:
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
 	VMOVUPD      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	VMOVUPD      Y4, (SI)
 	VMOVUPD      Y5, 32(SI)
 	VMOVUPD      Y6, 64(SI)
 	VMOVUPD      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*8), CX
 	MOVQ         128(R13), DX
@@ -2951,13 +2871,6 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -2981,6 +2894,13 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -3206,34 +3126,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -3246,8 +3147,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -3539,22 +3440,22 @@ end23:
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
 	VMOVUPD      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	VMOVUPD      Y4, (SI)
 	VMOVUPD      Y5, 32(SI)
 	VMOVUPD      Y6, 64(SI)
 	VMOVUPD      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*8), CX
 	MOVQ         128(R13), DX
@@ -3577,13 +3478,6 @@ TEXT ·l1dist64AVX2(SB), 0, $640-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -3607,6 +3501,13 @@ TEXT ·l1dist64AVX2(SB), 0, $640-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -3821,47 +3722,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -3927,7 +3809,7 @@ done21:
 else20:
 	MOVQ         192(AX), R12                        // elements
 	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 96(R13)
+	VMOVAPD      Y8, 0(R13)
 	VXORPD       Y8, Y8, Y8
 	VMOVAPD      Y8, 128(R13)
 	VXORPD       Y8, Y8, Y8
@@ -4002,8 +3884,8 @@ element24:
 full25:
 	CMPQ         R12, $1
 	JZ           else27
-	VADDPD       96(R13), Y0, Y8
-	VMOVAPD      Y8, 96(R13)
+	VADDPD       0(R13), Y0, Y8
+	VMOVAPD      Y8, 0(R13)
 	VXORPD       Y0, Y0, Y0
 	VADDPD       128(R13), Y1, Y8
 	VMOVAPD      Y8, 128(R13)
@@ -4032,17 +3914,17 @@ full25:
 	JMP          end29
 
 full28:
-	VMOVAPD      96(R13), Y8
+	VMOVAPD      0(R13), Y8
 	VADDPD       352(R13), Y8, Y8
 	VSUBPD       352(R13), Y8, Y9
-	VMOVAPD      96(R13), Y10
+	VMOVAPD      0(R13), Y10
 	VSUBPD       Y9, Y10, Y9
 	VSUBPD       Y9, Y9, Y10
 	VMOVUPD      vectors<>+0(SB), Y11                // 1
 	VMOVUPD      vectors<>+32(SB), Y12               // 0
 	VCMPPD       $17, Y11, Y10, Y10
 	VBLENDVPD    Y10, Y9, Y12, Y9
-	VMOVAPD      Y9, 96(R13)
+	VMOVAPD      Y9, 0(R13)
 	VMOVAPD      Y8, 352(R13)
 	VMOVAPD      128(R13), Y8
 	VADDPD       384(R13), Y8, Y8
@@ -4122,7 +4004,7 @@ else27:
 end26:
 	DECQ         R12
 	JNZ          element24
-	VADDPD       96(R13), Y0, Y8
+	VADDPD       0(R13), Y0, Y8
 	VADDPD       352(R13), Y8, Y0
 	VADDPD       128(R13), Y1, Y8
 	VADDPD       384(R13), Y8, Y1
@@ -4144,25 +4026,25 @@ end23:
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 	VMOVUPD      Y4, (DI)
 	VMOVUPD      Y5, 32(DI)
 	VMOVUPD      Y6, 64(DI)
 	VMOVUPD      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 	ADDQ         $16, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -4180,13 +4062,6 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $704-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -4210,6 +4085,13 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $704-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -4441,34 +4323,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -4481,8 +4344,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -4778,22 +4641,22 @@ end23:
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
 	VMOVUPD      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	VMOVUPD      Y4, (SI)
 	VMOVUPD      Y5, 32(SI)
 	VMOVUPD      Y6, 64(SI)
 	VMOVUPD      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*8), CX
 	MOVQ         128(R13), DX
@@ -4816,13 +4679,6 @@ TEXT ·intersection64AVX2(SB), 0, $640-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -4846,6 +4702,13 @@ TEXT ·intersection64AVX2(SB), 0, $640-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -5062,47 +4925,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -5175,7 +5019,7 @@ done21:
 else20:
 	MOVQ         192(AX), R12                        // elements
 	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 96(R13)
+	VMOVAPD      Y8, 0(R13)
 	VXORPD       Y8, Y8, Y8
 	VMOVAPD      Y8, 128(R13)
 	VXORPD       Y8, Y8, Y8
@@ -5257,8 +5101,8 @@ element24:
 full25:
 	CMPQ         R12, $1
 	JZ           else27
-	VADDPD       96(R13), Y0, Y8
-	VMOVAPD      Y8, 96(R13)
+	VADDPD       0(R13), Y0, Y8
+	VMOVAPD      Y8, 0(R13)
 	VXORPD       Y0, Y0, Y0
 	VADDPD       128(R13), Y1, Y8
 	VMOVAPD      Y8, 128(R13)
@@ -5287,17 +5131,17 @@ full25:
 	JMP          end29
 
 full28:
-	VMOVAPD      96(R13), Y8
+	VMOVAPD      0(R13), Y8
 	VADDPD       352(R13), Y8, Y8
 	VSUBPD       352(R13), Y8, Y9
-	VMOVAPD      96(R13), Y10
+	VMOVAPD      0(R13), Y10
 	VSUBPD       Y9, Y10, Y9
 	VSUBPD       Y9, Y9, Y10
 	VMOVUPD      vectors<>+0(SB), Y11                // 1
 	VMOVUPD      vectors<>+32(SB), Y12               // 0
 	VCMPPD       $17, Y11, Y10, Y10
 	VBLENDVPD    Y10, Y9, Y12, Y9
-	VMOVAPD      Y9, 96(R13)
+	VMOVAPD      Y9, 0(R13)
 	VMOVAPD      Y8, 352(R13)
 	VMOVAPD      128(R13), Y8
 	VADDPD       384(R13), Y8, Y8
@@ -5377,7 +5221,7 @@ else27:
 end26:
 	DECQ         R12
 	JNZ          element24
-	VADDPD       96(R13), Y0, Y8
+	VADDPD       0(R13), Y0, Y8
 	VADDPD       352(R13), Y8, Y0
 	VADDPD       128(R13), Y1, Y8
 	VADDPD       384(R13), Y8, Y1
@@ -5399,25 +5243,25 @@ end23:
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 	VMOVUPD      Y4, (DI)
 	VMOVUPD      Y5, 32(DI)
 	VMOVUPD      Y6, 64(DI)
 	VMOVUPD      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 	ADDQ         $16, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -5435,13 +5279,6 @@ TEXT ·chi264AVX2(SB), 0, $704-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -5465,6 +5302,13 @@ TEXT ·chi264AVX2(SB), 0, $704-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -5713,47 +5557,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -5764,7 +5589,7 @@ down19:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	VMOVAPD      Y4, 96(R13)
+	VMOVAPD      Y4, 0(R13)
 	VXORPD       Y4, Y4, Y4
 	VMOVAPD      Y4, 128(R13)
 	VXORPD       Y4, Y4, Y4
@@ -5820,8 +5645,8 @@ element22:
 	VCMPPD       $4, Y13, Y6, Y14
 	VDIVPD       Y6, Y12, Y6
 	VANDPD       Y6, Y14, Y6
-	VFMADD213PD  96(R13), Y11, Y6
-	VMOVAPD      Y6, 96(R13)
+	VFMADD213PD  0(R13), Y11, Y6
+	VMOVAPD      Y6, 0(R13)
 	VSUBPD       Y10, Y7, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y7, Y10, Y7
@@ -5930,8 +5755,8 @@ element24:
 	VCMPPD       $4, Y13, Y6, Y14
 	VDIVPD       Y6, Y12, Y6
 	VANDPD       Y6, Y14, Y6
-	VFMADD213PD  96(R13), Y11, Y6
-	VMOVAPD      Y6, 96(R13)
+	VFMADD213PD  0(R13), Y11, Y6
+	VMOVAPD      Y6, 0(R13)
 	VSUBPD       Y10, Y7, Y6
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y7, Y10, Y7
@@ -5977,10 +5802,10 @@ full25:
 	VMOVAPD      Y6, 256(R13)
 	VXORPD       Y3, Y3, Y3
 	VMOVAPD      288(R13), Y6
-	VADDPD       96(R13), Y6, Y6
+	VADDPD       0(R13), Y6, Y6
 	VMOVAPD      Y6, 288(R13)
 	VXORPD       Y6, Y6, Y6
-	VMOVAPD      Y6, 96(R13)
+	VMOVAPD      Y6, 0(R13)
 	VMOVAPD      320(R13), Y6
 	VADDPD       128(R13), Y6, Y6
 	VMOVAPD      Y6, 320(R13)
@@ -6097,9 +5922,9 @@ end26:
 	VADDPD       256(R13), Y3, Y6
 	VADDPD       512(R13), Y6, Y3
 	VMOVAPD      288(R13), Y6
-	VADDPD       96(R13), Y6, Y6
+	VADDPD       0(R13), Y6, Y6
 	VADDPD       544(R13), Y6, Y6
-	VMOVAPD      Y6, 96(R13)
+	VMOVAPD      Y6, 0(R13)
 	VMOVAPD      320(R13), Y6
 	VADDPD       128(R13), Y6, Y6
 	VADDPD       576(R13), Y6, Y6
@@ -6114,27 +5939,27 @@ end23:
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
-	VMOVAPD      96(R13), Y0
+	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (DI)
 	VMOVAPD      128(R13), Y0
 	VMOVUPD      Y0, 32(DI)
 	VMOVUPD      Y4, 64(DI)
 	VMOVUPD      Y5, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 	ADDQ         $16, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -6143,22 +5968,15 @@ end16:
 	VZEROUPPER
 	RET
 
-// sqdistShortcut64AVX2 computes sum(mul(a, b)).
+// sqdistShortcut64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 // func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistShortcut64AVX2(SB), 0, $1056-16
+TEXT ·sqdistShortcut64AVX2(SB), 0, $1184-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -6183,97 +6001,119 @@ TEXT ·sqdistShortcut64AVX2(SB), 0, $1056-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 128(R13)
+	MOVQ         BX, 160(R13)
 
 row3:
 	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 160(R13)
-	MOVQ         160(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         160(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	LEAQ         192(CX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 256(R13)
 
 panel5:
+	MOVQ         BX, DX
 	MOVQ         CX, SI
-	MOVQ         BX, DI
+	MOVQ         192(R13), DI
 	MOVQ         96(R13), R8
-	MOVQ         R8, R9
-	MOVQ         SI, R10
+	MOVQ         128(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	LEAQ         -513(R11), R11
-	TESTQ        $-1073741824, R11
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done7
 
 element8:
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      64(R10), Y6
-	VMOVUPD      96(R10), Y7
-	VBROADCASTSD (R9), Y8
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R11                        // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VMOVAPD      Y7, 192(R13)
+	VMOVAPD      Y7, 288(R13)
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 
 element10:
-	VMOVUPD      (R10), Y11
-	VMOVUPD      32(R10), Y12
-	VMOVUPD      64(R10), Y13
-	VMOVUPD      96(R10), Y14
-	VBROADCASTSD (R9), Y15
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y11, Y15, Y0
 	VFMADD231PD  Y12, Y15, Y1
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	LEAQ         -1(R11), R12
-	TESTQ        $255, R12
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R11, $1
+	CMPQ         R12, $1
 	JZ           else13
 	VADDPD       Y4, Y0, Y4
 	VXORPD       Y0, Y0, Y0
@@ -6281,11 +6121,11 @@ full11:
 	VXORPD       Y1, Y1, Y1
 	VADDPD       Y6, Y2, Y6
 	VXORPD       Y2, Y2, Y2
-	VADDPD       192(R13), Y3, Y11
-	VMOVAPD      Y11, 192(R13)
+	VADDPD       288(R13), Y3, Y11
+	VMOVAPD      Y11, 288(R13)
 	VXORPD       Y3, Y3, Y3
-	LEAQ         -1(R11), R12
-	TESTQ        $2047, R12
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
 	JZ           full14
 	JMP          end15
 
@@ -6313,14 +6153,14 @@ full14:
 	VCMPPD       $17, Y14, Y13, Y13
 	VBLENDVPD    Y13, Y12, Y15, Y6
 	VMOVAPD      Y11, Y9
-	VADDPD       192(R13), Y10, Y11
+	VADDPD       288(R13), Y10, Y11
 	VSUBPD       Y10, Y11, Y12
-	VMOVAPD      192(R13), Y13
+	VMOVAPD      288(R13), Y13
 	VSUBPD       Y12, Y13, Y12
 	VSUBPD       Y12, Y12, Y13
 	VCMPPD       $17, Y14, Y13, Y14
 	VBLENDVPD    Y14, Y12, Y15, Y15
-	VMOVAPD      Y15, 192(R13)
+	VMOVAPD      Y15, 288(R13)
 	VMOVAPD      Y11, Y10
 
 end15:
@@ -6328,7 +6168,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R11
+	DECQ         R12
 	JNZ          element10
 	VADDPD       Y4, Y0, Y4
 	VADDPD       Y7, Y4, Y0
@@ -6336,24 +6176,290 @@ end12:
 	VADDPD       Y8, Y5, Y1
 	VADDPD       Y6, Y2, Y6
 	VADDPD       Y9, Y6, Y2
-	VADDPD       192(R13), Y3, Y4
+	VADDPD       288(R13), Y3, Y4
 	VADDPD       Y10, Y4, Y3
 
 end9:
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
-	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
+	MOVQ         DI, R10
+	VBROADCASTSD 48(R9), Y4
+	VBROADCASTSD (R9), Y5
+	VMOVUPD      vectors<>+96(SB), Y6                // -2
+	VMOVUPD      (SI), Y7
+	VADDPD       Y7, Y5, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y7, (DI)
+	VMOVUPD      32(SI), Y0
+	VADDPD       Y0, Y5, Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VMOVUPD      Y0, 32(DI)
+	VMOVUPD      64(SI), Y1
+	VADDPD       Y1, Y5, Y1
+	VFMADD231PD  Y6, Y2, Y1
+	VMOVUPD      Y1, 64(DI)
+	VMOVUPD      96(SI), Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y6, Y3, Y2
+	VMOVUPD      Y2, 96(DI)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*8), DI
+	VMOVUPD      128(SI), Y3
+	VMOVUPD      160(SI), Y5
+	VMOVUPD      192(SI), Y6
+	VMOVUPD      224(SI), Y8
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y7, Y3, Y7
+	VCMPPD       $21, Y0, Y5, Y0
+	VCMPPD       $21, Y1, Y6, Y1
+	VCMPPD       $21, Y2, Y8, Y2
+	VORPD        Y0, Y7, Y0
+	VORPD        Y1, Y0, Y1
+	VORPD        Y2, Y1, Y2
+	VTESTPD      Y2, Y2
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      64(R10), Y2
+	VMOVUPD      96(R10), Y3
+	VBROADCASTSD 48(R11), Y4
+	VMOVUPD      128(SI), Y5
+	VMOVUPD      160(SI), Y6
+	VMOVUPD      192(SI), Y7
+	VMOVUPD      224(SI), Y8
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y0, Y5, Y5
+	VCMPPD       $21, Y1, Y6, Y6
+	VCMPPD       $21, Y2, Y7, Y7
+	VCMPPD       $21, Y3, Y8, Y8
+	VORPD        Y6, Y5, Y6
+	VORPD        Y7, Y6, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual17
+	MOVQ         DI, 288(R13)
+	MOVQ         DX, 320(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+
+element20:
+	MOVQ         320(R13), R14
+	VMOVUPD      (R14), Y8
+	MOVQ         320(R13), R14
+	VMOVUPD      32(R14), Y9
+	MOVQ         320(R13), R14
+	VMOVUPD      64(R14), Y10
+	MOVQ         320(R13), R14
+	VMOVUPD      96(R14), Y11
+	MOVQ         288(R13), R14
+	VBROADCASTSD (R14), Y12
+	VSUBPD       Y12, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y12, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VSUBPD       Y12, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y6
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 320(R13)
+	DECQ         R12
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	VMOVAPD      Y11, 480(R13)
+	VXORPD       Y11, Y11, Y11
+	VMOVAPD      Y11, 512(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPD      (R12), Y11
+	MOVQ         320(R13), R12
+	VMOVUPD      32(R12), Y12
+	MOVQ         320(R13), R12
+	VMOVUPD      64(R12), Y13
+	MOVQ         320(R13), R12
+	VMOVUPD      96(R12), Y14
+	MOVQ         288(R13), R12
+	VBROADCASTSD (R12), Y15
+	VSUBPD       Y15, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y4
+	VSUBPD       Y15, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y5
+	VSUBPD       Y15, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y6
+	VSUBPD       Y15, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y7
+	MOVQ         288(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 288(R13)
+	MOVQ         320(R13), R12
+	ADDQ         $128, R12
+	MOVQ         R12, 320(R13)
+	MOVQ         352(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         352(R13), $1
+	JZ           else25
+	VADDPD       Y8, Y4, Y8
+	VXORPD       Y4, Y4, Y4
+	VADDPD       384(R13), Y5, Y11
+	VMOVAPD      Y11, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       416(R13), Y6, Y11
+	VMOVAPD      Y11, 416(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       448(R13), Y7, Y11
+	VMOVAPD      Y11, 448(R13)
+	VXORPD       Y7, Y7, Y7
+	MOVQ         352(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Y8, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y8, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y8
+	VMOVAPD      Y11, Y9
+	VADDPD       384(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      384(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y12
+	VMOVAPD      Y12, 384(R13)
+	VMOVAPD      Y11, Y10
+	VMOVAPD      416(R13), Y11
+	VADDPD       480(R13), Y11, Y11
+	VSUBPD       480(R13), Y11, Y12
+	VMOVAPD      416(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y12
+	VMOVAPD      Y12, 416(R13)
+	VMOVAPD      Y11, 480(R13)
+	VMOVAPD      448(R13), Y11
+	VADDPD       512(R13), Y11, Y11
+	VSUBPD       512(R13), Y11, Y12
+	VMOVAPD      448(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      Y11, 512(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         352(R13), R12
+	DECQ         R12
+	MOVQ         R12, 352(R13)
+	JNZ          element22
+	VADDPD       Y8, Y4, Y8
+	VADDPD       Y9, Y8, Y4
+	VADDPD       384(R13), Y5, Y8
+	VADDPD       Y10, Y8, Y5
+	VADDPD       416(R13), Y6, Y8
+	VADDPD       480(R13), Y8, Y6
+	VADDPD       448(R13), Y7, Y8
+	VADDPD       512(R13), Y8, Y7
+
+end21:
+	VBROADCASTSD 48(R11), Y8
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      160(SI), Y10
+	VMOVUPD      192(SI), Y11
+	VMOVUPD      224(SI), Y12
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y8, Y10
+	VADDPD       Y11, Y8, Y11
+	VADDPD       Y12, Y8, Y12
+	VCMPPD       $17, Y0, Y9, Y9
+	VCMPPD       $17, Y1, Y10, Y10
+	VCMPPD       $17, Y2, Y11, Y11
+	VCMPPD       $17, Y3, Y12, Y12
+	VBLENDVPD    Y9, Y0, Y4, Y0
+	VBLENDVPD    Y10, Y1, Y5, Y1
+	VBLENDVPD    Y11, Y2, Y6, Y2
+	VBLENDVPD    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	MOVQ         32(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*8), R10
+	ADDQ         $8, DI
+	ADDQ         $8, R11
+
+usual16:
 	ADDQ         $8, R8
-	ADDQ         $128, BX
+	ADDQ         $8, R9
+	MOVQ         192(R13), DI
+	ADDQ         $128, DI
+	MOVQ         DI, 192(R13)
+	ADDQ         $128, DX
 	ADDQ         $128, SI
-	MOVQ         160(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*8), CX
+	MOVQ         224(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*8), BX
+	ADDQ         $256, CX
+	MOVQ         256(R13), DX
 	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel5
 
 done4:
@@ -6366,71 +6472,65 @@ done4:
 	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
 	MOVQ         128(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 128(R13)
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 160(R13)
-	MOVQ         96(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 192(R13)
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
 
-panel18:
-	MOVQ         128(R13), CX
-	MOVQ         $2, SI
-	MOVQ         SI, 224(R13)
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
 
-across19:
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         SI, R8
+	MOVQ         320(R13), R9
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -6446,30 +6546,30 @@ across19:
 	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else20
+	JZ           else32
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else21
-	MOVQ         160(R13), R11
+	JZ           else33
+	MOVQ         256(R13), R11
 	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done22
+	JZ           done34
 
-stint23:
+stint35:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
-	JZ           done24
+	JZ           done36
 
-element25:
+element37:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -6493,23 +6593,23 @@ element25:
 	ADDQ         $48, R8
 	ADDQ         $128, R9
 	DECQ         R14
-	JNZ          element25
+	JNZ          element37
 
-done24:
+done36:
 	DECQ         R12
-	JNZ          stint23
+	JNZ          stint35
 
-done22:
+done34:
 	MOVQ         216(AX), R10                        // the other elements
 
-else21:
+else33:
 	TESTQ        $-1, R10
-	JZ           done26
+	JZ           done38
 
-element27:
+element39:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -6533,21 +6633,13 @@ element27:
 	ADDQ         $48, R8
 	ADDQ         $128, R9
 	DECQ         R10
-	JNZ          element27
+	JNZ          element39
 
-done26:
-	JMP          end28
+done38:
+	JMP          end40
 
-else20:
+else32:
 	MOVQ         192(AX), R10                        // elements
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 256(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 288(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 320(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 352(R13)
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 384(R13)
 	VXORPD       Y12, Y12, Y12
@@ -6565,14 +6657,14 @@ else20:
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 608(R13)
 	VXORPD       Y12, Y12, Y12
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 640(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 672(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 704(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 736(R13)
+	VMOVAPD      Y12, 640(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 672(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 704(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 736(R13)
+	VXORPD       Y12, Y12, Y12
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 768(R13)
 	VXORPD       Y13, Y13, Y13
@@ -6587,11 +6679,19 @@ else20:
 	VMOVAPD      Y13, 928(R13)
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 960(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1024(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1056(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1088(R13)
 
-element29:
+element41:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPD      (R9), Y13
 	VMOVUPD      32(R9), Y14
 	VBROADCASTSD (R8), Y15
@@ -6616,113 +6716,58 @@ element29:
 	ADDQ         $128, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $255, R11
-	JZ           full30
-	JMP          end31
+	JZ           full42
+	JMP          end43
 
-full30:
+full42:
 	CMPQ         R10, $1
-	JZ           else32
-	VADDPD       256(R13), Y0, Y13
-	VMOVAPD      Y13, 256(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       288(R13), Y1, Y13
-	VMOVAPD      Y13, 288(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       320(R13), Y2, Y13
-	VMOVAPD      Y13, 320(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       352(R13), Y3, Y13
-	VMOVAPD      Y13, 352(R13)
-	VXORPD       Y3, Y3, Y3
-	VADDPD       384(R13), Y4, Y13
+	JZ           else44
+	VADDPD       384(R13), Y0, Y13
 	VMOVAPD      Y13, 384(R13)
-	VXORPD       Y4, Y4, Y4
-	VADDPD       416(R13), Y5, Y13
+	VXORPD       Y0, Y0, Y0
+	VADDPD       416(R13), Y1, Y13
 	VMOVAPD      Y13, 416(R13)
-	VXORPD       Y5, Y5, Y5
-	VADDPD       448(R13), Y6, Y13
+	VXORPD       Y1, Y1, Y1
+	VADDPD       448(R13), Y2, Y13
 	VMOVAPD      Y13, 448(R13)
-	VXORPD       Y6, Y6, Y6
-	VADDPD       480(R13), Y7, Y13
+	VXORPD       Y2, Y2, Y2
+	VADDPD       480(R13), Y3, Y13
 	VMOVAPD      Y13, 480(R13)
-	VXORPD       Y7, Y7, Y7
-	VADDPD       512(R13), Y8, Y13
+	VXORPD       Y3, Y3, Y3
+	VADDPD       512(R13), Y4, Y13
 	VMOVAPD      Y13, 512(R13)
-	VXORPD       Y8, Y8, Y8
-	VADDPD       544(R13), Y9, Y13
+	VXORPD       Y4, Y4, Y4
+	VADDPD       544(R13), Y5, Y13
 	VMOVAPD      Y13, 544(R13)
-	VXORPD       Y9, Y9, Y9
-	VADDPD       576(R13), Y10, Y13
+	VXORPD       Y5, Y5, Y5
+	VADDPD       576(R13), Y6, Y13
 	VMOVAPD      Y13, 576(R13)
-	VXORPD       Y10, Y10, Y10
-	VADDPD       608(R13), Y11, Y13
+	VXORPD       Y6, Y6, Y6
+	VADDPD       608(R13), Y7, Y13
 	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       640(R13), Y8, Y13
+	VMOVAPD      Y13, 640(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       672(R13), Y9, Y13
+	VMOVAPD      Y13, 672(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       704(R13), Y10, Y13
+	VMOVAPD      Y13, 704(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       736(R13), Y11, Y13
+	VMOVAPD      Y13, 736(R13)
 	VXORPD       Y11, Y11, Y11
 	LEAQ         -1(R10), R11
 	TESTQ        $2047, R11
-	JZ           full33
-	JMP          end34
+	JZ           full45
+	JMP          end46
 
-full33:
-	VADDPD       256(R13), Y12, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+full45:
+	VADDPD       384(R13), Y12, Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       Y12, Y13, Y13
-	VMOVAPD      256(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 256(R13)
-	VMOVAPD      992(R13), Y12
-	VMOVAPD      288(R13), Y13
-	VADDPD       640(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
-	VSUBPD       640(R13), Y13, Y13
-	VMOVAPD      288(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 288(R13)
-	VMOVAPD      992(R13), Y13
-	VMOVAPD      Y13, 640(R13)
-	VMOVAPD      320(R13), Y13
-	VADDPD       672(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
-	VSUBPD       672(R13), Y13, Y13
-	VMOVAPD      320(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 320(R13)
-	VMOVAPD      992(R13), Y13
-	VMOVAPD      Y13, 672(R13)
-	VMOVAPD      352(R13), Y13
-	VADDPD       704(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
-	VSUBPD       704(R13), Y13, Y13
-	VMOVAPD      352(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 352(R13)
-	VMOVAPD      992(R13), Y13
-	VMOVAPD      Y13, 704(R13)
-	VMOVAPD      384(R13), Y13
-	VADDPD       736(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
-	VSUBPD       736(R13), Y13, Y13
 	VMOVAPD      384(R13), Y14
 	VSUBPD       Y13, Y14, Y13
 	VSUBPD       Y13, Y13, Y14
@@ -6730,12 +6775,11 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 384(R13)
-	VMOVAPD      992(R13), Y13
-	VMOVAPD      Y13, 736(R13)
+	VMOVAPD      1120(R13), Y12
 	VMOVAPD      416(R13), Y13
 	VADDPD       768(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       768(R13), Y13, Y13
 	VMOVAPD      416(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6744,12 +6788,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 416(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 768(R13)
 	VMOVAPD      448(R13), Y13
 	VADDPD       800(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       800(R13), Y13, Y13
 	VMOVAPD      448(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6758,12 +6802,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 448(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 800(R13)
 	VMOVAPD      480(R13), Y13
 	VADDPD       832(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       832(R13), Y13, Y13
 	VMOVAPD      480(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6772,12 +6816,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 480(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 832(R13)
 	VMOVAPD      512(R13), Y13
 	VADDPD       864(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       864(R13), Y13, Y13
 	VMOVAPD      512(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6786,12 +6830,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 512(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 864(R13)
 	VMOVAPD      544(R13), Y13
 	VADDPD       896(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       896(R13), Y13, Y13
 	VMOVAPD      544(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6800,12 +6844,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 544(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 896(R13)
 	VMOVAPD      576(R13), Y13
 	VADDPD       928(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       928(R13), Y13, Y13
 	VMOVAPD      576(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6814,12 +6858,12 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 576(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 928(R13)
 	VMOVAPD      608(R13), Y13
 	VADDPD       960(R13), Y13, Y13
-	VMOVAPD      Y13, 992(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
 	VSUBPD       960(R13), Y13, Y13
 	VMOVAPD      608(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6828,501 +6872,486 @@ full33:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 608(R13)
-	VMOVAPD      992(R13), Y13
+	VMOVAPD      1120(R13), Y13
 	VMOVAPD      Y13, 960(R13)
+	VMOVAPD      640(R13), Y13
+	VADDPD       992(R13), Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
+	VSUBPD       992(R13), Y13, Y13
+	VMOVAPD      640(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 640(R13)
+	VMOVAPD      1120(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      672(R13), Y13
+	VADDPD       1024(R13), Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
+	VSUBPD       1024(R13), Y13, Y13
+	VMOVAPD      672(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 672(R13)
+	VMOVAPD      1120(R13), Y13
+	VMOVAPD      Y13, 1024(R13)
+	VMOVAPD      704(R13), Y13
+	VADDPD       1056(R13), Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
+	VSUBPD       1056(R13), Y13, Y13
+	VMOVAPD      704(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 704(R13)
+	VMOVAPD      1120(R13), Y13
+	VMOVAPD      Y13, 1056(R13)
+	VMOVAPD      736(R13), Y13
+	VADDPD       1088(R13), Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+	VMOVAPD      1120(R13), Y13
+	VSUBPD       1088(R13), Y13, Y13
+	VMOVAPD      736(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 736(R13)
+	VMOVAPD      1120(R13), Y13
+	VMOVAPD      Y13, 1088(R13)
 
-end34:
+end46:
 
-else32:
+else44:
 
-end31:
+end43:
 	DECQ         R10
-	JNZ          element29
-	VADDPD       256(R13), Y0, Y13
+	JNZ          element41
+	VADDPD       384(R13), Y0, Y13
 	VADDPD       Y12, Y13, Y0
-	VADDPD       288(R13), Y1, Y12
-	VADDPD       640(R13), Y12, Y1
-	VADDPD       320(R13), Y2, Y12
-	VADDPD       672(R13), Y12, Y2
-	VADDPD       352(R13), Y3, Y12
-	VADDPD       704(R13), Y12, Y3
-	VADDPD       384(R13), Y4, Y12
-	VADDPD       736(R13), Y12, Y4
-	VADDPD       416(R13), Y5, Y12
-	VADDPD       768(R13), Y12, Y5
-	VADDPD       448(R13), Y6, Y12
-	VADDPD       800(R13), Y12, Y6
-	VADDPD       480(R13), Y7, Y12
-	VADDPD       832(R13), Y12, Y7
-	VADDPD       512(R13), Y8, Y12
-	VADDPD       864(R13), Y12, Y8
-	VADDPD       544(R13), Y9, Y12
-	VADDPD       896(R13), Y12, Y9
-	VADDPD       576(R13), Y10, Y12
-	VADDPD       928(R13), Y12, Y10
-	VADDPD       608(R13), Y11, Y12
-	VADDPD       960(R13), Y12, Y11
+	VADDPD       416(R13), Y1, Y12
+	VADDPD       768(R13), Y12, Y1
+	VADDPD       448(R13), Y2, Y12
+	VADDPD       800(R13), Y12, Y2
+	VADDPD       480(R13), Y3, Y12
+	VADDPD       832(R13), Y12, Y3
+	VADDPD       512(R13), Y4, Y12
+	VADDPD       864(R13), Y12, Y4
+	VADDPD       544(R13), Y5, Y12
+	VADDPD       896(R13), Y12, Y5
+	VADDPD       576(R13), Y6, Y12
+	VADDPD       928(R13), Y12, Y6
+	VADDPD       608(R13), Y7, Y12
+	VADDPD       960(R13), Y12, Y7
+	VADDPD       640(R13), Y8, Y12
+	VADDPD       992(R13), Y12, Y8
+	VADDPD       672(R13), Y9, Y12
+	VADDPD       1024(R13), Y12, Y9
+	VADDPD       704(R13), Y10, Y12
+	VADDPD       1056(R13), Y12, Y10
+	VADDPD       736(R13), Y11, Y12
+	VADDPD       1088(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, R8
+	VBROADCASTSD 48(DI), Y12
+	VBROADCASTSD (DI), Y13
+	VMOVUPD      vectors<>+96(SB), Y14               // -2
+	VMOVUPD      (BX), Y15
+	VADDPD       Y15, Y13, Y15
+	VFMADD231PD  Y14, Y0, Y15
+	VMOVUPD      Y15, (DX)
+	VMOVUPD      32(BX), Y0
+	VADDPD       Y0, Y13, Y0
+	VFMADD231PD  Y14, Y1, Y0
+	VMOVUPD      Y0, 32(DX)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 8(DI), Y1
+	VMOVUPD      (BX), Y13
+	VADDPD       Y13, Y1, Y13
+	VFMADD231PD  Y14, Y2, Y13
+	VMOVUPD      Y13, (DX)
+	VMINPD       Y13, Y15, Y13
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y1, Y2
+	VFMADD231PD  Y14, Y3, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y0, Y2
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 56(DI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 16(DI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y4, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y13, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y5, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 64(DI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VBROADCASTSD 24(DI), Y0
+	VMOVUPD      (BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y6, Y2
+	VMOVUPD      Y2, (DX)
+	VMINPD       Y2, Y1, Y2
+	VMOVUPD      32(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y7, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMINPD       Y1, Y3, Y1
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 72(DI), Y0
+	VMAXPD       Y0, Y12, Y3
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y3, Y12
+	VBROADCASTSD 32(DI), Y0
+	VMOVUPD      (BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y8, Y3
+	VMOVUPD      Y3, (DX)
+	VMINPD       Y3, Y2, Y3
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y9, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y1, Y2
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 80(DI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 40(DI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y10, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y11, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 88(DI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VMOVUPD      128(BX), Y0
+	VMOVUPD      160(BX), Y2
+	VADDPD       Y0, Y12, Y0
+	VADDPD       Y2, Y12, Y2
+	VCMPPD       $21, Y1, Y0, Y1
+	VCMPPD       $21, Y3, Y2, Y3
+	VORPD        Y3, Y1, Y3
+	VTESTPD      Y3, Y3
+	JZ           usual47
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row48:
+	VMOVUPD      (R8), Y0
+	VMOVUPD      32(R8), Y1
+	VBROADCASTSD 48(R9), Y2
+	VMOVUPD      128(BX), Y3
+	VMOVUPD      160(BX), Y4
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y4, Y2, Y4
+	VCMPPD       $21, Y0, Y3, Y3
+	VCMPPD       $21, Y1, Y4, Y4
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual49
+	MOVQ         DX, R11
+	MOVQ         320(R13), R12
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R14                        // elements
+	LEAQ         -513(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else50
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done51
+
+element52:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VBROADCASTSD (R11), Y6
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R14                        // elements
+	MOVQ         R14, 384(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+
+element54:
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VBROADCASTSD (R11), Y10
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	MOVQ         384(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $255, R14
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         384(R13), $1
+	JZ           else57
+	VADDPD       Y4, Y2, Y4
+	VXORPD       Y2, Y2, Y2
+	VADDPD       Y5, Y3, Y5
+	VXORPD       Y3, Y3, Y3
+	MOVQ         384(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $2047, R14
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPD       Y4, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y4, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y4
+	VMOVAPD      Y8, Y6
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y5
+	VMOVAPD      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	MOVQ         384(R13), R14
+	DECQ         R14
+	MOVQ         R14, 384(R13)
+	JNZ          element54
+	VADDPD       Y4, Y2, Y4
+	VADDPD       Y6, Y4, Y2
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSD 48(R9), Y4
+	VMOVUPD      128(BX), Y5
+	VMOVUPD      160(BX), Y6
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VCMPPD       $17, Y0, Y5, Y5
+	VCMPPD       $17, Y1, Y6, Y6
+	VBLENDVPD    Y5, Y0, Y2, Y0
+	VBLENDVPD    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $8, DX
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          row48
+
+usual47:
+	ADDQ         $48, SI
+	ADDQ         $48, DI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
 
 end28:
-	VMOVUPD      Y0, (SI)
-	VMOVUPD      Y1, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Y2, (SI)
-	VMOVUPD      Y3, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      Y5, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      Y7, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Y8, (SI)
-	VMOVUPD      Y9, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Y10, (SI)
-	VMOVUPD      Y11, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	ADDQ         $48, DI
-	MOVQ         32(R13), SI
-	ADDQ         $64, SI
-	MOVQ         SI, 32(R13)
-	ADDQ         $64, CX
-	MOVQ         160(R13), SI
-	ADDQ         $64, SI
-	MOVQ         SI, 160(R13)
-	MOVQ         224(R13), SI
-	DECQ         SI
-	MOVQ         SI, 224(R13)
-	JNZ          across19
-	MOVQ         96(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 128(R13)
-	MOVQ         192(R13), CX
-	DECQ         CX
-	MOVQ         CX, 192(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
 	VZEROUPPER
 	RET
 
-// sqdistGuard64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
+// l1distShortcut64AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
-// func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistGuard64AVX2(SB), 0, $448-16
+// func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distShortcut64AVX2(SB), 0, $736-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 32(R13)
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
 	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $6, BX, BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
 	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 96(R13)
-	MOVQ         96(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         96(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (AX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 160(R13)
-
-row2:
-	MOVQ         64(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $6, DI, DI
-	LEAQ         (AX)(DI*8), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*8), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPD      (SI), Y0
-	VMOVUPD      32(SI), Y1
-	VMOVUPD      64(SI), Y2
-	VMOVUPD      96(SI), Y3
-	VMOVUPD      vectors<>+96(SB), Y4                // -2
-	VBROADCASTSD (CX), Y5
-	VMOVUPD      (R9), Y6
-	VMOVUPD      32(R9), Y7
-	VMOVUPD      64(R9), Y8
-	VMOVUPD      96(R9), Y9
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y7, Y5, Y7
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y5, Y9
-	VFMADD231PD  Y4, Y0, Y6
-	VFMADD231PD  Y4, Y1, Y7
-	VFMADD231PD  Y4, Y2, Y8
-	VFMADD231PD  Y4, Y3, Y9
-	VBROADCASTSD 48(CX), Y0
-	VMOVUPD      128(R9), Y1
-	VMOVUPD      160(R9), Y2
-	VMOVUPD      192(R9), Y3
-	VMOVUPD      224(R9), Y4
-	VADDPD       Y1, Y0, Y1
-	VADDPD       Y2, Y0, Y2
-	VADDPD       Y3, Y0, Y3
-	VADDPD       Y4, Y0, Y4
-	VCMPPD       $21, Y6, Y1, Y1
-	VCMPPD       $21, Y7, Y2, Y2
-	VCMPPD       $21, Y8, Y3, Y3
-	VCMPPD       $21, Y9, Y4, Y4
-	VORPD        Y2, Y1, Y2
-	VORPD        Y3, Y2, Y3
-	VORPD        Y4, Y3, Y4
-	VTESTPD      Y4, Y4
-	JZ           usual5
-	MOVQ         128(R13), R11
-	MOVQ         R11, 192(R13)
-	MOVQ         R8, R11
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	LEAQ         -513(R12), R12
-	TESTQ        $-1073741824, R12
-	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	TESTQ        $-1, R12
-	JZ           done7
-
-element8:
-	VMOVUPD      (R11), Y4
-	VMOVUPD      32(R11), Y5
-	VMOVUPD      64(R11), Y10
-	VMOVUPD      96(R11), Y11
-	MOVQ         192(R13), R14
-	VBROADCASTSD (R14), Y12
-	VSUBPD       Y12, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y0
-	VSUBPD       Y12, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y1
-	VSUBPD       Y12, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VSUBPD       Y12, Y11, Y12
-	VFMADD231PD  Y12, Y12, Y3
-	MOVQ         192(R13), R14
-	ADDQ         $48, R14
-	MOVQ         R14, 192(R13)
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element8
-
-done7:
-	JMP          end9
-
-else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	MOVQ         R12, 224(R13)
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 256(R13)
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 288(R13)
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 320(R13)
-	VXORPD       Y5, Y5, Y5
-	VXORPD       Y10, Y10, Y10
-	VXORPD       Y11, Y11, Y11
-	VMOVAPD      Y11, 352(R13)
-	VXORPD       Y11, Y11, Y11
-	VMOVAPD      Y11, 384(R13)
-
-element10:
-	VMOVUPD      (R11), Y11
-	VMOVUPD      32(R11), Y12
-	VMOVUPD      64(R11), Y13
-	VMOVUPD      96(R11), Y14
-	MOVQ         192(R13), R12
-	VBROADCASTSD (R12), Y15
-	VSUBPD       Y15, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y0
-	VSUBPD       Y15, Y12, Y12
-	VFMADD231PD  Y12, Y12, Y1
-	VSUBPD       Y15, Y13, Y13
-	VFMADD231PD  Y13, Y13, Y2
-	VSUBPD       Y15, Y14, Y15
-	VFMADD231PD  Y15, Y15, Y3
-	MOVQ         192(R13), R12
-	ADDQ         $48, R12
-	MOVQ         R12, 192(R13)
-	ADDQ         $128, R11
-	MOVQ         224(R13), R12
-	LEAQ         -1(R12), R12
-	TESTQ        $255, R12
-	JZ           full11
-	JMP          end12
-
-full11:
-	CMPQ         224(R13), $1
-	JZ           else13
-	VADDPD       Y4, Y0, Y4
-	VXORPD       Y0, Y0, Y0
-	VADDPD       256(R13), Y1, Y11
-	VMOVAPD      Y11, 256(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       288(R13), Y2, Y11
-	VMOVAPD      Y11, 288(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       320(R13), Y3, Y11
-	VMOVAPD      Y11, 320(R13)
-	VXORPD       Y3, Y3, Y3
-	MOVQ         224(R13), R12
-	LEAQ         -1(R12), R12
-	TESTQ        $2047, R12
-	JZ           full14
-	JMP          end15
-
-full14:
-	VADDPD       Y4, Y5, Y11
-	VSUBPD       Y5, Y11, Y12
-	VSUBPD       Y12, Y4, Y12
-	VSUBPD       Y12, Y12, Y13
-	VMOVUPD      vectors<>+0(SB), Y14                // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VCMPPD       $17, Y14, Y13, Y13
-	VBLENDVPD    Y13, Y12, Y15, Y4
-	VMOVAPD      Y11, Y5
-	VADDPD       256(R13), Y10, Y11
-	VSUBPD       Y10, Y11, Y12
-	VMOVAPD      256(R13), Y13
-	VSUBPD       Y12, Y13, Y12
-	VSUBPD       Y12, Y12, Y13
-	VCMPPD       $17, Y14, Y13, Y13
-	VBLENDVPD    Y13, Y12, Y15, Y12
-	VMOVAPD      Y12, 256(R13)
-	VMOVAPD      Y11, Y10
-	VMOVAPD      288(R13), Y11
-	VADDPD       352(R13), Y11, Y11
-	VSUBPD       352(R13), Y11, Y12
-	VMOVAPD      288(R13), Y13
-	VSUBPD       Y12, Y13, Y12
-	VSUBPD       Y12, Y12, Y13
-	VCMPPD       $17, Y14, Y13, Y13
-	VBLENDVPD    Y13, Y12, Y15, Y12
-	VMOVAPD      Y12, 288(R13)
-	VMOVAPD      Y11, 352(R13)
-	VMOVAPD      320(R13), Y11
-	VADDPD       384(R13), Y11, Y11
-	VSUBPD       384(R13), Y11, Y12
-	VMOVAPD      320(R13), Y13
-	VSUBPD       Y12, Y13, Y12
-	VSUBPD       Y12, Y12, Y13
-	VCMPPD       $17, Y14, Y13, Y14
-	VBLENDVPD    Y14, Y12, Y15, Y15
-	VMOVAPD      Y15, 320(R13)
-	VMOVAPD      Y11, 384(R13)
-
-end15:
-
-else13:
-
-end12:
-	MOVQ         224(R13), R12
-	DECQ         R12
-	MOVQ         R12, 224(R13)
-	JNZ          element10
-	VADDPD       Y4, Y0, Y4
-	VADDPD       Y5, Y4, Y0
-	VADDPD       256(R13), Y1, Y4
-	VADDPD       Y10, Y4, Y1
-	VADDPD       288(R13), Y2, Y4
-	VADDPD       352(R13), Y4, Y2
-	VADDPD       320(R13), Y3, Y4
-	VADDPD       384(R13), Y4, Y3
-
-end9:
-	VBROADCASTSD 48(CX), Y4
-	VMOVUPD      128(R9), Y5
-	VMOVUPD      160(R9), Y10
-	VMOVUPD      192(R9), Y11
-	VMOVUPD      224(R9), Y12
-	VADDPD       Y5, Y4, Y5
-	VADDPD       Y10, Y4, Y10
-	VADDPD       Y11, Y4, Y11
-	VADDPD       Y12, Y4, Y12
-	VCMPPD       $17, Y6, Y5, Y5
-	VCMPPD       $17, Y7, Y10, Y10
-	VCMPPD       $17, Y8, Y11, Y11
-	VCMPPD       $17, Y9, Y12, Y12
-	VBLENDVPD    Y5, Y6, Y0, Y6
-	VBLENDVPD    Y10, Y7, Y1, Y7
-	VBLENDVPD    Y11, Y8, Y2, Y8
-	VBLENDVPD    Y12, Y9, Y3, Y9
-
-usual5:
-	VMOVUPD      Y6, (DX)
-	VMOVUPD      Y7, 32(DX)
-	VMOVUPD      Y8, 64(DX)
-	VMOVUPD      Y9, 96(DX)
-	ADDQ         $128, DX
-	ADDQ         $128, SI
-	ADDQ         $256, R9
-	MOVQ         40(DI), R11                         // to the next panel
-	LEAQ         (R8)(R11*8), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*8), BX
-	MOVQ         128(R13), DX
-	ADDQ         $8, DX
-	MOVQ         DX, 128(R13)
-	ADDQ         $8, CX
-	MOVQ         160(R13), DX
-	DECQ         DX
-	MOVQ         DX, 160(R13)
-	JNZ          row2
-
-done1:
-	VZEROUPPER
-	RET
-
-// l1distShortcut64AVX2 computes sum(max(b, a)).
-//
-// func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distShortcut64AVX2(SB), 0, $608-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         32(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 160(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
+	MOVQ         32(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
+	MOVQ         32(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         BX, 128(R13)
+	MOVQ         AX, 192(R13)
 
 row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
+	MOVQ         96(R13), AX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 256(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         128(R13), R8
+	MOVQ         160(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -7350,17 +7379,18 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VMOVAPD      Y7, 160(R13)
+	VMOVAPD      Y7, 288(R13)
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y10, 320(R13)
 
 element10:
 	VMOVUPD      (R11), Y10
@@ -7393,8 +7423,8 @@ full11:
 	VXORPD       Y1, Y1, Y1
 	VADDPD       Y6, Y2, Y6
 	VXORPD       Y2, Y2, Y2
-	VADDPD       160(R13), Y3, Y10
-	VMOVAPD      Y10, 160(R13)
+	VADDPD       288(R13), Y3, Y10
+	VMOVAPD      Y10, 288(R13)
 	VXORPD       Y3, Y3, Y3
 	LEAQ         -1(R12), R14
 	TESTQ        $2047, R14
@@ -7425,16 +7455,16 @@ full14:
 	VCMPPD       $17, Y13, Y12, Y12
 	VBLENDVPD    Y12, Y11, Y14, Y6
 	VMOVAPD      Y10, Y9
-	VMOVAPD      160(R13), Y10
-	VADDPD       192(R13), Y10, Y10
-	VSUBPD       192(R13), Y10, Y11
-	VMOVAPD      160(R13), Y12
+	VMOVAPD      288(R13), Y10
+	VADDPD       320(R13), Y10, Y10
+	VSUBPD       320(R13), Y10, Y11
+	VMOVAPD      288(R13), Y12
 	VSUBPD       Y11, Y12, Y11
 	VSUBPD       Y11, Y11, Y12
 	VCMPPD       $17, Y13, Y12, Y13
 	VBLENDVPD    Y13, Y11, Y14, Y14
-	VMOVAPD      Y14, 160(R13)
-	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y14, 288(R13)
+	VMOVAPD      Y10, 320(R13)
 
 end15:
 
@@ -7449,89 +7479,361 @@ end12:
 	VADDPD       Y8, Y5, Y1
 	VADDPD       Y6, Y2, Y6
 	VADDPD       Y9, Y6, Y2
-	VADDPD       160(R13), Y3, Y4
-	VADDPD       192(R13), Y4, Y3
+	VADDPD       288(R13), Y3, Y4
+	VADDPD       320(R13), Y4, Y3
 
 end9:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*8), R8
+	MOVQ         DI, R10
+	VBROADCASTSD 48(R9), Y4
+	VBROADCASTSD (R9), Y5
+	VMOVUPD      vectors<>+128(SB), Y6               // 2
+	VMOVUPD      (SI), Y7
+	VADDPD       Y7, Y5, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y7, (DI)
+	VMOVUPD      32(SI), Y0
+	VADDPD       Y0, Y5, Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VMOVUPD      Y0, 32(DI)
+	VMOVUPD      64(SI), Y1
+	VADDPD       Y1, Y5, Y1
+	VFMADD231PD  Y6, Y2, Y1
+	VMOVUPD      Y1, 64(DI)
+	VMOVUPD      96(SI), Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y6, Y3, Y2
+	VMOVUPD      Y2, 96(DI)
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*8), DI
+	VMOVUPD      128(SI), Y3
+	VMOVUPD      160(SI), Y5
+	VMOVUPD      192(SI), Y6
+	VMOVUPD      224(SI), Y8
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y7, Y3, Y7
+	VCMPPD       $21, Y0, Y5, Y0
+	VCMPPD       $21, Y1, Y6, Y1
+	VCMPPD       $21, Y2, Y8, Y2
+	VORPD        Y0, Y7, Y0
+	VORPD        Y1, Y0, Y1
+	VORPD        Y2, Y1, Y2
+	VTESTPD      Y2, Y2
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      64(R10), Y2
+	VMOVUPD      96(R10), Y3
+	VBROADCASTSD 48(R11), Y4
+	VMOVUPD      128(SI), Y5
+	VMOVUPD      160(SI), Y6
+	VMOVUPD      192(SI), Y7
+	VMOVUPD      224(SI), Y8
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y0, Y5, Y5
+	VCMPPD       $21, Y1, Y6, Y6
+	VCMPPD       $21, Y2, Y7, Y7
+	VCMPPD       $21, Y3, Y8, Y8
+	VORPD        Y6, Y5, Y6
+	VORPD        Y7, Y6, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual17
+	MOVQ         DI, 288(R13)
+	MOVQ         DX, R12
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -513(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 320(R13)
+
+element20:
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	MOVQ         288(R13), R14
+	VBROADCASTSD (R14), Y12
+	VSUBPD       Y12, Y8, Y8
+	VMOVUPD      vectors<>+64(SB), Y13               // all but the sign
+	VANDPD       Y13, Y8, Y8
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VFMADD231PD  Y14, Y8, Y4
+	VSUBPD       Y12, Y9, Y9
+	VANDPD       Y13, Y9, Y9
+	VFMADD231PD  Y14, Y9, Y5
+	VSUBPD       Y12, Y10, Y10
+	VANDPD       Y13, Y10, Y10
+	VFMADD231PD  Y14, Y10, Y6
+	VSUBPD       Y12, Y11, Y12
+	VANDPD       Y13, Y12, Y13
+	VFMADD231PD  Y14, Y13, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 288(R13)
+	ADDQ         $128, R12
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
+
+element22:
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VMOVUPD      64(R12), Y11
+	VMOVUPD      96(R12), Y12
+	MOVQ         288(R13), R14
+	VBROADCASTSD (R14), Y13
+	VSUBPD       Y13, Y9, Y9
+	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
+	VANDPD       Y14, Y9, Y9
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y9, Y4
+	VSUBPD       Y13, Y10, Y10
+	VANDPD       Y14, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y5
+	VSUBPD       Y13, Y11, Y11
+	VANDPD       Y14, Y11, Y11
+	VFMADD231PD  Y15, Y11, Y6
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y14, Y13, Y14
+	VFMADD231PD  Y15, Y14, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 288(R13)
+	ADDQ         $128, R12
+	MOVQ         320(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $255, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         320(R13), $1
+	JZ           else25
+	VADDPD       352(R13), Y4, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       384(R13), Y5, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       416(R13), Y6, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       448(R13), Y7, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y7, Y7, Y7
+	MOVQ         320(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $2047, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       352(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      352(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      384(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 384(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      416(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      416(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 416(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      448(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      448(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 448(R13)
+	VMOVAPD      Y9, 544(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          element22
+	VADDPD       352(R13), Y4, Y9
+	VADDPD       Y8, Y9, Y4
+	VADDPD       384(R13), Y5, Y8
+	VADDPD       480(R13), Y8, Y5
+	VADDPD       416(R13), Y6, Y8
+	VADDPD       512(R13), Y8, Y6
+	VADDPD       448(R13), Y7, Y8
+	VADDPD       544(R13), Y8, Y7
+
+end21:
+	VBROADCASTSD 48(R11), Y8
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      160(SI), Y10
+	VMOVUPD      192(SI), Y11
+	VMOVUPD      224(SI), Y12
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y8, Y10
+	VADDPD       Y11, Y8, Y11
+	VADDPD       Y12, Y8, Y12
+	VCMPPD       $17, Y0, Y9, Y9
+	VCMPPD       $17, Y1, Y10, Y10
+	VCMPPD       $17, Y2, Y11, Y11
+	VCMPPD       $17, Y3, Y12, Y12
+	VBLENDVPD    Y9, Y0, Y4, Y0
+	VBLENDVPD    Y10, Y1, Y5, Y1
+	VBLENDVPD    Y11, Y2, Y6, Y2
+	VBLENDVPD    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	MOVQ         64(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*8), R10
+	ADDQ         $8, DI
+	ADDQ         $8, R11
+
+usual16:
+	ADDQ         $8, R8
 	ADDQ         $8, R9
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, AX
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	MOVQ         224(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*8), BX
+	ADDQ         $256, CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
 	MOVQ         96(R13), BX
-	ADDQ         $8, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         128(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 128(R13)
+	MOVQ         160(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 160(R13)
+	MOVQ         192(R13), AX
+	DECQ         AX
+	MOVQ         AX, 192(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         96(R13), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         192(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         32(R13), BX
+	LEAQ         192(BX), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done17
-	MOVQ         SI, 0(R13)
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done29
+	MOVQ         CX, 32(R13)
 
-panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+panel30:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         96(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         160(R13), R8
 	MOVQ         $3, R9
 
-down19:
-	MOVQ         R8, R10
-	MOVQ         SI, R11
+down31:
+	MOVQ         DI, R10
+	MOVQ         CX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -7540,15 +7842,17 @@ down19:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
-	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	JZ           else32
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-element22:
+element34:
 	VMOVUPD      (R11), Y8
 	VMOVUPD      32(R11), Y9
 	VMOVUPD      64(R11), Y10
@@ -7575,21 +7879,14 @@ element22:
 	ADDQ         $48, R10
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element22
+	JNZ          element34
 
-done21:
-	JMP          end23
+done33:
+	JMP          end35
 
-else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 96(R13)
-	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 128(R13)
-	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 160(R13)
-	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 192(R13)
+else32:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	VXORPD       Y8, Y8, Y8
 	VMOVAPD      Y8, 224(R13)
 	VXORPD       Y8, Y8, Y8
@@ -7599,22 +7896,30 @@ else20:
 	VXORPD       Y8, Y8, Y8
 	VMOVAPD      Y8, 320(R13)
 	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 352(R13)
-	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 384(R13)
-	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 416(R13)
-	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VMOVAPD      Y9, 480(R13)
 	VXORPD       Y9, Y9, Y9
 	VMOVAPD      Y9, 512(R13)
 	VXORPD       Y9, Y9, Y9
 	VMOVAPD      Y9, 544(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 576(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 608(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 640(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 672(R13)
 
-element24:
+element36:
 	VMOVUPD      (R11), Y9
 	VMOVUPD      32(R11), Y10
 	VMOVUPD      64(R11), Y11
@@ -7642,93 +7947,53 @@ element24:
 	ADDQ         $128, R11
 	LEAQ         -1(R12), R14
 	TESTQ        $255, R14
-	JZ           full25
-	JMP          end26
+	JZ           full37
+	JMP          end38
 
-full25:
+full37:
 	CMPQ         R12, $1
-	JZ           else27
-	VADDPD       96(R13), Y0, Y9
-	VMOVAPD      Y9, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       128(R13), Y1, Y9
-	VMOVAPD      Y9, 128(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       160(R13), Y2, Y9
-	VMOVAPD      Y9, 160(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       192(R13), Y3, Y9
-	VMOVAPD      Y9, 192(R13)
-	VXORPD       Y3, Y3, Y3
-	VADDPD       224(R13), Y4, Y9
+	JZ           else39
+	VADDPD       224(R13), Y0, Y9
 	VMOVAPD      Y9, 224(R13)
-	VXORPD       Y4, Y4, Y4
-	VADDPD       256(R13), Y5, Y9
+	VXORPD       Y0, Y0, Y0
+	VADDPD       256(R13), Y1, Y9
 	VMOVAPD      Y9, 256(R13)
-	VXORPD       Y5, Y5, Y5
-	VADDPD       288(R13), Y6, Y9
+	VXORPD       Y1, Y1, Y1
+	VADDPD       288(R13), Y2, Y9
 	VMOVAPD      Y9, 288(R13)
-	VXORPD       Y6, Y6, Y6
-	VADDPD       320(R13), Y7, Y9
+	VXORPD       Y2, Y2, Y2
+	VADDPD       320(R13), Y3, Y9
 	VMOVAPD      Y9, 320(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       352(R13), Y4, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       384(R13), Y5, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       416(R13), Y6, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       448(R13), Y7, Y9
+	VMOVAPD      Y9, 448(R13)
 	VXORPD       Y7, Y7, Y7
 	LEAQ         -1(R12), R14
 	TESTQ        $2047, R14
-	JZ           full28
-	JMP          end29
+	JZ           full40
+	JMP          end41
 
-full28:
-	VADDPD       96(R13), Y8, Y9
+full40:
+	VADDPD       224(R13), Y8, Y9
 	VSUBPD       Y8, Y9, Y10
-	VMOVAPD      96(R13), Y11
+	VMOVAPD      224(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
 	VMOVUPD      vectors<>+0(SB), Y12                // 1
 	VMOVUPD      vectors<>+32(SB), Y13               // 0
 	VCMPPD       $17, Y12, Y11, Y11
 	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 96(R13)
-	VMOVAPD      Y9, Y8
-	VMOVAPD      128(R13), Y9
-	VADDPD       352(R13), Y9, Y9
-	VSUBPD       352(R13), Y9, Y10
-	VMOVAPD      128(R13), Y11
-	VSUBPD       Y10, Y11, Y10
-	VSUBPD       Y10, Y10, Y11
-	VCMPPD       $17, Y12, Y11, Y11
-	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 128(R13)
-	VMOVAPD      Y9, 352(R13)
-	VMOVAPD      160(R13), Y9
-	VADDPD       384(R13), Y9, Y9
-	VSUBPD       384(R13), Y9, Y10
-	VMOVAPD      160(R13), Y11
-	VSUBPD       Y10, Y11, Y10
-	VSUBPD       Y10, Y10, Y11
-	VCMPPD       $17, Y12, Y11, Y11
-	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 160(R13)
-	VMOVAPD      Y9, 384(R13)
-	VMOVAPD      192(R13), Y9
-	VADDPD       416(R13), Y9, Y9
-	VSUBPD       416(R13), Y9, Y10
-	VMOVAPD      192(R13), Y11
-	VSUBPD       Y10, Y11, Y10
-	VSUBPD       Y10, Y10, Y11
-	VCMPPD       $17, Y12, Y11, Y11
-	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 192(R13)
-	VMOVAPD      Y9, 416(R13)
-	VMOVAPD      224(R13), Y9
-	VADDPD       448(R13), Y9, Y9
-	VSUBPD       448(R13), Y9, Y10
-	VMOVAPD      224(R13), Y11
-	VSUBPD       Y10, Y11, Y10
-	VSUBPD       Y10, Y10, Y11
-	VCMPPD       $17, Y12, Y11, Y11
-	VBLENDVPD    Y11, Y10, Y13, Y10
 	VMOVAPD      Y10, 224(R13)
-	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      Y9, Y8
 	VMOVAPD      256(R13), Y9
 	VADDPD       480(R13), Y9, Y9
 	VSUBPD       480(R13), Y9, Y10
@@ -7755,413 +8020,432 @@ full28:
 	VMOVAPD      320(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 320(R13)
+	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      352(R13), Y9
+	VADDPD       576(R13), Y9, Y9
+	VSUBPD       576(R13), Y9, Y10
+	VMOVAPD      352(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, 576(R13)
+	VMOVAPD      384(R13), Y9
+	VADDPD       608(R13), Y9, Y9
+	VSUBPD       608(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 384(R13)
+	VMOVAPD      Y9, 608(R13)
+	VMOVAPD      416(R13), Y9
+	VADDPD       640(R13), Y9, Y9
+	VSUBPD       640(R13), Y9, Y10
+	VMOVAPD      416(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 416(R13)
+	VMOVAPD      Y9, 640(R13)
+	VMOVAPD      448(R13), Y9
+	VADDPD       672(R13), Y9, Y9
+	VSUBPD       672(R13), Y9, Y10
+	VMOVAPD      448(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
 	VCMPPD       $17, Y12, Y11, Y12
 	VBLENDVPD    Y12, Y10, Y13, Y13
-	VMOVAPD      Y13, 320(R13)
-	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      Y13, 448(R13)
+	VMOVAPD      Y9, 672(R13)
 
-end29:
+end41:
 
-else27:
+else39:
 
-end26:
+end38:
 	DECQ         R12
-	JNZ          element24
-	VADDPD       96(R13), Y0, Y9
+	JNZ          element36
+	VADDPD       224(R13), Y0, Y9
 	VADDPD       Y8, Y9, Y0
-	VADDPD       128(R13), Y1, Y8
-	VADDPD       352(R13), Y8, Y1
-	VADDPD       160(R13), Y2, Y8
-	VADDPD       384(R13), Y8, Y2
-	VADDPD       192(R13), Y3, Y8
-	VADDPD       416(R13), Y8, Y3
-	VADDPD       224(R13), Y4, Y8
-	VADDPD       448(R13), Y8, Y4
-	VADDPD       256(R13), Y5, Y8
-	VADDPD       480(R13), Y8, Y5
-	VADDPD       288(R13), Y6, Y8
-	VADDPD       512(R13), Y8, Y6
-	VADDPD       320(R13), Y7, Y8
-	VADDPD       544(R13), Y8, Y7
+	VADDPD       256(R13), Y1, Y8
+	VADDPD       480(R13), Y8, Y1
+	VADDPD       288(R13), Y2, Y8
+	VADDPD       512(R13), Y8, Y2
+	VADDPD       320(R13), Y3, Y8
+	VADDPD       544(R13), Y8, Y3
+	VADDPD       352(R13), Y4, Y8
+	VADDPD       576(R13), Y8, Y4
+	VADDPD       384(R13), Y5, Y8
+	VADDPD       608(R13), Y8, Y5
+	VADDPD       416(R13), Y6, Y8
+	VADDPD       640(R13), Y8, Y6
+	VADDPD       448(R13), Y7, Y8
+	VADDPD       672(R13), Y8, Y7
 
-end23:
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
-	VMOVUPD      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (DI)(R10*8), DI
-	VMOVUPD      Y4, (DI)
-	VMOVUPD      Y5, 32(DI)
-	VMOVUPD      Y6, 64(DI)
-	VMOVUPD      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (DI)(R10*8), DI
-	ADDQ         $16, R8
-	DECQ         R9
-	JNZ          down19
-	ADDQ         $128, CX
-	ADDQ         $128, SI
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
-	JNZ          panel18
+end35:
+	MOVQ         SI, R10
+	VBROADCASTSD 48(R8), Y8
+	VBROADCASTSD (R8), Y9
+	VMOVUPD      vectors<>+128(SB), Y10              // 2
+	VMOVUPD      (DX), Y11
+	VADDPD       Y11, Y9, Y11
+	VFMADD231PD  Y10, Y0, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      32(DX), Y0
+	VADDPD       Y0, Y9, Y0
+	VFMADD231PD  Y10, Y1, Y0
+	VMOVUPD      Y0, 32(SI)
+	VMOVUPD      64(DX), Y1
+	VADDPD       Y1, Y9, Y1
+	VFMADD231PD  Y10, Y2, Y1
+	VMOVUPD      Y1, 64(SI)
+	VMOVUPD      96(DX), Y2
+	VADDPD       Y2, Y9, Y2
+	VFMADD231PD  Y10, Y3, Y2
+	VMOVUPD      Y2, 96(SI)
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (SI)(R11*8), SI
+	VBROADCASTSD 8(R8), Y3
+	VMOVUPD      (DX), Y9
+	VADDPD       Y9, Y3, Y9
+	VFMADD231PD  Y10, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMINPD       Y9, Y11, Y9
+	VMOVUPD      32(DX), Y4
+	VADDPD       Y4, Y3, Y4
+	VFMADD231PD  Y10, Y5, Y4
+	VMOVUPD      Y4, 32(SI)
+	VMINPD       Y4, Y0, Y4
+	VMOVUPD      64(DX), Y0
+	VADDPD       Y0, Y3, Y0
+	VFMADD231PD  Y10, Y6, Y0
+	VMOVUPD      Y0, 64(SI)
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      96(DX), Y1
+	VADDPD       Y1, Y3, Y1
+	VFMADD231PD  Y10, Y7, Y1
+	VMOVUPD      Y1, 96(SI)
+	VMINPD       Y1, Y2, Y1
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (SI)(R11*8), SI
+	VBROADCASTSD 56(R8), Y2
+	VMAXPD       Y2, Y8, Y3
+	VMAXPD       Y8, Y2, Y8
+	VORPD        Y8, Y3, Y8
+	VMOVUPD      128(DX), Y2
+	VMOVUPD      160(DX), Y3
+	VMOVUPD      192(DX), Y5
+	VMOVUPD      224(DX), Y6
+	VADDPD       Y2, Y8, Y2
+	VADDPD       Y3, Y8, Y3
+	VADDPD       Y5, Y8, Y5
+	VADDPD       Y6, Y8, Y6
+	VCMPPD       $21, Y9, Y2, Y9
+	VCMPPD       $21, Y4, Y3, Y4
+	VCMPPD       $21, Y0, Y5, Y0
+	VCMPPD       $21, Y1, Y6, Y1
+	VORPD        Y4, Y9, Y4
+	VORPD        Y0, Y4, Y0
+	VORPD        Y1, Y0, Y1
+	VTESTPD      Y1, Y1
+	JZ           usual42
+	MOVQ         DI, 224(R13)
+	MOVQ         R8, R11
+	MOVQ         $2, R12
 
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// l1distGuard64AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distGuard64AVX2(SB), 0, $480-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         72(CX), CX                          // c's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (AX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         80(CX), CX                          // c's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         24(DX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	LEAQ         (AX)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         32(SI), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 96(R13)
-	LEAQ         144(AX), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         624(AX), SI                         // rows
-	TESTQ        $-1, SI
-	JZ           done1
-	MOVQ         SI, 128(R13)
-
-row2:
-	MOVQ         BX, SI
-	MOVQ         CX, DI
-	MOVQ         0(R13), R8
-	MOVQ         48(R8), R8                          // b's area
-	IMUL3Q       $6, R8, R8
-	LEAQ         (AX)(R8*8), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R10
-	LEAQ         (R9)(R10*8), R10
-	MOVQ         0(R13), R9
-	MOVQ         56(R9), R9                          // b's offset
-	LEAQ         (R10)(R9*8), R9
-	LEAQ         192(AX), R10
-	MOVQ         0(R10), R11
-	MOVQ         24(R10), R10
-	LEAQ         (R11)(R10*8), R10
-	MOVQ         632(AX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPD      (DI), Y0
-	VMOVUPD      32(DI), Y1
-	VMOVUPD      64(DI), Y2
-	VMOVUPD      96(DI), Y3
-	VMOVUPD      vectors<>+128(SB), Y4               // 2
-	VBROADCASTSD (DX), Y5
-	VMOVUPD      (R10), Y6
-	VMOVUPD      32(R10), Y7
-	VMOVUPD      64(R10), Y8
-	VMOVUPD      96(R10), Y9
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y7, Y5, Y7
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y5, Y9
-	VFMADD231PD  Y4, Y0, Y6
-	VFMADD231PD  Y4, Y1, Y7
-	VFMADD231PD  Y4, Y2, Y8
-	VFMADD231PD  Y4, Y3, Y9
-	VBROADCASTSD 48(DX), Y0
-	VMOVUPD      128(R10), Y1
-	VMOVUPD      160(R10), Y2
-	VMOVUPD      192(R10), Y3
-	VMOVUPD      224(R10), Y4
-	VADDPD       Y1, Y0, Y1
-	VADDPD       Y2, Y0, Y2
-	VADDPD       Y3, Y0, Y3
-	VADDPD       Y4, Y0, Y4
-	VCMPPD       $21, Y6, Y1, Y1
-	VCMPPD       $21, Y7, Y2, Y2
-	VCMPPD       $21, Y8, Y3, Y3
-	VCMPPD       $21, Y9, Y4, Y4
-	VORPD        Y2, Y1, Y2
-	VORPD        Y3, Y2, Y3
-	VORPD        Y4, Y3, Y4
-	VTESTPD      Y4, Y4
-	JZ           usual5
-	MOVQ         96(R13), R12
-	MOVQ         R12, 160(R13)
-	MOVQ         R9, R12
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
+row43:
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      64(R10), Y2
+	VMOVUPD      96(R10), Y3
+	VBROADCASTSD 48(R11), Y4
+	VMOVUPD      128(DX), Y5
+	VMOVUPD      160(DX), Y6
+	VMOVUPD      192(DX), Y7
+	VMOVUPD      224(DX), Y8
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y0, Y5, Y5
+	VCMPPD       $21, Y1, Y6, Y6
+	VCMPPD       $21, Y2, Y7, Y7
+	VCMPPD       $21, Y3, Y8, Y8
+	VORPD        Y6, Y5, Y6
+	VORPD        Y7, Y6, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual44
+	MOVQ         224(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         CX, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 320(R13)
+	MOVQ         320(R13), R14
 	LEAQ         -513(R14), R14
-	TESTQ        $-1073741824, R14
-	JZ           else6
+	MOVQ         R14, 320(R13)
+	TESTQ        $-1073741824, 320(R13)
+	JZ           else45
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done7
-	MOVQ         R14, 192(R13)
+	MOVQ         R14, 320(R13)
+	MOVQ         320(R13), R14
+	MOVQ         R14, 320(R13)
+	TESTQ        $-1, 320(R13)
+	JZ           done46
+	MOVQ         320(R13), R14
+	MOVQ         R14, 320(R13)
 
-element8:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	MOVQ         160(R13), R14
+element47:
+	MOVQ         288(R13), R14
+	VMOVUPD      (R14), Y8
+	MOVQ         288(R13), R14
+	VMOVUPD      32(R14), Y9
+	MOVQ         288(R13), R14
+	VMOVUPD      64(R14), Y10
+	MOVQ         288(R13), R14
+	VMOVUPD      96(R14), Y11
+	MOVQ         256(R13), R14
 	VBROADCASTSD (R14), Y12
-	VSUBPD       Y12, Y4, Y4
+	VSUBPD       Y12, Y8, Y8
 	VMOVUPD      vectors<>+64(SB), Y13               // all but the sign
-	VANDPD       Y13, Y4, Y4
+	VANDPD       Y13, Y8, Y8
 	VMOVUPD      vectors<>+0(SB), Y14                // 1
-	VFMADD231PD  Y14, Y4, Y0
-	VSUBPD       Y12, Y5, Y5
-	VANDPD       Y13, Y5, Y5
-	VFMADD231PD  Y14, Y5, Y1
+	VFMADD231PD  Y14, Y8, Y4
+	VSUBPD       Y12, Y9, Y9
+	VANDPD       Y13, Y9, Y9
+	VFMADD231PD  Y14, Y9, Y5
 	VSUBPD       Y12, Y10, Y10
 	VANDPD       Y13, Y10, Y10
-	VFMADD231PD  Y14, Y10, Y2
+	VFMADD231PD  Y14, Y10, Y6
 	VSUBPD       Y12, Y11, Y12
 	VANDPD       Y13, Y12, Y13
-	VFMADD231PD  Y14, Y13, Y3
-	MOVQ         160(R13), R14
+	VFMADD231PD  Y14, Y13, Y7
+	MOVQ         256(R13), R14
 	ADDQ         $48, R14
-	MOVQ         R14, 160(R13)
-	ADDQ         $128, R12
-	MOVQ         192(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         288(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
 	DECQ         R14
-	MOVQ         R14, 192(R13)
-	JNZ          element8
+	MOVQ         R14, 320(R13)
+	JNZ          element47
 
-done7:
-	JMP          end9
+done46:
+	JMP          end48
 
-else6:
+else45:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 192(R13)
-	VXORPD       Y4, Y4, Y4
-	VMOVAPD      Y4, 224(R13)
-	VXORPD       Y4, Y4, Y4
-	VMOVAPD      Y4, 256(R13)
-	VXORPD       Y4, Y4, Y4
-	VMOVAPD      Y4, 288(R13)
-	VXORPD       Y4, Y4, Y4
-	VMOVAPD      Y4, 320(R13)
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 352(R13)
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 384(R13)
-	VXORPD       Y5, Y5, Y5
-	VMOVAPD      Y5, 416(R13)
+	MOVQ         R14, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
 
-element10:
-	VMOVUPD      (R12), Y5
-	VMOVUPD      32(R12), Y10
-	VMOVUPD      64(R12), Y11
-	VMOVUPD      96(R12), Y12
-	MOVQ         160(R13), R14
+element49:
+	MOVQ         288(R13), R14
+	VMOVUPD      (R14), Y9
+	MOVQ         288(R13), R14
+	VMOVUPD      32(R14), Y10
+	MOVQ         288(R13), R14
+	VMOVUPD      64(R14), Y11
+	MOVQ         288(R13), R14
+	VMOVUPD      96(R14), Y12
+	MOVQ         256(R13), R14
 	VBROADCASTSD (R14), Y13
-	VSUBPD       Y13, Y5, Y5
+	VSUBPD       Y13, Y9, Y9
 	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
-	VANDPD       Y14, Y5, Y5
+	VANDPD       Y14, Y9, Y9
 	VMOVUPD      vectors<>+0(SB), Y15                // 1
-	VFMADD231PD  Y15, Y5, Y0
+	VFMADD231PD  Y15, Y9, Y4
 	VSUBPD       Y13, Y10, Y10
 	VANDPD       Y14, Y10, Y10
-	VFMADD231PD  Y15, Y10, Y1
+	VFMADD231PD  Y15, Y10, Y5
 	VSUBPD       Y13, Y11, Y11
 	VANDPD       Y14, Y11, Y11
-	VFMADD231PD  Y15, Y11, Y2
+	VFMADD231PD  Y15, Y11, Y6
 	VSUBPD       Y13, Y12, Y13
 	VANDPD       Y14, Y13, Y14
-	VFMADD231PD  Y15, Y14, Y3
-	MOVQ         160(R13), R14
+	VFMADD231PD  Y15, Y14, Y7
+	MOVQ         256(R13), R14
 	ADDQ         $48, R14
-	MOVQ         R14, 160(R13)
-	ADDQ         $128, R12
-	MOVQ         192(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         288(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
 	LEAQ         -1(R14), R14
-	TESTQ        $255, R14
-	JZ           full11
-	JMP          end12
+	MOVQ         R14, 576(R13)
+	TESTQ        $255, 576(R13)
+	JZ           full50
+	JMP          end51
 
-full11:
-	CMPQ         192(R13), $1
-	JZ           else13
-	VADDPD       224(R13), Y0, Y5
-	VMOVAPD      Y5, 224(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       256(R13), Y1, Y5
-	VMOVAPD      Y5, 256(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       288(R13), Y2, Y5
-	VMOVAPD      Y5, 288(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       320(R13), Y3, Y5
-	VMOVAPD      Y5, 320(R13)
-	VXORPD       Y3, Y3, Y3
-	MOVQ         192(R13), R14
+full50:
+	CMPQ         320(R13), $1
+	JZ           else52
+	VADDPD       352(R13), Y4, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       384(R13), Y5, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       416(R13), Y6, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       448(R13), Y7, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y7, Y7, Y7
+	MOVQ         320(R13), R14
 	LEAQ         -1(R14), R14
-	TESTQ        $2047, R14
-	JZ           full14
-	JMP          end15
+	MOVQ         R14, 576(R13)
+	TESTQ        $2047, 576(R13)
+	JZ           full53
+	JMP          end54
 
-full14:
-	VADDPD       224(R13), Y4, Y5
-	VSUBPD       Y4, Y5, Y10
-	VMOVAPD      224(R13), Y11
+full53:
+	VADDPD       352(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      352(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
 	VMOVUPD      vectors<>+0(SB), Y12                // 1
 	VMOVUPD      vectors<>+32(SB), Y13               // 0
 	VCMPPD       $17, Y12, Y11, Y11
 	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 224(R13)
-	VMOVAPD      Y5, Y4
-	VMOVAPD      256(R13), Y5
-	VADDPD       352(R13), Y5, Y5
-	VSUBPD       352(R13), Y5, Y10
-	VMOVAPD      256(R13), Y11
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      384(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
 	VCMPPD       $17, Y12, Y11, Y11
 	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 256(R13)
-	VMOVAPD      Y5, 352(R13)
-	VMOVAPD      288(R13), Y5
-	VADDPD       384(R13), Y5, Y5
-	VSUBPD       384(R13), Y5, Y10
-	VMOVAPD      288(R13), Y11
+	VMOVAPD      Y10, 384(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      416(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      416(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
 	VCMPPD       $17, Y12, Y11, Y11
 	VBLENDVPD    Y11, Y10, Y13, Y10
-	VMOVAPD      Y10, 288(R13)
-	VMOVAPD      Y5, 384(R13)
-	VMOVAPD      320(R13), Y5
-	VADDPD       416(R13), Y5, Y5
-	VSUBPD       416(R13), Y5, Y10
-	VMOVAPD      320(R13), Y11
+	VMOVAPD      Y10, 416(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      448(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      448(R13), Y11
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y10, Y10, Y11
 	VCMPPD       $17, Y12, Y11, Y12
 	VBLENDVPD    Y12, Y10, Y13, Y13
-	VMOVAPD      Y13, 320(R13)
-	VMOVAPD      Y5, 416(R13)
+	VMOVAPD      Y13, 448(R13)
+	VMOVAPD      Y9, 544(R13)
 
-end15:
+end54:
 
-else13:
+else52:
 
-end12:
-	MOVQ         192(R13), R14
+end51:
+	MOVQ         320(R13), R14
 	DECQ         R14
-	MOVQ         R14, 192(R13)
-	JNZ          element10
-	VADDPD       224(R13), Y0, Y5
-	VADDPD       Y4, Y5, Y0
-	VADDPD       256(R13), Y1, Y4
-	VADDPD       352(R13), Y4, Y1
-	VADDPD       288(R13), Y2, Y4
-	VADDPD       384(R13), Y4, Y2
-	VADDPD       320(R13), Y3, Y4
-	VADDPD       416(R13), Y4, Y3
+	MOVQ         R14, 320(R13)
+	JNZ          element49
+	VADDPD       352(R13), Y4, Y9
+	VADDPD       Y8, Y9, Y4
+	VADDPD       384(R13), Y5, Y8
+	VADDPD       480(R13), Y8, Y5
+	VADDPD       416(R13), Y6, Y8
+	VADDPD       512(R13), Y8, Y6
+	VADDPD       448(R13), Y7, Y8
+	VADDPD       544(R13), Y8, Y7
 
-end9:
-	VBROADCASTSD 48(DX), Y4
-	VMOVUPD      128(R10), Y5
-	VMOVUPD      160(R10), Y10
-	VMOVUPD      192(R10), Y11
-	VMOVUPD      224(R10), Y12
-	VADDPD       Y5, Y4, Y5
-	VADDPD       Y10, Y4, Y10
-	VADDPD       Y11, Y4, Y11
-	VADDPD       Y12, Y4, Y12
-	VCMPPD       $17, Y6, Y5, Y5
-	VCMPPD       $17, Y7, Y10, Y10
-	VCMPPD       $17, Y8, Y11, Y11
-	VCMPPD       $17, Y9, Y12, Y12
-	VBLENDVPD    Y5, Y6, Y0, Y6
-	VBLENDVPD    Y10, Y7, Y1, Y7
-	VBLENDVPD    Y11, Y8, Y2, Y8
-	VBLENDVPD    Y12, Y9, Y3, Y9
+end48:
+	VBROADCASTSD 48(R11), Y8
+	VMOVUPD      128(DX), Y9
+	VMOVUPD      160(DX), Y10
+	VMOVUPD      192(DX), Y11
+	VMOVUPD      224(DX), Y12
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y8, Y10
+	VADDPD       Y11, Y8, Y11
+	VADDPD       Y12, Y8, Y12
+	VCMPPD       $17, Y0, Y9, Y9
+	VCMPPD       $17, Y1, Y10, Y10
+	VCMPPD       $17, Y2, Y11, Y11
+	VCMPPD       $17, Y3, Y12, Y12
+	VBLENDVPD    Y9, Y0, Y4, Y0
+	VBLENDVPD    Y10, Y1, Y5, Y1
+	VBLENDVPD    Y11, Y2, Y6, Y2
+	VBLENDVPD    Y12, Y3, Y7, Y3
 
-usual5:
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      Y7, 32(SI)
-	VMOVUPD      Y8, 64(SI)
-	VMOVUPD      Y9, 96(SI)
-	ADDQ         $128, SI
-	ADDQ         $128, DI
-	ADDQ         $256, R10
-	MOVQ         40(R8), R12                         // to the next panel
-	LEAQ         (R9)(R12*8), R9
-	DECQ         R11
-	JNZ          panel4
+usual44:
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	MOVQ         64(R13), R14
+	MOVQ         32(R14), R14                        // to the next row
+	LEAQ         (R10)(R14*8), R10
+	MOVQ         224(R13), R14
+	ADDQ         $8, R14
+	MOVQ         R14, 224(R13)
+	ADDQ         $8, R11
+	DECQ         R12
+	JNZ          row43
 
-done3:
-	MOVQ         32(R13), SI
-	MOVQ         32(SI), SI                          // to the next row
-	LEAQ         (BX)(SI*8), BX
-	MOVQ         64(R13), SI
-	MOVQ         32(SI), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
+usual42:
+	ADDQ         $16, DI
+	ADDQ         $16, R8
+	DECQ         R9
+	JNZ          down31
 	MOVQ         96(R13), SI
-	ADDQ         $8, SI
+	ADDQ         $128, SI
 	MOVQ         SI, 96(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), SI
-	DECQ         SI
-	MOVQ         SI, 128(R13)
-	JNZ          row2
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         192(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $256, BX
+	MOVQ         32(R13), CX
+	DECQ         CX
+	MOVQ         CX, 32(R13)
+	JNZ          panel30
 
-done1:
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 
@@ -35188,128 +35472,125 @@ TEXT ·dot32AVX2(SB), 0, $1056-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 160(R13)
-	MOVQ         160(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         160(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	LEAQ         -3(CX), CX
+	TESTQ        $-1073741824, CX
+	JZ           else1
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 96(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         128(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         128(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         CX, SI
-	MOVQ         BX, DI
-	MOVQ         96(R13), R8
-	MOVQ         R8, R9
-	MOVQ         SI, R10
+	MOVQ         DX, DI
+	MOVQ         CX, R8
+	MOVQ         64(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	LEAQ         -33(R11), R11
-	TESTQ        $-1073741824, R11
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done7
 
 element8:
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
-	VMOVUPS      64(R10), Y6
-	VMOVUPS      96(R10), Y7
-	VBROADCASTSS (R9), Y8
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R11                        // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VMOVAPS      Y7, 192(R13)
+	VMOVAPS      Y7, 160(R13)
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 
 element10:
-	VMOVUPS      (R10), Y11
-	VMOVUPS      32(R10), Y12
-	VMOVUPS      64(R10), Y13
-	VMOVUPS      96(R10), Y14
-	VBROADCASTSS (R9), Y15
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
 	VFMADD231PS  Y11, Y15, Y0
 	VFMADD231PS  Y12, Y15, Y1
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	LEAQ         -1(R11), R12
-	TESTQ        $31, R12
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R11, $1
+	CMPQ         R12, $1
 	JZ           else13
 	VADDPS       Y4, Y0, Y4
 	VXORPS       Y0, Y0, Y0
@@ -35317,11 +35598,11 @@ full11:
 	VXORPS       Y1, Y1, Y1
 	VADDPS       Y6, Y2, Y6
 	VXORPS       Y2, Y2, Y2
-	VADDPS       192(R13), Y3, Y11
-	VMOVAPS      Y11, 192(R13)
+	VADDPS       160(R13), Y3, Y11
+	VMOVAPS      Y11, 160(R13)
 	VXORPS       Y3, Y3, Y3
-	LEAQ         -1(R11), R12
-	TESTQ        $255, R12
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
 	JZ           full14
 	JMP          end15
 
@@ -35349,14 +35630,14 @@ full14:
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y6
 	VMOVAPS      Y11, Y9
-	VADDPS       192(R13), Y10, Y11
+	VADDPS       160(R13), Y10, Y11
 	VSUBPS       Y10, Y11, Y12
-	VMOVAPS      192(R13), Y13
+	VMOVAPS      160(R13), Y13
 	VSUBPS       Y12, Y13, Y12
 	VSUBPS       Y12, Y12, Y13
 	VCMPPS       $17, Y14, Y13, Y14
 	VBLENDVPS    Y14, Y12, Y15, Y15
-	VMOVAPS      Y15, 192(R13)
+	VMOVAPS      Y15, 160(R13)
 	VMOVAPS      Y11, Y10
 
 end15:
@@ -35364,7 +35645,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R11
+	DECQ         R12
 	JNZ          element10
 	VADDPS       Y4, Y0, Y4
 	VADDPS       Y7, Y4, Y0
@@ -35372,64 +35653,44 @@ end12:
 	VADDPS       Y8, Y5, Y1
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y9, Y6, Y2
-	VADDPS       192(R13), Y3, Y4
+	VADDPS       160(R13), Y3, Y4
 	VADDPS       Y10, Y4, Y3
 
 end9:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, 64(DI)
-	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	ADDQ         $4, R8
-	ADDQ         $128, BX
-	ADDQ         $128, SI
-	MOVQ         160(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*4), CX
-	DECQ         DX
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
+	ADDQ         $128, CX
+	ADDQ         $128, DI
+	MOVQ         128(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
 	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $4, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         CX, 64(R13)
+	MOVQ         96(R13), CX
+	DECQ         CX
+	MOVQ         CX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(R13), CX
 	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
@@ -35961,13 +36222,6 @@ TEXT ·weightedDot32AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -35991,6 +36245,13 @@ TEXT ·weightedDot32AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -36208,34 +36469,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -36248,8 +36490,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -36525,22 +36767,22 @@ end23:
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
 	VMOVUPS      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, 32(SI)
 	VMOVUPS      Y6, 64(SI)
 	VMOVUPS      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*4), CX
 	MOVQ         128(R13), DX
@@ -36563,50 +36805,50 @@ TEXT ·sqdist32AVX2(SB), 0, $1056-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	LEAQ         -3(CX), CX
+	TESTQ        $-1073741824, CX
+	JZ           else1
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 96(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         128(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         128(R13), SI
+	MOVQ         24(SI), SI
 	LEAQ         (DX)(SI*4), SI
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
@@ -36617,8 +36859,8 @@ row3:
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
+	MOVQ         CX, R8
+	MOVQ         64(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
@@ -36760,55 +37002,36 @@ end9:
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
 	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(BX), R10                         // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $128, BX
+	ADDQ         $128, CX
 	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
+	MOVQ         128(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
 	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
 	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $4, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         CX, 64(R13)
+	MOVQ         96(R13), CX
+	DECQ         CX
+	MOVQ         CX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(R13), CX
 	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
@@ -37332,13 +37555,6 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -37362,6 +37578,13 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -37587,34 +37810,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -37627,8 +37831,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -37920,22 +38124,22 @@ end23:
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
 	VMOVUPS      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, 32(SI)
 	VMOVUPS      Y6, 64(SI)
 	VMOVUPS      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*4), CX
 	MOVQ         128(R13), DX
@@ -37958,13 +38162,6 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $672-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -37988,6 +38185,13 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $672-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -38213,34 +38417,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -38253,8 +38438,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -38546,22 +38731,22 @@ end23:
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
 	VMOVUPS      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, 32(SI)
 	VMOVUPS      Y6, 64(SI)
 	VMOVUPS      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*4), CX
 	MOVQ         128(R13), DX
@@ -38584,13 +38769,6 @@ TEXT ·l1dist32AVX2(SB), 0, $640-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -38614,6 +38792,13 @@ TEXT ·l1dist32AVX2(SB), 0, $640-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -38828,47 +39013,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -38934,7 +39100,7 @@ done21:
 else20:
 	MOVQ         192(AX), R12                        // elements
 	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 96(R13)
+	VMOVAPS      Y8, 0(R13)
 	VXORPS       Y8, Y8, Y8
 	VMOVAPS      Y8, 128(R13)
 	VXORPS       Y8, Y8, Y8
@@ -39009,8 +39175,8 @@ element24:
 full25:
 	CMPQ         R12, $1
 	JZ           else27
-	VADDPS       96(R13), Y0, Y8
-	VMOVAPS      Y8, 96(R13)
+	VADDPS       0(R13), Y0, Y8
+	VMOVAPS      Y8, 0(R13)
 	VXORPS       Y0, Y0, Y0
 	VADDPS       128(R13), Y1, Y8
 	VMOVAPS      Y8, 128(R13)
@@ -39039,17 +39205,17 @@ full25:
 	JMP          end29
 
 full28:
-	VMOVAPS      96(R13), Y8
+	VMOVAPS      0(R13), Y8
 	VADDPS       352(R13), Y8, Y8
 	VSUBPS       352(R13), Y8, Y9
-	VMOVAPS      96(R13), Y10
+	VMOVAPS      0(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
 	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
-	VMOVAPS      Y9, 96(R13)
+	VMOVAPS      Y9, 0(R13)
 	VMOVAPS      Y8, 352(R13)
 	VMOVAPS      128(R13), Y8
 	VADDPS       384(R13), Y8, Y8
@@ -39129,7 +39295,7 @@ else27:
 end26:
 	DECQ         R12
 	JNZ          element24
-	VADDPS       96(R13), Y0, Y8
+	VADDPS       0(R13), Y0, Y8
 	VADDPS       352(R13), Y8, Y0
 	VADDPS       128(R13), Y1, Y8
 	VADDPS       384(R13), Y8, Y1
@@ -39151,25 +39317,25 @@ end23:
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
 	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 	VMOVUPS      Y4, (DI)
 	VMOVUPS      Y5, 32(DI)
 	VMOVUPS      Y6, 64(DI)
 	VMOVUPS      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 	ADDQ         $8, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -39187,13 +39353,6 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $704-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -39217,6 +39376,13 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $704-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -39448,34 +39614,15 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), BX
 	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         24(DX), DX
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         56(AX), CX                          // b's offset
@@ -39488,8 +39635,8 @@ else1:
 
 panel18:
 	MOVQ         CX, DX
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
+	MOVQ         BX, SI
+	MOVQ         96(R13), DI
 	MOVQ         $3, R8
 
 down19:
@@ -39785,22 +39932,22 @@ end23:
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
 	VMOVUPS      Y3, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, 32(SI)
 	VMOVUPS      Y6, 64(SI)
 	VMOVUPS      Y7, 96(SI)
-	MOVQ         32(BX), R9                          // to the next row
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
 	JNZ          down19
-	MOVQ         32(R13), SI
-	ADDQ         $128, SI
-	MOVQ         SI, 32(R13)
+	ADDQ         $128, BX
 	ADDQ         $128, DX
-	MOVQ         96(R13), DX
+	MOVQ         64(R13), DX
 	MOVQ         40(DX), DX                          // to the next panel
 	LEAQ         (CX)(DX*4), CX
 	MOVQ         128(R13), DX
@@ -39823,13 +39970,6 @@ TEXT ·intersection32AVX2(SB), 0, $640-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -39853,6 +39993,13 @@ TEXT ·intersection32AVX2(SB), 0, $640-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -40069,47 +40216,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -40182,7 +40310,7 @@ done21:
 else20:
 	MOVQ         192(AX), R12                        // elements
 	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 96(R13)
+	VMOVAPS      Y8, 0(R13)
 	VXORPS       Y8, Y8, Y8
 	VMOVAPS      Y8, 128(R13)
 	VXORPS       Y8, Y8, Y8
@@ -40264,8 +40392,8 @@ element24:
 full25:
 	CMPQ         R12, $1
 	JZ           else27
-	VADDPS       96(R13), Y0, Y8
-	VMOVAPS      Y8, 96(R13)
+	VADDPS       0(R13), Y0, Y8
+	VMOVAPS      Y8, 0(R13)
 	VXORPS       Y0, Y0, Y0
 	VADDPS       128(R13), Y1, Y8
 	VMOVAPS      Y8, 128(R13)
@@ -40294,17 +40422,17 @@ full25:
 	JMP          end29
 
 full28:
-	VMOVAPS      96(R13), Y8
+	VMOVAPS      0(R13), Y8
 	VADDPS       352(R13), Y8, Y8
 	VSUBPS       352(R13), Y8, Y9
-	VMOVAPS      96(R13), Y10
+	VMOVAPS      0(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
 	VMOVUPS      vectors<>+7840(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
-	VMOVAPS      Y9, 96(R13)
+	VMOVAPS      Y9, 0(R13)
 	VMOVAPS      Y8, 352(R13)
 	VMOVAPS      128(R13), Y8
 	VADDPS       384(R13), Y8, Y8
@@ -40384,7 +40512,7 @@ else27:
 end26:
 	DECQ         R12
 	JNZ          element24
-	VADDPS       96(R13), Y0, Y8
+	VADDPS       0(R13), Y0, Y8
 	VADDPS       352(R13), Y8, Y0
 	VADDPS       128(R13), Y1, Y8
 	VADDPS       384(R13), Y8, Y1
@@ -40406,25 +40534,25 @@ end23:
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
 	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 	VMOVUPS      Y4, (DI)
 	VMOVUPS      Y5, 32(DI)
 	VMOVUPS      Y6, 64(DI)
 	VMOVUPS      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 	ADDQ         $8, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -40442,13 +40570,6 @@ TEXT ·chi232AVX2(SB), 0, $704-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -40472,6 +40593,13 @@ TEXT ·chi232AVX2(SB), 0, $704-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -40720,47 +40848,28 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
 	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done17
-	MOVQ         SI, 0(R13)
 
 panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
 	MOVQ         $3, R9
 
 down19:
@@ -40771,7 +40880,7 @@ down19:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
-	VMOVAPS      Y4, 96(R13)
+	VMOVAPS      Y4, 0(R13)
 	VXORPS       Y4, Y4, Y4
 	VMOVAPS      Y4, 128(R13)
 	VXORPS       Y4, Y4, Y4
@@ -40827,8 +40936,8 @@ element22:
 	VCMPPS       $4, Y13, Y6, Y14
 	VDIVPS       Y6, Y12, Y6
 	VANDPS       Y6, Y14, Y6
-	VFMADD213PS  96(R13), Y11, Y6
-	VMOVAPS      Y6, 96(R13)
+	VFMADD213PS  0(R13), Y11, Y6
+	VMOVAPS      Y6, 0(R13)
 	VSUBPS       Y10, Y7, Y6
 	VMULPS       Y6, Y6, Y6
 	VADDPS       Y7, Y10, Y7
@@ -40937,8 +41046,8 @@ element24:
 	VCMPPS       $4, Y13, Y6, Y14
 	VDIVPS       Y6, Y12, Y6
 	VANDPS       Y6, Y14, Y6
-	VFMADD213PS  96(R13), Y11, Y6
-	VMOVAPS      Y6, 96(R13)
+	VFMADD213PS  0(R13), Y11, Y6
+	VMOVAPS      Y6, 0(R13)
 	VSUBPS       Y10, Y7, Y6
 	VMULPS       Y6, Y6, Y6
 	VADDPS       Y7, Y10, Y7
@@ -40984,10 +41093,10 @@ full25:
 	VMOVAPS      Y6, 256(R13)
 	VXORPS       Y3, Y3, Y3
 	VMOVAPS      288(R13), Y6
-	VADDPS       96(R13), Y6, Y6
+	VADDPS       0(R13), Y6, Y6
 	VMOVAPS      Y6, 288(R13)
 	VXORPS       Y6, Y6, Y6
-	VMOVAPS      Y6, 96(R13)
+	VMOVAPS      Y6, 0(R13)
 	VMOVAPS      320(R13), Y6
 	VADDPS       128(R13), Y6, Y6
 	VMOVAPS      Y6, 320(R13)
@@ -41104,9 +41213,9 @@ end26:
 	VADDPS       256(R13), Y3, Y6
 	VADDPS       512(R13), Y6, Y3
 	VMOVAPS      288(R13), Y6
-	VADDPS       96(R13), Y6, Y6
+	VADDPS       0(R13), Y6, Y6
 	VADDPS       544(R13), Y6, Y6
-	VMOVAPS      Y6, 96(R13)
+	VMOVAPS      Y6, 0(R13)
 	VMOVAPS      320(R13), Y6
 	VADDPS       128(R13), Y6, Y6
 	VADDPS       576(R13), Y6, Y6
@@ -41121,27 +41230,27 @@ end23:
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
 	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
-	VMOVAPS      96(R13), Y0
+	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (DI)
 	VMOVAPS      128(R13), Y0
 	VMOVUPS      Y0, 32(DI)
 	VMOVUPS      Y4, 64(DI)
 	VMOVUPS      Y5, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 	ADDQ         $8, R8
 	DECQ         R9
 	JNZ          down19
-	ADDQ         $128, CX
+	ADDQ         $128, BX
 	ADDQ         $128, SI
 	MOVQ         64(R13), SI
 	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel18
 
 done17:
@@ -41150,22 +41259,15 @@ end16:
 	VZEROUPPER
 	RET
 
-// sqdistShortcut32AVX2 computes sum(mul(a, b)).
+// sqdistShortcut32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 // func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistShortcut32AVX2(SB), 0, $1056-16
+TEXT ·sqdistShortcut32AVX2(SB), 0, $1184-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -41190,97 +41292,119 @@ TEXT ·sqdistShortcut32AVX2(SB), 0, $1056-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 128(R13)
+	MOVQ         BX, 160(R13)
 
 row3:
 	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 160(R13)
-	MOVQ         160(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         160(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	LEAQ         192(CX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 256(R13)
 
 panel5:
+	MOVQ         BX, DX
 	MOVQ         CX, SI
-	MOVQ         BX, DI
+	MOVQ         192(R13), DI
 	MOVQ         96(R13), R8
-	MOVQ         R8, R9
-	MOVQ         SI, R10
+	MOVQ         128(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	LEAQ         -33(R11), R11
-	TESTQ        $-1073741824, R11
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done7
 
 element8:
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
-	VMOVUPS      64(R10), Y6
-	VMOVUPS      96(R10), Y7
-	VBROADCASTSS (R9), Y8
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R11                        // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VMOVAPS      Y7, 192(R13)
+	VMOVAPS      Y7, 288(R13)
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 
 element10:
-	VMOVUPS      (R10), Y11
-	VMOVUPS      32(R10), Y12
-	VMOVUPS      64(R10), Y13
-	VMOVUPS      96(R10), Y14
-	VBROADCASTSS (R9), Y15
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
 	VFMADD231PS  Y11, Y15, Y0
 	VFMADD231PS  Y12, Y15, Y1
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	LEAQ         -1(R11), R12
-	TESTQ        $31, R12
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R11, $1
+	CMPQ         R12, $1
 	JZ           else13
 	VADDPS       Y4, Y0, Y4
 	VXORPS       Y0, Y0, Y0
@@ -41288,11 +41412,11 @@ full11:
 	VXORPS       Y1, Y1, Y1
 	VADDPS       Y6, Y2, Y6
 	VXORPS       Y2, Y2, Y2
-	VADDPS       192(R13), Y3, Y11
-	VMOVAPS      Y11, 192(R13)
+	VADDPS       288(R13), Y3, Y11
+	VMOVAPS      Y11, 288(R13)
 	VXORPS       Y3, Y3, Y3
-	LEAQ         -1(R11), R12
-	TESTQ        $255, R12
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
 	JZ           full14
 	JMP          end15
 
@@ -41320,14 +41444,14 @@ full14:
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y6
 	VMOVAPS      Y11, Y9
-	VADDPS       192(R13), Y10, Y11
+	VADDPS       288(R13), Y10, Y11
 	VSUBPS       Y10, Y11, Y12
-	VMOVAPS      192(R13), Y13
+	VMOVAPS      288(R13), Y13
 	VSUBPS       Y12, Y13, Y12
 	VSUBPS       Y12, Y12, Y13
 	VCMPPS       $17, Y14, Y13, Y14
 	VBLENDVPS    Y14, Y12, Y15, Y15
-	VMOVAPS      Y15, 192(R13)
+	VMOVAPS      Y15, 288(R13)
 	VMOVAPS      Y11, Y10
 
 end15:
@@ -41335,7 +41459,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R11
+	DECQ         R12
 	JNZ          element10
 	VADDPS       Y4, Y0, Y4
 	VADDPS       Y7, Y4, Y0
@@ -41343,24 +41467,290 @@ end12:
 	VADDPS       Y8, Y5, Y1
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y9, Y6, Y2
-	VADDPS       192(R13), Y3, Y4
+	VADDPS       288(R13), Y3, Y4
 	VADDPS       Y10, Y4, Y3
 
 end9:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, 64(DI)
-	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
+	MOVQ         DI, R10
+	VBROADCASTSS 24(R9), Y4
+	VBROADCASTSS (R9), Y5
+	VMOVUPS      vectors<>+7904(SB), Y6              // -2
+	VMOVUPS      (SI), Y7
+	VADDPS       Y7, Y5, Y7
+	VFMADD231PS  Y6, Y0, Y7
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      32(SI), Y0
+	VADDPS       Y0, Y5, Y0
+	VFMADD231PS  Y6, Y1, Y0
+	VMOVUPS      Y0, 32(DI)
+	VMOVUPS      64(SI), Y1
+	VADDPS       Y1, Y5, Y1
+	VFMADD231PS  Y6, Y2, Y1
+	VMOVUPS      Y1, 64(DI)
+	VMOVUPS      96(SI), Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y6, Y3, Y2
+	VMOVUPS      Y2, 96(DI)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*4), DI
+	VMOVUPS      128(SI), Y3
+	VMOVUPS      160(SI), Y5
+	VMOVUPS      192(SI), Y6
+	VMOVUPS      224(SI), Y8
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y7, Y3, Y7
+	VCMPPS       $21, Y0, Y5, Y0
+	VCMPPS       $21, Y1, Y6, Y1
+	VCMPPS       $21, Y2, Y8, Y2
+	VORPS        Y0, Y7, Y0
+	VORPS        Y1, Y0, Y1
+	VORPS        Y2, Y1, Y2
+	VTESTPS      Y2, Y2
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	VBROADCASTSS 24(R11), Y4
+	VMOVUPS      128(SI), Y5
+	VMOVUPS      160(SI), Y6
+	VMOVUPS      192(SI), Y7
+	VMOVUPS      224(SI), Y8
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y0, Y5, Y5
+	VCMPPS       $21, Y1, Y6, Y6
+	VCMPPS       $21, Y2, Y7, Y7
+	VCMPPS       $21, Y3, Y8, Y8
+	VORPS        Y6, Y5, Y6
+	VORPS        Y7, Y6, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual17
+	MOVQ         DI, 288(R13)
+	MOVQ         DX, 320(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+
+element20:
+	MOVQ         320(R13), R14
+	VMOVUPS      (R14), Y8
+	MOVQ         320(R13), R14
+	VMOVUPS      32(R14), Y9
+	MOVQ         320(R13), R14
+	VMOVUPS      64(R14), Y10
+	MOVQ         320(R13), R14
+	VMOVUPS      96(R14), Y11
+	MOVQ         288(R13), R14
+	VBROADCASTSS (R14), Y12
+	VSUBPS       Y12, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y12, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VSUBPS       Y12, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 320(R13)
+	DECQ         R12
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VMOVAPS      Y11, 480(R13)
+	VXORPS       Y11, Y11, Y11
+	VMOVAPS      Y11, 512(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPS      (R12), Y11
+	MOVQ         320(R13), R12
+	VMOVUPS      32(R12), Y12
+	MOVQ         320(R13), R12
+	VMOVUPS      64(R12), Y13
+	MOVQ         320(R13), R12
+	VMOVUPS      96(R12), Y14
+	MOVQ         288(R13), R12
+	VBROADCASTSS (R12), Y15
+	VSUBPS       Y15, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VSUBPS       Y15, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y5
+	VSUBPS       Y15, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y6
+	VSUBPS       Y15, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y7
+	MOVQ         288(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 288(R13)
+	MOVQ         320(R13), R12
+	ADDQ         $128, R12
+	MOVQ         R12, 320(R13)
+	MOVQ         352(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         352(R13), $1
+	JZ           else25
+	VADDPS       Y8, Y4, Y8
+	VXORPS       Y4, Y4, Y4
+	VADDPS       384(R13), Y5, Y11
+	VMOVAPS      Y11, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       416(R13), Y6, Y11
+	VMOVAPS      Y11, 416(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       448(R13), Y7, Y11
+	VMOVAPS      Y11, 448(R13)
+	VXORPS       Y7, Y7, Y7
+	MOVQ         352(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Y8, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y8, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y8
+	VMOVAPS      Y11, Y9
+	VADDPS       384(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      384(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y12
+	VMOVAPS      Y12, 384(R13)
+	VMOVAPS      Y11, Y10
+	VMOVAPS      416(R13), Y11
+	VADDPS       480(R13), Y11, Y11
+	VSUBPS       480(R13), Y11, Y12
+	VMOVAPS      416(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y12
+	VMOVAPS      Y12, 416(R13)
+	VMOVAPS      Y11, 480(R13)
+	VMOVAPS      448(R13), Y11
+	VADDPS       512(R13), Y11, Y11
+	VSUBPS       512(R13), Y11, Y12
+	VMOVAPS      448(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      Y11, 512(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         352(R13), R12
+	DECQ         R12
+	MOVQ         R12, 352(R13)
+	JNZ          element22
+	VADDPS       Y8, Y4, Y8
+	VADDPS       Y9, Y8, Y4
+	VADDPS       384(R13), Y5, Y8
+	VADDPS       Y10, Y8, Y5
+	VADDPS       416(R13), Y6, Y8
+	VADDPS       480(R13), Y8, Y6
+	VADDPS       448(R13), Y7, Y8
+	VADDPS       512(R13), Y8, Y7
+
+end21:
+	VBROADCASTSS 24(R11), Y8
+	VMOVUPS      128(SI), Y9
+	VMOVUPS      160(SI), Y10
+	VMOVUPS      192(SI), Y11
+	VMOVUPS      224(SI), Y12
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y8, Y10
+	VADDPS       Y11, Y8, Y11
+	VADDPS       Y12, Y8, Y12
+	VCMPPS       $17, Y0, Y9, Y9
+	VCMPPS       $17, Y1, Y10, Y10
+	VCMPPS       $17, Y2, Y11, Y11
+	VCMPPS       $17, Y3, Y12, Y12
+	VBLENDVPS    Y9, Y0, Y4, Y0
+	VBLENDVPS    Y10, Y1, Y5, Y1
+	VBLENDVPS    Y11, Y2, Y6, Y2
+	VBLENDVPS    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y3, 96(R10)
+	MOVQ         32(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*4), R10
+	ADDQ         $4, DI
+	ADDQ         $4, R11
+
+usual16:
 	ADDQ         $4, R8
-	ADDQ         $128, BX
+	ADDQ         $4, R9
+	MOVQ         192(R13), DI
+	ADDQ         $128, DI
+	MOVQ         DI, 192(R13)
+	ADDQ         $128, DX
 	ADDQ         $128, SI
-	MOVQ         160(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*4), CX
+	MOVQ         224(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $256, CX
+	MOVQ         256(R13), DX
 	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel5
 
 done4:
@@ -41373,71 +41763,65 @@ done4:
 	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
 	MOVQ         128(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         96(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         96(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 128(R13)
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 160(R13)
-	MOVQ         96(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 192(R13)
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
 
-panel18:
-	MOVQ         128(R13), CX
-	MOVQ         $2, SI
-	MOVQ         SI, 224(R13)
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
 
-across19:
-	MOVQ         32(R13), SI
-	MOVQ         64(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         SI, R8
+	MOVQ         320(R13), R9
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -41453,30 +41837,30 @@ across19:
 	MOVQ         192(AX), R10                        // elements
 	LEAQ         -33(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else20
+	JZ           else32
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else21
-	MOVQ         160(R13), R11
+	JZ           else33
+	MOVQ         256(R13), R11
 	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done22
+	JZ           done34
 
-stint23:
+stint35:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
-	JZ           done24
+	JZ           done36
 
-element25:
+element37:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -41500,23 +41884,23 @@ element25:
 	ADDQ         $24, R8
 	ADDQ         $128, R9
 	DECQ         R14
-	JNZ          element25
+	JNZ          element37
 
-done24:
+done36:
 	DECQ         R12
-	JNZ          stint23
+	JNZ          stint35
 
-done22:
+done34:
 	MOVQ         216(AX), R10                        // the other elements
 
-else21:
+else33:
 	TESTQ        $-1, R10
-	JZ           done26
+	JZ           done38
 
-element27:
+element39:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -41540,21 +41924,13 @@ element27:
 	ADDQ         $24, R8
 	ADDQ         $128, R9
 	DECQ         R10
-	JNZ          element27
+	JNZ          element39
 
-done26:
-	JMP          end28
+done38:
+	JMP          end40
 
-else20:
+else32:
 	MOVQ         192(AX), R10                        // elements
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 256(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 288(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 320(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 352(R13)
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 384(R13)
 	VXORPS       Y12, Y12, Y12
@@ -41572,14 +41948,14 @@ else20:
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 608(R13)
 	VXORPS       Y12, Y12, Y12
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 640(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 672(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 704(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 736(R13)
+	VMOVAPS      Y12, 640(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 672(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 704(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 736(R13)
+	VXORPS       Y12, Y12, Y12
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 768(R13)
 	VXORPS       Y13, Y13, Y13
@@ -41594,11 +41970,19 @@ else20:
 	VMOVAPS      Y13, 928(R13)
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 960(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1024(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1056(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1088(R13)
 
-element29:
+element41:
 	PREFETCHT0   2048(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $8, DX
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
 	VMOVUPS      (R9), Y13
 	VMOVUPS      32(R9), Y14
 	VBROADCASTSS (R8), Y15
@@ -41623,113 +42007,58 @@ element29:
 	ADDQ         $128, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $31, R11
-	JZ           full30
-	JMP          end31
+	JZ           full42
+	JMP          end43
 
-full30:
+full42:
 	CMPQ         R10, $1
-	JZ           else32
-	VADDPS       256(R13), Y0, Y13
-	VMOVAPS      Y13, 256(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       288(R13), Y1, Y13
-	VMOVAPS      Y13, 288(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       320(R13), Y2, Y13
-	VMOVAPS      Y13, 320(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       352(R13), Y3, Y13
-	VMOVAPS      Y13, 352(R13)
-	VXORPS       Y3, Y3, Y3
-	VADDPS       384(R13), Y4, Y13
+	JZ           else44
+	VADDPS       384(R13), Y0, Y13
 	VMOVAPS      Y13, 384(R13)
-	VXORPS       Y4, Y4, Y4
-	VADDPS       416(R13), Y5, Y13
+	VXORPS       Y0, Y0, Y0
+	VADDPS       416(R13), Y1, Y13
 	VMOVAPS      Y13, 416(R13)
-	VXORPS       Y5, Y5, Y5
-	VADDPS       448(R13), Y6, Y13
+	VXORPS       Y1, Y1, Y1
+	VADDPS       448(R13), Y2, Y13
 	VMOVAPS      Y13, 448(R13)
-	VXORPS       Y6, Y6, Y6
-	VADDPS       480(R13), Y7, Y13
+	VXORPS       Y2, Y2, Y2
+	VADDPS       480(R13), Y3, Y13
 	VMOVAPS      Y13, 480(R13)
-	VXORPS       Y7, Y7, Y7
-	VADDPS       512(R13), Y8, Y13
+	VXORPS       Y3, Y3, Y3
+	VADDPS       512(R13), Y4, Y13
 	VMOVAPS      Y13, 512(R13)
-	VXORPS       Y8, Y8, Y8
-	VADDPS       544(R13), Y9, Y13
+	VXORPS       Y4, Y4, Y4
+	VADDPS       544(R13), Y5, Y13
 	VMOVAPS      Y13, 544(R13)
-	VXORPS       Y9, Y9, Y9
-	VADDPS       576(R13), Y10, Y13
+	VXORPS       Y5, Y5, Y5
+	VADDPS       576(R13), Y6, Y13
 	VMOVAPS      Y13, 576(R13)
-	VXORPS       Y10, Y10, Y10
-	VADDPS       608(R13), Y11, Y13
+	VXORPS       Y6, Y6, Y6
+	VADDPS       608(R13), Y7, Y13
 	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       640(R13), Y8, Y13
+	VMOVAPS      Y13, 640(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       672(R13), Y9, Y13
+	VMOVAPS      Y13, 672(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       704(R13), Y10, Y13
+	VMOVAPS      Y13, 704(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       736(R13), Y11, Y13
+	VMOVAPS      Y13, 736(R13)
 	VXORPS       Y11, Y11, Y11
 	LEAQ         -1(R10), R11
 	TESTQ        $255, R11
-	JZ           full33
-	JMP          end34
+	JZ           full45
+	JMP          end46
 
-full33:
-	VADDPS       256(R13), Y12, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+full45:
+	VADDPS       384(R13), Y12, Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       Y12, Y13, Y13
-	VMOVAPS      256(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 256(R13)
-	VMOVAPS      992(R13), Y12
-	VMOVAPS      288(R13), Y13
-	VADDPS       640(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
-	VSUBPS       640(R13), Y13, Y13
-	VMOVAPS      288(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 288(R13)
-	VMOVAPS      992(R13), Y13
-	VMOVAPS      Y13, 640(R13)
-	VMOVAPS      320(R13), Y13
-	VADDPS       672(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
-	VSUBPS       672(R13), Y13, Y13
-	VMOVAPS      320(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 320(R13)
-	VMOVAPS      992(R13), Y13
-	VMOVAPS      Y13, 672(R13)
-	VMOVAPS      352(R13), Y13
-	VADDPS       704(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
-	VSUBPS       704(R13), Y13, Y13
-	VMOVAPS      352(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 352(R13)
-	VMOVAPS      992(R13), Y13
-	VMOVAPS      Y13, 704(R13)
-	VMOVAPS      384(R13), Y13
-	VADDPS       736(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
-	VSUBPS       736(R13), Y13, Y13
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
@@ -41737,12 +42066,11 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
-	VMOVAPS      992(R13), Y13
-	VMOVAPS      Y13, 736(R13)
+	VMOVAPS      1120(R13), Y12
 	VMOVAPS      416(R13), Y13
 	VADDPS       768(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       768(R13), Y13, Y13
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41751,12 +42079,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 768(R13)
 	VMOVAPS      448(R13), Y13
 	VADDPS       800(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       800(R13), Y13, Y13
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41765,12 +42093,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 800(R13)
 	VMOVAPS      480(R13), Y13
 	VADDPS       832(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       832(R13), Y13, Y13
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41779,12 +42107,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 832(R13)
 	VMOVAPS      512(R13), Y13
 	VADDPS       864(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       864(R13), Y13, Y13
 	VMOVAPS      512(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41793,12 +42121,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 512(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 864(R13)
 	VMOVAPS      544(R13), Y13
 	VADDPS       896(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       896(R13), Y13, Y13
 	VMOVAPS      544(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41807,12 +42135,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 544(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 896(R13)
 	VMOVAPS      576(R13), Y13
 	VADDPS       928(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       928(R13), Y13, Y13
 	VMOVAPS      576(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41821,12 +42149,12 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 576(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 928(R13)
 	VMOVAPS      608(R13), Y13
 	VADDPS       960(R13), Y13, Y13
-	VMOVAPS      Y13, 992(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
 	VSUBPS       960(R13), Y13, Y13
 	VMOVAPS      608(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -41835,501 +42163,486 @@ full33:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 608(R13)
-	VMOVAPS      992(R13), Y13
+	VMOVAPS      1120(R13), Y13
 	VMOVAPS      Y13, 960(R13)
+	VMOVAPS      640(R13), Y13
+	VADDPS       992(R13), Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
+	VSUBPS       992(R13), Y13, Y13
+	VMOVAPS      640(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 640(R13)
+	VMOVAPS      1120(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      672(R13), Y13
+	VADDPS       1024(R13), Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
+	VSUBPS       1024(R13), Y13, Y13
+	VMOVAPS      672(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 672(R13)
+	VMOVAPS      1120(R13), Y13
+	VMOVAPS      Y13, 1024(R13)
+	VMOVAPS      704(R13), Y13
+	VADDPS       1056(R13), Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
+	VSUBPS       1056(R13), Y13, Y13
+	VMOVAPS      704(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 704(R13)
+	VMOVAPS      1120(R13), Y13
+	VMOVAPS      Y13, 1056(R13)
+	VMOVAPS      736(R13), Y13
+	VADDPS       1088(R13), Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+	VMOVAPS      1120(R13), Y13
+	VSUBPS       1088(R13), Y13, Y13
+	VMOVAPS      736(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 736(R13)
+	VMOVAPS      1120(R13), Y13
+	VMOVAPS      Y13, 1088(R13)
 
-end34:
+end46:
 
-else32:
+else44:
 
-end31:
+end43:
 	DECQ         R10
-	JNZ          element29
-	VADDPS       256(R13), Y0, Y13
+	JNZ          element41
+	VADDPS       384(R13), Y0, Y13
 	VADDPS       Y12, Y13, Y0
-	VADDPS       288(R13), Y1, Y12
-	VADDPS       640(R13), Y12, Y1
-	VADDPS       320(R13), Y2, Y12
-	VADDPS       672(R13), Y12, Y2
-	VADDPS       352(R13), Y3, Y12
-	VADDPS       704(R13), Y12, Y3
-	VADDPS       384(R13), Y4, Y12
-	VADDPS       736(R13), Y12, Y4
-	VADDPS       416(R13), Y5, Y12
-	VADDPS       768(R13), Y12, Y5
-	VADDPS       448(R13), Y6, Y12
-	VADDPS       800(R13), Y12, Y6
-	VADDPS       480(R13), Y7, Y12
-	VADDPS       832(R13), Y12, Y7
-	VADDPS       512(R13), Y8, Y12
-	VADDPS       864(R13), Y12, Y8
-	VADDPS       544(R13), Y9, Y12
-	VADDPS       896(R13), Y12, Y9
-	VADDPS       576(R13), Y10, Y12
-	VADDPS       928(R13), Y12, Y10
-	VADDPS       608(R13), Y11, Y12
-	VADDPS       960(R13), Y12, Y11
+	VADDPS       416(R13), Y1, Y12
+	VADDPS       768(R13), Y12, Y1
+	VADDPS       448(R13), Y2, Y12
+	VADDPS       800(R13), Y12, Y2
+	VADDPS       480(R13), Y3, Y12
+	VADDPS       832(R13), Y12, Y3
+	VADDPS       512(R13), Y4, Y12
+	VADDPS       864(R13), Y12, Y4
+	VADDPS       544(R13), Y5, Y12
+	VADDPS       896(R13), Y12, Y5
+	VADDPS       576(R13), Y6, Y12
+	VADDPS       928(R13), Y12, Y6
+	VADDPS       608(R13), Y7, Y12
+	VADDPS       960(R13), Y12, Y7
+	VADDPS       640(R13), Y8, Y12
+	VADDPS       992(R13), Y12, Y8
+	VADDPS       672(R13), Y9, Y12
+	VADDPS       1024(R13), Y12, Y9
+	VADDPS       704(R13), Y10, Y12
+	VADDPS       1056(R13), Y12, Y10
+	VADDPS       736(R13), Y11, Y12
+	VADDPS       1088(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, R8
+	VBROADCASTSS 24(DI), Y12
+	VBROADCASTSS (DI), Y13
+	VMOVUPS      vectors<>+7904(SB), Y14             // -2
+	VMOVUPS      (BX), Y15
+	VADDPS       Y15, Y13, Y15
+	VFMADD231PS  Y14, Y0, Y15
+	VMOVUPS      Y15, (DX)
+	VMOVUPS      32(BX), Y0
+	VADDPS       Y0, Y13, Y0
+	VFMADD231PS  Y14, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 4(DI), Y1
+	VMOVUPS      (BX), Y13
+	VADDPS       Y13, Y1, Y13
+	VFMADD231PS  Y14, Y2, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPS       Y13, Y15, Y13
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y1, Y2
+	VFMADD231PS  Y14, Y3, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y0, Y2
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 28(DI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 8(DI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y4, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y13, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y5, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 32(DI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VBROADCASTSS 12(DI), Y0
+	VMOVUPS      (BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y6, Y2
+	VMOVUPS      Y2, (DX)
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      32(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y7, Y1
+	VMOVUPS      Y1, 32(DX)
+	VMINPS       Y1, Y3, Y1
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 36(DI), Y0
+	VMAXPS       Y0, Y12, Y3
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y3, Y12
+	VBROADCASTSS 16(DI), Y0
+	VMOVUPS      (BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y8, Y3
+	VMOVUPS      Y3, (DX)
+	VMINPS       Y3, Y2, Y3
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y9, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y1, Y2
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 40(DI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 20(DI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y10, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y11, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 44(DI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VMOVUPS      128(BX), Y0
+	VMOVUPS      160(BX), Y2
+	VADDPS       Y0, Y12, Y0
+	VADDPS       Y2, Y12, Y2
+	VCMPPS       $21, Y1, Y0, Y1
+	VCMPPS       $21, Y3, Y2, Y3
+	VORPS        Y3, Y1, Y3
+	VTESTPS      Y3, Y3
+	JZ           usual47
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row48:
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VBROADCASTSS 24(R9), Y2
+	VMOVUPS      128(BX), Y3
+	VMOVUPS      160(BX), Y4
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y4, Y2, Y4
+	VCMPPS       $21, Y0, Y3, Y3
+	VCMPPS       $21, Y1, Y4, Y4
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual49
+	MOVQ         DX, R11
+	MOVQ         320(R13), R12
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R14                        // elements
+	LEAQ         -17(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else50
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done51
+
+element52:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VBROADCASTSS (R11), Y6
+	VSUBPS       Y6, Y4, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R14                        // elements
+	MOVQ         R14, 384(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+
+element54:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (R11), Y10
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	MOVQ         384(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $7, R14
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         384(R13), $1
+	JZ           else57
+	VADDPS       Y4, Y2, Y4
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y5, Y3, Y5
+	VXORPS       Y3, Y3, Y3
+	MOVQ         384(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $63, R14
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPS       Y4, Y6, Y8
+	VSUBPS       Y6, Y8, Y9
+	VSUBPS       Y9, Y4, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y4
+	VMOVAPS      Y8, Y6
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y7, Y8, Y9
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y5
+	VMOVAPS      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	MOVQ         384(R13), R14
+	DECQ         R14
+	MOVQ         R14, 384(R13)
+	JNZ          element54
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y6, Y4, Y2
+	VADDPS       Y5, Y3, Y5
+	VADDPS       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSS 24(R9), Y4
+	VMOVUPS      128(BX), Y5
+	VMOVUPS      160(BX), Y6
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VCMPPS       $17, Y0, Y5, Y5
+	VCMPPS       $17, Y1, Y6, Y6
+	VBLENDVPS    Y5, Y0, Y2, Y0
+	VBLENDVPS    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $4, DX
+	ADDQ         $4, R9
+	DECQ         R10
+	JNZ          row48
+
+usual47:
+	ADDQ         $24, SI
+	ADDQ         $24, DI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
 
 end28:
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Y2, (SI)
-	VMOVUPS      Y3, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y5, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Y6, (SI)
-	VMOVUPS      Y7, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Y8, (SI)
-	VMOVUPS      Y9, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Y10, (SI)
-	VMOVUPS      Y11, 32(SI)
-	MOVQ         32(BX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	ADDQ         $24, DI
-	MOVQ         32(R13), SI
-	ADDQ         $64, SI
-	MOVQ         SI, 32(R13)
-	ADDQ         $64, CX
-	MOVQ         160(R13), SI
-	ADDQ         $64, SI
-	MOVQ         SI, 160(R13)
-	MOVQ         224(R13), SI
-	DECQ         SI
-	MOVQ         SI, 224(R13)
-	JNZ          across19
-	MOVQ         96(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 128(R13)
-	MOVQ         192(R13), CX
-	DECQ         CX
-	MOVQ         CX, 192(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
 	VZEROUPPER
 	RET
 
-// sqdistGuard32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
+// l1distShortcut32AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
-// func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistGuard32AVX2(SB), 0, $448-16
+// func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distShortcut32AVX2(SB), 0, $736-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 32(R13)
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
 	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $12, BX, BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
 	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 96(R13)
-	MOVQ         96(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         96(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (AX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 160(R13)
-
-row2:
-	MOVQ         64(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $12, DI, DI
-	LEAQ         (AX)(DI*4), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*4), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*4), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPS      (SI), Y0
-	VMOVUPS      32(SI), Y1
-	VMOVUPS      64(SI), Y2
-	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+7904(SB), Y4              // -2
-	VBROADCASTSS (CX), Y5
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VMOVUPS      64(R9), Y8
-	VMOVUPS      96(R9), Y9
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y7, Y5, Y7
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y5, Y9
-	VFMADD231PS  Y4, Y0, Y6
-	VFMADD231PS  Y4, Y1, Y7
-	VFMADD231PS  Y4, Y2, Y8
-	VFMADD231PS  Y4, Y3, Y9
-	VBROADCASTSS 24(CX), Y0
-	VMOVUPS      128(R9), Y1
-	VMOVUPS      160(R9), Y2
-	VMOVUPS      192(R9), Y3
-	VMOVUPS      224(R9), Y4
-	VADDPS       Y1, Y0, Y1
-	VADDPS       Y2, Y0, Y2
-	VADDPS       Y3, Y0, Y3
-	VADDPS       Y4, Y0, Y4
-	VCMPPS       $21, Y6, Y1, Y1
-	VCMPPS       $21, Y7, Y2, Y2
-	VCMPPS       $21, Y8, Y3, Y3
-	VCMPPS       $21, Y9, Y4, Y4
-	VORPS        Y2, Y1, Y2
-	VORPS        Y3, Y2, Y3
-	VORPS        Y4, Y3, Y4
-	VTESTPS      Y4, Y4
-	JZ           usual5
-	MOVQ         128(R13), R11
-	MOVQ         R11, 192(R13)
-	MOVQ         R8, R11
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	LEAQ         -17(R12), R12
-	TESTQ        $-1073741824, R12
-	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	TESTQ        $-1, R12
-	JZ           done7
-
-element8:
-	VMOVUPS      (R11), Y4
-	VMOVUPS      32(R11), Y5
-	VMOVUPS      64(R11), Y10
-	VMOVUPS      96(R11), Y11
-	MOVQ         192(R13), R14
-	VBROADCASTSS (R14), Y12
-	VSUBPS       Y12, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y0
-	VSUBPS       Y12, Y5, Y5
-	VFMADD231PS  Y5, Y5, Y1
-	VSUBPS       Y12, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y2
-	VSUBPS       Y12, Y11, Y12
-	VFMADD231PS  Y12, Y12, Y3
-	MOVQ         192(R13), R14
-	ADDQ         $24, R14
-	MOVQ         R14, 192(R13)
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element8
-
-done7:
-	JMP          end9
-
-else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
-	MOVQ         R12, 224(R13)
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 256(R13)
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 288(R13)
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 320(R13)
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y10, Y10, Y10
-	VXORPS       Y11, Y11, Y11
-	VMOVAPS      Y11, 352(R13)
-	VXORPS       Y11, Y11, Y11
-	VMOVAPS      Y11, 384(R13)
-
-element10:
-	VMOVUPS      (R11), Y11
-	VMOVUPS      32(R11), Y12
-	VMOVUPS      64(R11), Y13
-	VMOVUPS      96(R11), Y14
-	MOVQ         192(R13), R12
-	VBROADCASTSS (R12), Y15
-	VSUBPS       Y15, Y11, Y11
-	VFMADD231PS  Y11, Y11, Y0
-	VSUBPS       Y15, Y12, Y12
-	VFMADD231PS  Y12, Y12, Y1
-	VSUBPS       Y15, Y13, Y13
-	VFMADD231PS  Y13, Y13, Y2
-	VSUBPS       Y15, Y14, Y15
-	VFMADD231PS  Y15, Y15, Y3
-	MOVQ         192(R13), R12
-	ADDQ         $24, R12
-	MOVQ         R12, 192(R13)
-	ADDQ         $128, R11
-	MOVQ         224(R13), R12
-	LEAQ         -1(R12), R12
-	TESTQ        $7, R12
-	JZ           full11
-	JMP          end12
-
-full11:
-	CMPQ         224(R13), $1
-	JZ           else13
-	VADDPS       Y4, Y0, Y4
-	VXORPS       Y0, Y0, Y0
-	VADDPS       256(R13), Y1, Y11
-	VMOVAPS      Y11, 256(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       288(R13), Y2, Y11
-	VMOVAPS      Y11, 288(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       320(R13), Y3, Y11
-	VMOVAPS      Y11, 320(R13)
-	VXORPS       Y3, Y3, Y3
-	MOVQ         224(R13), R12
-	LEAQ         -1(R12), R12
-	TESTQ        $63, R12
-	JZ           full14
-	JMP          end15
-
-full14:
-	VADDPS       Y4, Y5, Y11
-	VSUBPS       Y5, Y11, Y12
-	VSUBPS       Y12, Y4, Y12
-	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+7840(SB), Y14             // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VCMPPS       $17, Y14, Y13, Y13
-	VBLENDVPS    Y13, Y12, Y15, Y4
-	VMOVAPS      Y11, Y5
-	VADDPS       256(R13), Y10, Y11
-	VSUBPS       Y10, Y11, Y12
-	VMOVAPS      256(R13), Y13
-	VSUBPS       Y12, Y13, Y12
-	VSUBPS       Y12, Y12, Y13
-	VCMPPS       $17, Y14, Y13, Y13
-	VBLENDVPS    Y13, Y12, Y15, Y12
-	VMOVAPS      Y12, 256(R13)
-	VMOVAPS      Y11, Y10
-	VMOVAPS      288(R13), Y11
-	VADDPS       352(R13), Y11, Y11
-	VSUBPS       352(R13), Y11, Y12
-	VMOVAPS      288(R13), Y13
-	VSUBPS       Y12, Y13, Y12
-	VSUBPS       Y12, Y12, Y13
-	VCMPPS       $17, Y14, Y13, Y13
-	VBLENDVPS    Y13, Y12, Y15, Y12
-	VMOVAPS      Y12, 288(R13)
-	VMOVAPS      Y11, 352(R13)
-	VMOVAPS      320(R13), Y11
-	VADDPS       384(R13), Y11, Y11
-	VSUBPS       384(R13), Y11, Y12
-	VMOVAPS      320(R13), Y13
-	VSUBPS       Y12, Y13, Y12
-	VSUBPS       Y12, Y12, Y13
-	VCMPPS       $17, Y14, Y13, Y14
-	VBLENDVPS    Y14, Y12, Y15, Y15
-	VMOVAPS      Y15, 320(R13)
-	VMOVAPS      Y11, 384(R13)
-
-end15:
-
-else13:
-
-end12:
-	MOVQ         224(R13), R12
-	DECQ         R12
-	MOVQ         R12, 224(R13)
-	JNZ          element10
-	VADDPS       Y4, Y0, Y4
-	VADDPS       Y5, Y4, Y0
-	VADDPS       256(R13), Y1, Y4
-	VADDPS       Y10, Y4, Y1
-	VADDPS       288(R13), Y2, Y4
-	VADDPS       352(R13), Y4, Y2
-	VADDPS       320(R13), Y3, Y4
-	VADDPS       384(R13), Y4, Y3
-
-end9:
-	VBROADCASTSS 24(CX), Y4
-	VMOVUPS      128(R9), Y5
-	VMOVUPS      160(R9), Y10
-	VMOVUPS      192(R9), Y11
-	VMOVUPS      224(R9), Y12
-	VADDPS       Y5, Y4, Y5
-	VADDPS       Y10, Y4, Y10
-	VADDPS       Y11, Y4, Y11
-	VADDPS       Y12, Y4, Y12
-	VCMPPS       $17, Y6, Y5, Y5
-	VCMPPS       $17, Y7, Y10, Y10
-	VCMPPS       $17, Y8, Y11, Y11
-	VCMPPS       $17, Y9, Y12, Y12
-	VBLENDVPS    Y5, Y6, Y0, Y6
-	VBLENDVPS    Y10, Y7, Y1, Y7
-	VBLENDVPS    Y11, Y8, Y2, Y8
-	VBLENDVPS    Y12, Y9, Y3, Y9
-
-usual5:
-	VMOVUPS      Y6, (DX)
-	VMOVUPS      Y7, 32(DX)
-	VMOVUPS      Y8, 64(DX)
-	VMOVUPS      Y9, 96(DX)
-	ADDQ         $128, DX
-	ADDQ         $128, SI
-	ADDQ         $256, R9
-	MOVQ         40(DI), R11                         // to the next panel
-	LEAQ         (R8)(R11*4), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*4), BX
-	MOVQ         128(R13), DX
-	ADDQ         $4, DX
-	MOVQ         DX, 128(R13)
-	ADDQ         $4, CX
-	MOVQ         160(R13), DX
-	DECQ         DX
-	MOVQ         DX, 160(R13)
-	JNZ          row2
-
-done1:
-	VZEROUPPER
-	RET
-
-// l1distShortcut32AVX2 computes sum(max(b, a)).
-//
-// func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distShortcut32AVX2(SB), 0, $608-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         32(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 160(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
+	MOVQ         32(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	TESTQ        $-1, BX
+	MOVQ         32(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         BX, 128(R13)
+	MOVQ         AX, 192(R13)
 
 row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
+	MOVQ         96(R13), AX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 256(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         128(R13), R8
+	MOVQ         160(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -42357,17 +42670,18 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VMOVAPS      Y7, 160(R13)
+	VMOVAPS      Y7, 288(R13)
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y10, 320(R13)
 
 element10:
 	VMOVUPS      (R11), Y10
@@ -42400,8 +42714,8 @@ full11:
 	VXORPS       Y1, Y1, Y1
 	VADDPS       Y6, Y2, Y6
 	VXORPS       Y2, Y2, Y2
-	VADDPS       160(R13), Y3, Y10
-	VMOVAPS      Y10, 160(R13)
+	VADDPS       288(R13), Y3, Y10
+	VMOVAPS      Y10, 288(R13)
 	VXORPS       Y3, Y3, Y3
 	LEAQ         -1(R12), R14
 	TESTQ        $63, R14
@@ -42432,16 +42746,16 @@ full14:
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y6
 	VMOVAPS      Y10, Y9
-	VMOVAPS      160(R13), Y10
-	VADDPS       192(R13), Y10, Y10
-	VSUBPS       192(R13), Y10, Y11
-	VMOVAPS      160(R13), Y12
+	VMOVAPS      288(R13), Y10
+	VADDPS       320(R13), Y10, Y10
+	VSUBPS       320(R13), Y10, Y11
+	VMOVAPS      288(R13), Y12
 	VSUBPS       Y11, Y12, Y11
 	VSUBPS       Y11, Y11, Y12
 	VCMPPS       $17, Y13, Y12, Y13
 	VBLENDVPS    Y13, Y11, Y14, Y14
-	VMOVAPS      Y14, 160(R13)
-	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y14, 288(R13)
+	VMOVAPS      Y10, 320(R13)
 
 end15:
 
@@ -42456,89 +42770,361 @@ end12:
 	VADDPS       Y8, Y5, Y1
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y9, Y6, Y2
-	VADDPS       160(R13), Y3, Y4
-	VADDPS       192(R13), Y4, Y3
+	VADDPS       288(R13), Y3, Y4
+	VADDPS       320(R13), Y4, Y3
 
 end9:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*4), R8
+	MOVQ         DI, R10
+	VBROADCASTSS 24(R9), Y4
+	VBROADCASTSS (R9), Y5
+	VMOVUPS      vectors<>+7936(SB), Y6              // 2
+	VMOVUPS      (SI), Y7
+	VADDPS       Y7, Y5, Y7
+	VFMADD231PS  Y6, Y0, Y7
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      32(SI), Y0
+	VADDPS       Y0, Y5, Y0
+	VFMADD231PS  Y6, Y1, Y0
+	VMOVUPS      Y0, 32(DI)
+	VMOVUPS      64(SI), Y1
+	VADDPS       Y1, Y5, Y1
+	VFMADD231PS  Y6, Y2, Y1
+	VMOVUPS      Y1, 64(DI)
+	VMOVUPS      96(SI), Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y6, Y3, Y2
+	VMOVUPS      Y2, 96(DI)
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*4), DI
+	VMOVUPS      128(SI), Y3
+	VMOVUPS      160(SI), Y5
+	VMOVUPS      192(SI), Y6
+	VMOVUPS      224(SI), Y8
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y7, Y3, Y7
+	VCMPPS       $21, Y0, Y5, Y0
+	VCMPPS       $21, Y1, Y6, Y1
+	VCMPPS       $21, Y2, Y8, Y2
+	VORPS        Y0, Y7, Y0
+	VORPS        Y1, Y0, Y1
+	VORPS        Y2, Y1, Y2
+	VTESTPS      Y2, Y2
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	VBROADCASTSS 24(R11), Y4
+	VMOVUPS      128(SI), Y5
+	VMOVUPS      160(SI), Y6
+	VMOVUPS      192(SI), Y7
+	VMOVUPS      224(SI), Y8
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y0, Y5, Y5
+	VCMPPS       $21, Y1, Y6, Y6
+	VCMPPS       $21, Y2, Y7, Y7
+	VCMPPS       $21, Y3, Y8, Y8
+	VORPS        Y6, Y5, Y6
+	VORPS        Y7, Y6, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual17
+	MOVQ         DI, 288(R13)
+	MOVQ         DX, R12
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -17(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 320(R13)
+
+element20:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	MOVQ         288(R13), R14
+	VBROADCASTSS (R14), Y12
+	VSUBPS       Y12, Y8, Y8
+	VMOVUPS      vectors<>+7872(SB), Y13             // all but the sign
+	VANDPS       Y13, Y8, Y8
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
+	VFMADD231PS  Y14, Y8, Y4
+	VSUBPS       Y12, Y9, Y9
+	VANDPS       Y13, Y9, Y9
+	VFMADD231PS  Y14, Y9, Y5
+	VSUBPS       Y12, Y10, Y10
+	VANDPS       Y13, Y10, Y10
+	VFMADD231PS  Y14, Y10, Y6
+	VSUBPS       Y12, Y11, Y12
+	VANDPS       Y13, Y12, Y13
+	VFMADD231PS  Y14, Y13, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 288(R13)
+	ADDQ         $128, R12
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
+
+element22:
+	VMOVUPS      (R12), Y9
+	VMOVUPS      32(R12), Y10
+	VMOVUPS      64(R12), Y11
+	VMOVUPS      96(R12), Y12
+	MOVQ         288(R13), R14
+	VBROADCASTSS (R14), Y13
+	VSUBPS       Y13, Y9, Y9
+	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
+	VANDPS       Y14, Y9, Y9
+	VMOVUPS      vectors<>+7840(SB), Y15             // 1
+	VFMADD231PS  Y15, Y9, Y4
+	VSUBPS       Y13, Y10, Y10
+	VANDPS       Y14, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y5
+	VSUBPS       Y13, Y11, Y11
+	VANDPS       Y14, Y11, Y11
+	VFMADD231PS  Y15, Y11, Y6
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y14, Y13, Y14
+	VFMADD231PS  Y15, Y14, Y7
+	MOVQ         288(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 288(R13)
+	ADDQ         $128, R12
+	MOVQ         320(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $7, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         320(R13), $1
+	JZ           else25
+	VADDPS       352(R13), Y4, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       384(R13), Y5, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       416(R13), Y6, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       448(R13), Y7, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y7, Y7, Y7
+	MOVQ         320(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $63, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       352(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      352(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+7840(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      384(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 384(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      416(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      416(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 416(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      448(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      448(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 448(R13)
+	VMOVAPS      Y9, 544(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          element22
+	VADDPS       352(R13), Y4, Y9
+	VADDPS       Y8, Y9, Y4
+	VADDPS       384(R13), Y5, Y8
+	VADDPS       480(R13), Y8, Y5
+	VADDPS       416(R13), Y6, Y8
+	VADDPS       512(R13), Y8, Y6
+	VADDPS       448(R13), Y7, Y8
+	VADDPS       544(R13), Y8, Y7
+
+end21:
+	VBROADCASTSS 24(R11), Y8
+	VMOVUPS      128(SI), Y9
+	VMOVUPS      160(SI), Y10
+	VMOVUPS      192(SI), Y11
+	VMOVUPS      224(SI), Y12
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y8, Y10
+	VADDPS       Y11, Y8, Y11
+	VADDPS       Y12, Y8, Y12
+	VCMPPS       $17, Y0, Y9, Y9
+	VCMPPS       $17, Y1, Y10, Y10
+	VCMPPS       $17, Y2, Y11, Y11
+	VCMPPS       $17, Y3, Y12, Y12
+	VBLENDVPS    Y9, Y0, Y4, Y0
+	VBLENDVPS    Y10, Y1, Y5, Y1
+	VBLENDVPS    Y11, Y2, Y6, Y2
+	VBLENDVPS    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y3, 96(R10)
+	MOVQ         64(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*4), R10
+	ADDQ         $4, DI
+	ADDQ         $4, R11
+
+usual16:
+	ADDQ         $4, R8
 	ADDQ         $4, R9
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, AX
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	MOVQ         224(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $256, CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel5
 
 done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
 	MOVQ         96(R13), BX
-	ADDQ         $4, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         128(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 128(R13)
+	MOVQ         160(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 160(R13)
+	MOVQ         192(R13), AX
+	DECQ         AX
+	MOVQ         AX, 192(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         96(R13), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         192(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         32(R13), BX
+	LEAQ         192(BX), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done17
-	MOVQ         SI, 0(R13)
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done29
+	MOVQ         CX, 32(R13)
 
-panel18:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         32(R13), R8
+panel30:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         96(R13), SI
+	MOVQ         128(R13), DI
+	MOVQ         160(R13), R8
 	MOVQ         $3, R9
 
-down19:
-	MOVQ         R8, R10
-	MOVQ         SI, R11
+down31:
+	MOVQ         DI, R10
+	MOVQ         CX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -42547,15 +43133,17 @@ down19:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
-	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	JZ           else32
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-element22:
+element34:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
@@ -42582,21 +43170,14 @@ element22:
 	ADDQ         $24, R10
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element22
+	JNZ          element34
 
-done21:
-	JMP          end23
+done33:
+	JMP          end35
 
-else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 96(R13)
-	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 128(R13)
-	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 160(R13)
-	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 192(R13)
+else32:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
 	VXORPS       Y8, Y8, Y8
 	VMOVAPS      Y8, 224(R13)
 	VXORPS       Y8, Y8, Y8
@@ -42606,22 +43187,30 @@ else20:
 	VXORPS       Y8, Y8, Y8
 	VMOVAPS      Y8, 320(R13)
 	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 352(R13)
-	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 384(R13)
-	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 416(R13)
-	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VMOVAPS      Y9, 480(R13)
 	VXORPS       Y9, Y9, Y9
 	VMOVAPS      Y9, 512(R13)
 	VXORPS       Y9, Y9, Y9
 	VMOVAPS      Y9, 544(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 576(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 608(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 640(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 672(R13)
 
-element24:
+element36:
 	VMOVUPS      (R11), Y9
 	VMOVUPS      32(R11), Y10
 	VMOVUPS      64(R11), Y11
@@ -42649,93 +43238,53 @@ element24:
 	ADDQ         $128, R11
 	LEAQ         -1(R12), R14
 	TESTQ        $7, R14
-	JZ           full25
-	JMP          end26
+	JZ           full37
+	JMP          end38
 
-full25:
+full37:
 	CMPQ         R12, $1
-	JZ           else27
-	VADDPS       96(R13), Y0, Y9
-	VMOVAPS      Y9, 96(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       128(R13), Y1, Y9
-	VMOVAPS      Y9, 128(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       160(R13), Y2, Y9
-	VMOVAPS      Y9, 160(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       192(R13), Y3, Y9
-	VMOVAPS      Y9, 192(R13)
-	VXORPS       Y3, Y3, Y3
-	VADDPS       224(R13), Y4, Y9
+	JZ           else39
+	VADDPS       224(R13), Y0, Y9
 	VMOVAPS      Y9, 224(R13)
-	VXORPS       Y4, Y4, Y4
-	VADDPS       256(R13), Y5, Y9
+	VXORPS       Y0, Y0, Y0
+	VADDPS       256(R13), Y1, Y9
 	VMOVAPS      Y9, 256(R13)
-	VXORPS       Y5, Y5, Y5
-	VADDPS       288(R13), Y6, Y9
+	VXORPS       Y1, Y1, Y1
+	VADDPS       288(R13), Y2, Y9
 	VMOVAPS      Y9, 288(R13)
-	VXORPS       Y6, Y6, Y6
-	VADDPS       320(R13), Y7, Y9
+	VXORPS       Y2, Y2, Y2
+	VADDPS       320(R13), Y3, Y9
 	VMOVAPS      Y9, 320(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       352(R13), Y4, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       384(R13), Y5, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       416(R13), Y6, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       448(R13), Y7, Y9
+	VMOVAPS      Y9, 448(R13)
 	VXORPS       Y7, Y7, Y7
 	LEAQ         -1(R12), R14
 	TESTQ        $63, R14
-	JZ           full28
-	JMP          end29
+	JZ           full40
+	JMP          end41
 
-full28:
-	VADDPS       96(R13), Y8, Y9
+full40:
+	VADDPS       224(R13), Y8, Y9
 	VSUBPS       Y8, Y9, Y10
-	VMOVAPS      96(R13), Y11
+	VMOVAPS      224(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
 	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 96(R13)
-	VMOVAPS      Y9, Y8
-	VMOVAPS      128(R13), Y9
-	VADDPS       352(R13), Y9, Y9
-	VSUBPS       352(R13), Y9, Y10
-	VMOVAPS      128(R13), Y11
-	VSUBPS       Y10, Y11, Y10
-	VSUBPS       Y10, Y10, Y11
-	VCMPPS       $17, Y12, Y11, Y11
-	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 128(R13)
-	VMOVAPS      Y9, 352(R13)
-	VMOVAPS      160(R13), Y9
-	VADDPS       384(R13), Y9, Y9
-	VSUBPS       384(R13), Y9, Y10
-	VMOVAPS      160(R13), Y11
-	VSUBPS       Y10, Y11, Y10
-	VSUBPS       Y10, Y10, Y11
-	VCMPPS       $17, Y12, Y11, Y11
-	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 160(R13)
-	VMOVAPS      Y9, 384(R13)
-	VMOVAPS      192(R13), Y9
-	VADDPS       416(R13), Y9, Y9
-	VSUBPS       416(R13), Y9, Y10
-	VMOVAPS      192(R13), Y11
-	VSUBPS       Y10, Y11, Y10
-	VSUBPS       Y10, Y10, Y11
-	VCMPPS       $17, Y12, Y11, Y11
-	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 192(R13)
-	VMOVAPS      Y9, 416(R13)
-	VMOVAPS      224(R13), Y9
-	VADDPS       448(R13), Y9, Y9
-	VSUBPS       448(R13), Y9, Y10
-	VMOVAPS      224(R13), Y11
-	VSUBPS       Y10, Y11, Y10
-	VSUBPS       Y10, Y10, Y11
-	VCMPPS       $17, Y12, Y11, Y11
-	VBLENDVPS    Y11, Y10, Y13, Y10
 	VMOVAPS      Y10, 224(R13)
-	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      Y9, Y8
 	VMOVAPS      256(R13), Y9
 	VADDPS       480(R13), Y9, Y9
 	VSUBPS       480(R13), Y9, Y10
@@ -42762,413 +43311,432 @@ full28:
 	VMOVAPS      320(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 320(R13)
+	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      352(R13), Y9
+	VADDPS       576(R13), Y9, Y9
+	VSUBPS       576(R13), Y9, Y10
+	VMOVAPS      352(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, 576(R13)
+	VMOVAPS      384(R13), Y9
+	VADDPS       608(R13), Y9, Y9
+	VSUBPS       608(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 384(R13)
+	VMOVAPS      Y9, 608(R13)
+	VMOVAPS      416(R13), Y9
+	VADDPS       640(R13), Y9, Y9
+	VSUBPS       640(R13), Y9, Y10
+	VMOVAPS      416(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 416(R13)
+	VMOVAPS      Y9, 640(R13)
+	VMOVAPS      448(R13), Y9
+	VADDPS       672(R13), Y9, Y9
+	VSUBPS       672(R13), Y9, Y10
+	VMOVAPS      448(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
 	VCMPPS       $17, Y12, Y11, Y12
 	VBLENDVPS    Y12, Y10, Y13, Y13
-	VMOVAPS      Y13, 320(R13)
-	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      Y13, 448(R13)
+	VMOVAPS      Y9, 672(R13)
 
-end29:
+end41:
 
-else27:
+else39:
 
-end26:
+end38:
 	DECQ         R12
-	JNZ          element24
-	VADDPS       96(R13), Y0, Y9
+	JNZ          element36
+	VADDPS       224(R13), Y0, Y9
 	VADDPS       Y8, Y9, Y0
-	VADDPS       128(R13), Y1, Y8
-	VADDPS       352(R13), Y8, Y1
-	VADDPS       160(R13), Y2, Y8
-	VADDPS       384(R13), Y8, Y2
-	VADDPS       192(R13), Y3, Y8
-	VADDPS       416(R13), Y8, Y3
-	VADDPS       224(R13), Y4, Y8
-	VADDPS       448(R13), Y8, Y4
-	VADDPS       256(R13), Y5, Y8
-	VADDPS       480(R13), Y8, Y5
-	VADDPS       288(R13), Y6, Y8
-	VADDPS       512(R13), Y8, Y6
-	VADDPS       320(R13), Y7, Y8
-	VADDPS       544(R13), Y8, Y7
+	VADDPS       256(R13), Y1, Y8
+	VADDPS       480(R13), Y8, Y1
+	VADDPS       288(R13), Y2, Y8
+	VADDPS       512(R13), Y8, Y2
+	VADDPS       320(R13), Y3, Y8
+	VADDPS       544(R13), Y8, Y3
+	VADDPS       352(R13), Y4, Y8
+	VADDPS       576(R13), Y8, Y4
+	VADDPS       384(R13), Y5, Y8
+	VADDPS       608(R13), Y8, Y5
+	VADDPS       416(R13), Y6, Y8
+	VADDPS       640(R13), Y8, Y6
+	VADDPS       448(R13), Y7, Y8
+	VADDPS       672(R13), Y8, Y7
 
-end23:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, 64(DI)
-	VMOVUPS      Y3, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (DI)(R10*4), DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	VMOVUPS      Y6, 64(DI)
-	VMOVUPS      Y7, 96(DI)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (DI)(R10*4), DI
-	ADDQ         $8, R8
-	DECQ         R9
-	JNZ          down19
-	ADDQ         $128, CX
-	ADDQ         $128, SI
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         0(R13), SI
-	DECQ         SI
-	MOVQ         SI, 0(R13)
-	JNZ          panel18
+end35:
+	MOVQ         SI, R10
+	VBROADCASTSS 24(R8), Y8
+	VBROADCASTSS (R8), Y9
+	VMOVUPS      vectors<>+7936(SB), Y10             // 2
+	VMOVUPS      (DX), Y11
+	VADDPS       Y11, Y9, Y11
+	VFMADD231PS  Y10, Y0, Y11
+	VMOVUPS      Y11, (SI)
+	VMOVUPS      32(DX), Y0
+	VADDPS       Y0, Y9, Y0
+	VFMADD231PS  Y10, Y1, Y0
+	VMOVUPS      Y0, 32(SI)
+	VMOVUPS      64(DX), Y1
+	VADDPS       Y1, Y9, Y1
+	VFMADD231PS  Y10, Y2, Y1
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      96(DX), Y2
+	VADDPS       Y2, Y9, Y2
+	VFMADD231PS  Y10, Y3, Y2
+	VMOVUPS      Y2, 96(SI)
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (SI)(R11*4), SI
+	VBROADCASTSS 4(R8), Y3
+	VMOVUPS      (DX), Y9
+	VADDPS       Y9, Y3, Y9
+	VFMADD231PS  Y10, Y4, Y9
+	VMOVUPS      Y9, (SI)
+	VMINPS       Y9, Y11, Y9
+	VMOVUPS      32(DX), Y4
+	VADDPS       Y4, Y3, Y4
+	VFMADD231PS  Y10, Y5, Y4
+	VMOVUPS      Y4, 32(SI)
+	VMINPS       Y4, Y0, Y4
+	VMOVUPS      64(DX), Y0
+	VADDPS       Y0, Y3, Y0
+	VFMADD231PS  Y10, Y6, Y0
+	VMOVUPS      Y0, 64(SI)
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      96(DX), Y1
+	VADDPS       Y1, Y3, Y1
+	VFMADD231PS  Y10, Y7, Y1
+	VMOVUPS      Y1, 96(SI)
+	VMINPS       Y1, Y2, Y1
+	MOVQ         64(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (SI)(R11*4), SI
+	VBROADCASTSS 28(R8), Y2
+	VMAXPS       Y2, Y8, Y3
+	VMAXPS       Y8, Y2, Y8
+	VORPS        Y8, Y3, Y8
+	VMOVUPS      128(DX), Y2
+	VMOVUPS      160(DX), Y3
+	VMOVUPS      192(DX), Y5
+	VMOVUPS      224(DX), Y6
+	VADDPS       Y2, Y8, Y2
+	VADDPS       Y3, Y8, Y3
+	VADDPS       Y5, Y8, Y5
+	VADDPS       Y6, Y8, Y6
+	VCMPPS       $21, Y9, Y2, Y9
+	VCMPPS       $21, Y4, Y3, Y4
+	VCMPPS       $21, Y0, Y5, Y0
+	VCMPPS       $21, Y1, Y6, Y1
+	VORPS        Y4, Y9, Y4
+	VORPS        Y0, Y4, Y0
+	VORPS        Y1, Y0, Y1
+	VTESTPS      Y1, Y1
+	JZ           usual42
+	MOVQ         DI, 224(R13)
+	MOVQ         R8, R11
+	MOVQ         $2, R12
 
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// l1distGuard32AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distGuard32AVX2(SB), 0, $480-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         72(CX), CX                          // c's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (AX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         80(CX), CX                          // c's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         24(DX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	LEAQ         (AX)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         32(SI), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 96(R13)
-	LEAQ         144(AX), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         624(AX), SI                         // rows
-	TESTQ        $-1, SI
-	JZ           done1
-	MOVQ         SI, 128(R13)
-
-row2:
-	MOVQ         BX, SI
-	MOVQ         CX, DI
-	MOVQ         0(R13), R8
-	MOVQ         48(R8), R8                          // b's area
-	IMUL3Q       $12, R8, R8
-	LEAQ         (AX)(R8*4), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R10
-	LEAQ         (R9)(R10*4), R10
-	MOVQ         0(R13), R9
-	MOVQ         56(R9), R9                          // b's offset
-	LEAQ         (R10)(R9*4), R9
-	LEAQ         192(AX), R10
-	MOVQ         0(R10), R11
-	MOVQ         24(R10), R10
-	LEAQ         (R11)(R10*4), R10
-	MOVQ         632(AX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      96(DI), Y3
-	VMOVUPS      vectors<>+7936(SB), Y4              // 2
-	VBROADCASTSS (DX), Y5
-	VMOVUPS      (R10), Y6
-	VMOVUPS      32(R10), Y7
-	VMOVUPS      64(R10), Y8
-	VMOVUPS      96(R10), Y9
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y7, Y5, Y7
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y5, Y9
-	VFMADD231PS  Y4, Y0, Y6
-	VFMADD231PS  Y4, Y1, Y7
-	VFMADD231PS  Y4, Y2, Y8
-	VFMADD231PS  Y4, Y3, Y9
-	VBROADCASTSS 24(DX), Y0
-	VMOVUPS      128(R10), Y1
-	VMOVUPS      160(R10), Y2
-	VMOVUPS      192(R10), Y3
-	VMOVUPS      224(R10), Y4
-	VADDPS       Y1, Y0, Y1
-	VADDPS       Y2, Y0, Y2
-	VADDPS       Y3, Y0, Y3
-	VADDPS       Y4, Y0, Y4
-	VCMPPS       $21, Y6, Y1, Y1
-	VCMPPS       $21, Y7, Y2, Y2
-	VCMPPS       $21, Y8, Y3, Y3
-	VCMPPS       $21, Y9, Y4, Y4
-	VORPS        Y2, Y1, Y2
-	VORPS        Y3, Y2, Y3
-	VORPS        Y4, Y3, Y4
-	VTESTPS      Y4, Y4
-	JZ           usual5
-	MOVQ         96(R13), R12
-	MOVQ         R12, 160(R13)
-	MOVQ         R9, R12
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
+row43:
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	VBROADCASTSS 24(R11), Y4
+	VMOVUPS      128(DX), Y5
+	VMOVUPS      160(DX), Y6
+	VMOVUPS      192(DX), Y7
+	VMOVUPS      224(DX), Y8
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y0, Y5, Y5
+	VCMPPS       $21, Y1, Y6, Y6
+	VCMPPS       $21, Y2, Y7, Y7
+	VCMPPS       $21, Y3, Y8, Y8
+	VORPS        Y6, Y5, Y6
+	VORPS        Y7, Y6, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual44
+	MOVQ         224(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         CX, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 320(R13)
+	MOVQ         320(R13), R14
 	LEAQ         -17(R14), R14
-	TESTQ        $-1073741824, R14
-	JZ           else6
+	MOVQ         R14, 320(R13)
+	TESTQ        $-1073741824, 320(R13)
+	JZ           else45
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done7
-	MOVQ         R14, 192(R13)
+	MOVQ         R14, 320(R13)
+	MOVQ         320(R13), R14
+	MOVQ         R14, 320(R13)
+	TESTQ        $-1, 320(R13)
+	JZ           done46
+	MOVQ         320(R13), R14
+	MOVQ         R14, 320(R13)
 
-element8:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	MOVQ         160(R13), R14
+element47:
+	MOVQ         288(R13), R14
+	VMOVUPS      (R14), Y8
+	MOVQ         288(R13), R14
+	VMOVUPS      32(R14), Y9
+	MOVQ         288(R13), R14
+	VMOVUPS      64(R14), Y10
+	MOVQ         288(R13), R14
+	VMOVUPS      96(R14), Y11
+	MOVQ         256(R13), R14
 	VBROADCASTSS (R14), Y12
-	VSUBPS       Y12, Y4, Y4
+	VSUBPS       Y12, Y8, Y8
 	VMOVUPS      vectors<>+7872(SB), Y13             // all but the sign
-	VANDPS       Y13, Y4, Y4
+	VANDPS       Y13, Y8, Y8
 	VMOVUPS      vectors<>+7840(SB), Y14             // 1
-	VFMADD231PS  Y14, Y4, Y0
-	VSUBPS       Y12, Y5, Y5
-	VANDPS       Y13, Y5, Y5
-	VFMADD231PS  Y14, Y5, Y1
+	VFMADD231PS  Y14, Y8, Y4
+	VSUBPS       Y12, Y9, Y9
+	VANDPS       Y13, Y9, Y9
+	VFMADD231PS  Y14, Y9, Y5
 	VSUBPS       Y12, Y10, Y10
 	VANDPS       Y13, Y10, Y10
-	VFMADD231PS  Y14, Y10, Y2
+	VFMADD231PS  Y14, Y10, Y6
 	VSUBPS       Y12, Y11, Y12
 	VANDPS       Y13, Y12, Y13
-	VFMADD231PS  Y14, Y13, Y3
-	MOVQ         160(R13), R14
+	VFMADD231PS  Y14, Y13, Y7
+	MOVQ         256(R13), R14
 	ADDQ         $24, R14
-	MOVQ         R14, 160(R13)
-	ADDQ         $128, R12
-	MOVQ         192(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         288(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
 	DECQ         R14
-	MOVQ         R14, 192(R13)
-	JNZ          element8
+	MOVQ         R14, 320(R13)
+	JNZ          element47
 
-done7:
-	JMP          end9
+done46:
+	JMP          end48
 
-else6:
+else45:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 192(R13)
-	VXORPS       Y4, Y4, Y4
-	VMOVAPS      Y4, 224(R13)
-	VXORPS       Y4, Y4, Y4
-	VMOVAPS      Y4, 256(R13)
-	VXORPS       Y4, Y4, Y4
-	VMOVAPS      Y4, 288(R13)
-	VXORPS       Y4, Y4, Y4
-	VMOVAPS      Y4, 320(R13)
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 352(R13)
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 384(R13)
-	VXORPS       Y5, Y5, Y5
-	VMOVAPS      Y5, 416(R13)
+	MOVQ         R14, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
 
-element10:
-	VMOVUPS      (R12), Y5
-	VMOVUPS      32(R12), Y10
-	VMOVUPS      64(R12), Y11
-	VMOVUPS      96(R12), Y12
-	MOVQ         160(R13), R14
+element49:
+	MOVQ         288(R13), R14
+	VMOVUPS      (R14), Y9
+	MOVQ         288(R13), R14
+	VMOVUPS      32(R14), Y10
+	MOVQ         288(R13), R14
+	VMOVUPS      64(R14), Y11
+	MOVQ         288(R13), R14
+	VMOVUPS      96(R14), Y12
+	MOVQ         256(R13), R14
 	VBROADCASTSS (R14), Y13
-	VSUBPS       Y13, Y5, Y5
+	VSUBPS       Y13, Y9, Y9
 	VMOVUPS      vectors<>+7872(SB), Y14             // all but the sign
-	VANDPS       Y14, Y5, Y5
+	VANDPS       Y14, Y9, Y9
 	VMOVUPS      vectors<>+7840(SB), Y15             // 1
-	VFMADD231PS  Y15, Y5, Y0
+	VFMADD231PS  Y15, Y9, Y4
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
-	VFMADD231PS  Y15, Y10, Y1
+	VFMADD231PS  Y15, Y10, Y5
 	VSUBPS       Y13, Y11, Y11
 	VANDPS       Y14, Y11, Y11
-	VFMADD231PS  Y15, Y11, Y2
+	VFMADD231PS  Y15, Y11, Y6
 	VSUBPS       Y13, Y12, Y13
 	VANDPS       Y14, Y13, Y14
-	VFMADD231PS  Y15, Y14, Y3
-	MOVQ         160(R13), R14
+	VFMADD231PS  Y15, Y14, Y7
+	MOVQ         256(R13), R14
 	ADDQ         $24, R14
-	MOVQ         R14, 160(R13)
-	ADDQ         $128, R12
-	MOVQ         192(R13), R14
+	MOVQ         R14, 256(R13)
+	MOVQ         288(R13), R14
+	ADDQ         $128, R14
+	MOVQ         R14, 288(R13)
+	MOVQ         320(R13), R14
 	LEAQ         -1(R14), R14
-	TESTQ        $7, R14
-	JZ           full11
-	JMP          end12
+	MOVQ         R14, 576(R13)
+	TESTQ        $7, 576(R13)
+	JZ           full50
+	JMP          end51
 
-full11:
-	CMPQ         192(R13), $1
-	JZ           else13
-	VADDPS       224(R13), Y0, Y5
-	VMOVAPS      Y5, 224(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       256(R13), Y1, Y5
-	VMOVAPS      Y5, 256(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       288(R13), Y2, Y5
-	VMOVAPS      Y5, 288(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       320(R13), Y3, Y5
-	VMOVAPS      Y5, 320(R13)
-	VXORPS       Y3, Y3, Y3
-	MOVQ         192(R13), R14
+full50:
+	CMPQ         320(R13), $1
+	JZ           else52
+	VADDPS       352(R13), Y4, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       384(R13), Y5, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       416(R13), Y6, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       448(R13), Y7, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y7, Y7, Y7
+	MOVQ         320(R13), R14
 	LEAQ         -1(R14), R14
-	TESTQ        $63, R14
-	JZ           full14
-	JMP          end15
+	MOVQ         R14, 576(R13)
+	TESTQ        $63, 576(R13)
+	JZ           full53
+	JMP          end54
 
-full14:
-	VADDPS       224(R13), Y4, Y5
-	VSUBPS       Y4, Y5, Y10
-	VMOVAPS      224(R13), Y11
+full53:
+	VADDPS       352(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      352(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
 	VMOVUPS      vectors<>+7840(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 224(R13)
-	VMOVAPS      Y5, Y4
-	VMOVAPS      256(R13), Y5
-	VADDPS       352(R13), Y5, Y5
-	VSUBPS       352(R13), Y5, Y10
-	VMOVAPS      256(R13), Y11
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      384(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 256(R13)
-	VMOVAPS      Y5, 352(R13)
-	VMOVAPS      288(R13), Y5
-	VADDPS       384(R13), Y5, Y5
-	VSUBPS       384(R13), Y5, Y10
-	VMOVAPS      288(R13), Y11
+	VMOVAPS      Y10, 384(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      416(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      416(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
-	VMOVAPS      Y10, 288(R13)
-	VMOVAPS      Y5, 384(R13)
-	VMOVAPS      320(R13), Y5
-	VADDPS       416(R13), Y5, Y5
-	VSUBPS       416(R13), Y5, Y10
-	VMOVAPS      320(R13), Y11
+	VMOVAPS      Y10, 416(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      448(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      448(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
 	VCMPPS       $17, Y12, Y11, Y12
 	VBLENDVPS    Y12, Y10, Y13, Y13
-	VMOVAPS      Y13, 320(R13)
-	VMOVAPS      Y5, 416(R13)
+	VMOVAPS      Y13, 448(R13)
+	VMOVAPS      Y9, 544(R13)
 
-end15:
+end54:
 
-else13:
+else52:
 
-end12:
-	MOVQ         192(R13), R14
+end51:
+	MOVQ         320(R13), R14
 	DECQ         R14
-	MOVQ         R14, 192(R13)
-	JNZ          element10
-	VADDPS       224(R13), Y0, Y5
-	VADDPS       Y4, Y5, Y0
-	VADDPS       256(R13), Y1, Y4
-	VADDPS       352(R13), Y4, Y1
-	VADDPS       288(R13), Y2, Y4
-	VADDPS       384(R13), Y4, Y2
-	VADDPS       320(R13), Y3, Y4
-	VADDPS       416(R13), Y4, Y3
+	MOVQ         R14, 320(R13)
+	JNZ          element49
+	VADDPS       352(R13), Y4, Y9
+	VADDPS       Y8, Y9, Y4
+	VADDPS       384(R13), Y5, Y8
+	VADDPS       480(R13), Y8, Y5
+	VADDPS       416(R13), Y6, Y8
+	VADDPS       512(R13), Y8, Y6
+	VADDPS       448(R13), Y7, Y8
+	VADDPS       544(R13), Y8, Y7
 
-end9:
-	VBROADCASTSS 24(DX), Y4
-	VMOVUPS      128(R10), Y5
-	VMOVUPS      160(R10), Y10
-	VMOVUPS      192(R10), Y11
-	VMOVUPS      224(R10), Y12
-	VADDPS       Y5, Y4, Y5
-	VADDPS       Y10, Y4, Y10
-	VADDPS       Y11, Y4, Y11
-	VADDPS       Y12, Y4, Y12
-	VCMPPS       $17, Y6, Y5, Y5
-	VCMPPS       $17, Y7, Y10, Y10
-	VCMPPS       $17, Y8, Y11, Y11
-	VCMPPS       $17, Y9, Y12, Y12
-	VBLENDVPS    Y5, Y6, Y0, Y6
-	VBLENDVPS    Y10, Y7, Y1, Y7
-	VBLENDVPS    Y11, Y8, Y2, Y8
-	VBLENDVPS    Y12, Y9, Y3, Y9
+end48:
+	VBROADCASTSS 24(R11), Y8
+	VMOVUPS      128(DX), Y9
+	VMOVUPS      160(DX), Y10
+	VMOVUPS      192(DX), Y11
+	VMOVUPS      224(DX), Y12
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y8, Y10
+	VADDPS       Y11, Y8, Y11
+	VADDPS       Y12, Y8, Y12
+	VCMPPS       $17, Y0, Y9, Y9
+	VCMPPS       $17, Y1, Y10, Y10
+	VCMPPS       $17, Y2, Y11, Y11
+	VCMPPS       $17, Y3, Y12, Y12
+	VBLENDVPS    Y9, Y0, Y4, Y0
+	VBLENDVPS    Y10, Y1, Y5, Y1
+	VBLENDVPS    Y11, Y2, Y6, Y2
+	VBLENDVPS    Y12, Y3, Y7, Y3
 
-usual5:
-	VMOVUPS      Y6, (SI)
-	VMOVUPS      Y7, 32(SI)
-	VMOVUPS      Y8, 64(SI)
-	VMOVUPS      Y9, 96(SI)
-	ADDQ         $128, SI
-	ADDQ         $128, DI
-	ADDQ         $256, R10
-	MOVQ         40(R8), R12                         // to the next panel
-	LEAQ         (R9)(R12*4), R9
-	DECQ         R11
-	JNZ          panel4
+usual44:
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y3, 96(R10)
+	MOVQ         64(R13), R14
+	MOVQ         32(R14), R14                        // to the next row
+	LEAQ         (R10)(R14*4), R10
+	MOVQ         224(R13), R14
+	ADDQ         $4, R14
+	MOVQ         R14, 224(R13)
+	ADDQ         $4, R11
+	DECQ         R12
+	JNZ          row43
 
-done3:
-	MOVQ         32(R13), SI
-	MOVQ         32(SI), SI                          // to the next row
-	LEAQ         (BX)(SI*4), BX
-	MOVQ         64(R13), SI
-	MOVQ         32(SI), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
+usual42:
+	ADDQ         $8, DI
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          down31
 	MOVQ         96(R13), SI
-	ADDQ         $4, SI
+	ADDQ         $128, SI
 	MOVQ         SI, 96(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), SI
-	DECQ         SI
-	MOVQ         SI, 128(R13)
-	JNZ          row2
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         192(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*4), AX
+	ADDQ         $256, BX
+	MOVQ         32(R13), CX
+	DECQ         CX
+	MOVQ         CX, 32(R13)
+	JNZ          panel30
 
-done1:
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 

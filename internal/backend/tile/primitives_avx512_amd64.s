@@ -179,83 +179,75 @@ TEXT ·dot64AVX512(SB), 0, $3392-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -278,8 +270,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
@@ -375,11 +366,11 @@ end9:
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
@@ -387,49 +378,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $8, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -437,18 +407,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -484,20 +453,17 @@ panel18:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -509,11 +475,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -568,8 +533,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -625,8 +589,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 448(R13)
 	VXORPD       Z24, Z24, Z24
@@ -1151,37 +1114,43 @@ end27:
 	VMOVUPD      Z1, 64(SI)
 	VMOVUPD      Z2, 128(SI)
 	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z4, (SI)
 	VMOVUPD      Z5, 64(SI)
 	VMOVUPD      Z6, 128(SI)
 	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z8, (SI)
 	VMOVUPD      Z9, 64(SI)
 	VMOVUPD      Z10, 128(SI)
 	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z12, (SI)
 	VMOVUPD      Z13, 64(SI)
 	VMOVUPD      Z14, 128(SI)
 	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z16, (SI)
 	VMOVUPD      Z17, 64(SI)
 	VMOVUPD      Z18, 128(SI)
 	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z20, (SI)
 	VMOVUPD      Z21, 64(SI)
 	VMOVUPD      Z22, 128(SI)
 	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	ADDQ         $48, DI
 	MOVQ         128(R13), SI
@@ -1214,13 +1183,6 @@ TEXT ·weightedDot64AVX512(SB), 0, $3648-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -1244,6 +1206,13 @@ TEXT ·weightedDot64AVX512(SB), 0, $3648-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -1455,59 +1424,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
@@ -1517,8 +1467,8 @@ panel18:
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*8), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1552,7 +1502,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -1580,8 +1530,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -1664,8 +1614,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -1838,8 +1788,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z26
 	VMOVUPD      64(R8), Z27
 	VMOVUPD      128(R8), Z28
@@ -2285,62 +2235,66 @@ end30:
 	VADDPD       3520(R13), Z24, Z23
 
 end27:
-	VMOVUPD      Z0, (CX)
-	VMOVUPD      Z1, 64(CX)
-	VMOVUPD      Z2, 128(CX)
-	VMOVUPD      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z4, (CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z12, (CX)
-	VMOVUPD      Z13, 64(CX)
-	VMOVUPD      Z14, 128(CX)
-	VMOVUPD      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z16, (CX)
-	VMOVUPD      Z17, 64(CX)
-	VMOVUPD      Z18, 128(CX)
-	VMOVUPD      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z20, (CX)
-	VMOVUPD      Z21, 64(CX)
-	VMOVUPD      Z22, 128(CX)
-	VMOVUPD      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         512(R13), CX
-	ADDQ         $48, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	VMOVUPD      Z6, 128(BX)
+	VMOVUPD      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z8, (BX)
+	VMOVUPD      Z9, 64(BX)
+	VMOVUPD      Z10, 128(BX)
+	VMOVUPD      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z12, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
+	VMOVUPD      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z16, (BX)
+	VMOVUPD      Z17, 64(BX)
+	VMOVUPD      Z18, 128(BX)
+	VMOVUPD      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z20, (BX)
+	VMOVUPD      Z21, 64(BX)
+	VMOVUPD      Z22, 128(BX)
+	VMOVUPD      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $48, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -2356,83 +2310,75 @@ TEXT ·sqdist64AVX512(SB), 0, $3392-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -2458,8 +2404,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
@@ -2558,11 +2503,11 @@ end9:
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
@@ -2570,49 +2515,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $8, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -2620,18 +2544,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -2667,20 +2590,17 @@ panel18:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -2692,11 +2612,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -2769,8 +2688,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -2844,8 +2762,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 448(R13)
 	VXORPD       Z24, Z24, Z24
@@ -3388,37 +3305,43 @@ end27:
 	VMOVUPD      Z1, 64(SI)
 	VMOVUPD      Z2, 128(SI)
 	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z4, (SI)
 	VMOVUPD      Z5, 64(SI)
 	VMOVUPD      Z6, 128(SI)
 	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z8, (SI)
 	VMOVUPD      Z9, 64(SI)
 	VMOVUPD      Z10, 128(SI)
 	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z12, (SI)
 	VMOVUPD      Z13, 64(SI)
 	VMOVUPD      Z14, 128(SI)
 	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z16, (SI)
 	VMOVUPD      Z17, 64(SI)
 	VMOVUPD      Z18, 128(SI)
 	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z20, (SI)
 	VMOVUPD      Z21, 64(SI)
 	VMOVUPD      Z22, 128(SI)
 	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	ADDQ         $48, DI
 	MOVQ         128(R13), SI
@@ -3451,13 +3374,6 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $3584-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -3481,6 +3397,13 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $3584-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -3698,59 +3621,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
@@ -3760,8 +3664,8 @@ panel18:
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*8), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -3795,7 +3699,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -3823,8 +3727,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -3925,8 +3829,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -4116,8 +4020,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z27
 	VMOVUPD      64(R8), Z28
 	VMOVUPD      128(R8), Z29
@@ -4580,62 +4484,66 @@ end30:
 	VADDPD       3456(R13), Z24, Z23
 
 end27:
-	VMOVUPD      Z0, (CX)
-	VMOVUPD      Z1, 64(CX)
-	VMOVUPD      Z2, 128(CX)
-	VMOVUPD      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z4, (CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z12, (CX)
-	VMOVUPD      Z13, 64(CX)
-	VMOVUPD      Z14, 128(CX)
-	VMOVUPD      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z16, (CX)
-	VMOVUPD      Z17, 64(CX)
-	VMOVUPD      Z18, 128(CX)
-	VMOVUPD      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z20, (CX)
-	VMOVUPD      Z21, 64(CX)
-	VMOVUPD      Z22, 128(CX)
-	VMOVUPD      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         512(R13), CX
-	ADDQ         $48, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	VMOVUPD      Z6, 128(BX)
+	VMOVUPD      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z8, (BX)
+	VMOVUPD      Z9, 64(BX)
+	VMOVUPD      Z10, 128(BX)
+	VMOVUPD      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z12, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
+	VMOVUPD      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z16, (BX)
+	VMOVUPD      Z17, 64(BX)
+	VMOVUPD      Z18, 128(BX)
+	VMOVUPD      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z20, (BX)
+	VMOVUPD      Z21, 64(BX)
+	VMOVUPD      Z22, 128(BX)
+	VMOVUPD      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $48, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -4653,13 +4561,6 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $3584-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -4683,6 +4584,13 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $3584-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -4900,59 +4808,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
@@ -4962,8 +4851,8 @@ panel18:
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*8), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -4997,7 +4886,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -5025,8 +4914,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -5127,8 +5016,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -5318,8 +5207,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z27
 	VMOVUPD      64(R8), Z28
 	VMOVUPD      128(R8), Z29
@@ -5782,62 +5671,66 @@ end30:
 	VADDPD       3456(R13), Z24, Z23
 
 end27:
-	VMOVUPD      Z0, (CX)
-	VMOVUPD      Z1, 64(CX)
-	VMOVUPD      Z2, 128(CX)
-	VMOVUPD      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z4, (CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z12, (CX)
-	VMOVUPD      Z13, 64(CX)
-	VMOVUPD      Z14, 128(CX)
-	VMOVUPD      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z16, (CX)
-	VMOVUPD      Z17, 64(CX)
-	VMOVUPD      Z18, 128(CX)
-	VMOVUPD      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z20, (CX)
-	VMOVUPD      Z21, 64(CX)
-	VMOVUPD      Z22, 128(CX)
-	VMOVUPD      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         512(R13), CX
-	ADDQ         $48, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	VMOVUPD      Z6, 128(BX)
+	VMOVUPD      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z8, (BX)
+	VMOVUPD      Z9, 64(BX)
+	VMOVUPD      Z10, 128(BX)
+	VMOVUPD      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z12, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
+	VMOVUPD      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z16, (BX)
+	VMOVUPD      Z17, 64(BX)
+	VMOVUPD      Z18, 128(BX)
+	VMOVUPD      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z20, (BX)
+	VMOVUPD      Z21, 64(BX)
+	VMOVUPD      Z22, 128(BX)
+	VMOVUPD      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $48, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -5853,83 +5746,75 @@ TEXT ·l1dist64AVX512(SB), 0, $3520-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -5961,8 +5846,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
@@ -6067,11 +5951,11 @@ end9:
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
@@ -6079,49 +5963,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $8, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -6129,18 +5992,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -6176,20 +6038,17 @@ panel18:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -6201,11 +6060,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -6304,8 +6162,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -6405,8 +6262,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 448(R13)
 	VXORPD       Z24, Z24, Z24
@@ -6979,37 +6835,43 @@ end27:
 	VMOVUPD      Z1, 64(SI)
 	VMOVUPD      Z2, 128(SI)
 	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z4, (SI)
 	VMOVUPD      Z5, 64(SI)
 	VMOVUPD      Z6, 128(SI)
 	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z8, (SI)
 	VMOVUPD      Z9, 64(SI)
 	VMOVUPD      Z10, 128(SI)
 	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z12, (SI)
 	VMOVUPD      Z13, 64(SI)
 	VMOVUPD      Z14, 128(SI)
 	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z16, (SI)
 	VMOVUPD      Z17, 64(SI)
 	VMOVUPD      Z18, 128(SI)
 	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z20, (SI)
 	VMOVUPD      Z21, 64(SI)
 	VMOVUPD      Z22, 128(SI)
 	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	ADDQ         $48, DI
 	MOVQ         128(R13), SI
@@ -7042,13 +6904,6 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $3648-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -7072,6 +6927,13 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $3648-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -7291,59 +7153,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
@@ -7353,8 +7196,8 @@ panel18:
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*8), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -7388,7 +7231,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -7416,8 +7259,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -7519,8 +7362,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z25
 	VMOVUPD      64(R8), Z26
 	VMOVUPD      128(R8), Z27
@@ -7712,8 +7555,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPD      (R8), Z26
 	VMOVUPD      64(R8), Z27
 	VMOVUPD      128(R8), Z28
@@ -8178,62 +8021,66 @@ end30:
 	VADDPD       3520(R13), Z24, Z23
 
 end27:
-	VMOVUPD      Z0, (CX)
-	VMOVUPD      Z1, 64(CX)
-	VMOVUPD      Z2, 128(CX)
-	VMOVUPD      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z4, (CX)
-	VMOVUPD      Z5, 64(CX)
-	VMOVUPD      Z6, 128(CX)
-	VMOVUPD      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z8, (CX)
-	VMOVUPD      Z9, 64(CX)
-	VMOVUPD      Z10, 128(CX)
-	VMOVUPD      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z12, (CX)
-	VMOVUPD      Z13, 64(CX)
-	VMOVUPD      Z14, 128(CX)
-	VMOVUPD      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z16, (CX)
-	VMOVUPD      Z17, 64(CX)
-	VMOVUPD      Z18, 128(CX)
-	VMOVUPD      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	VMOVUPD      Z20, (CX)
-	VMOVUPD      Z21, 64(CX)
-	VMOVUPD      Z22, 128(CX)
-	VMOVUPD      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         512(R13), CX
-	ADDQ         $48, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	VMOVUPD      Z6, 128(BX)
+	VMOVUPD      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z8, (BX)
+	VMOVUPD      Z9, 64(BX)
+	VMOVUPD      Z10, 128(BX)
+	VMOVUPD      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z12, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
+	VMOVUPD      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z16, (BX)
+	VMOVUPD      Z17, 64(BX)
+	VMOVUPD      Z18, 128(BX)
+	VMOVUPD      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPD      Z20, (BX)
+	VMOVUPD      Z21, 64(BX)
+	VMOVUPD      Z22, 128(BX)
+	VMOVUPD      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $48, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -8249,83 +8096,75 @@ TEXT ·intersection64AVX512(SB), 0, $3584-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -8361,8 +8200,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
@@ -8471,11 +8309,11 @@ end9:
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
@@ -8483,49 +8321,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $8, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -8533,18 +8350,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -8580,20 +8396,17 @@ panel18:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -8605,11 +8418,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -8737,8 +8549,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -8867,8 +8678,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 448(R13)
 	VXORPD       Z24, Z24, Z24
@@ -9472,37 +9282,43 @@ end27:
 	VMOVUPD      Z1, 64(SI)
 	VMOVUPD      Z2, 128(SI)
 	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z4, (SI)
 	VMOVUPD      Z5, 64(SI)
 	VMOVUPD      Z6, 128(SI)
 	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z8, (SI)
 	VMOVUPD      Z9, 64(SI)
 	VMOVUPD      Z10, 128(SI)
 	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z12, (SI)
 	VMOVUPD      Z13, 64(SI)
 	VMOVUPD      Z14, 128(SI)
 	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z16, (SI)
 	VMOVUPD      Z17, 64(SI)
 	VMOVUPD      Z18, 128(SI)
 	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z20, (SI)
 	VMOVUPD      Z21, 64(SI)
 	VMOVUPD      Z22, 128(SI)
 	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	ADDQ         $48, DI
 	MOVQ         128(R13), SI
@@ -9533,83 +9349,75 @@ TEXT ·chi264AVX512(SB), 0, $3648-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*8), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -9658,8 +9466,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Z4, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
@@ -9781,11 +9588,11 @@ end9:
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 	ADDQ         $8, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
@@ -9793,49 +9600,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $8, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -9843,18 +9629,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -9891,20 +9676,17 @@ panel18:
 	VXORPD       Z20, Z20, Z20
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -9916,11 +9698,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -10122,8 +9903,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -10326,8 +10106,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Z23, Z23, Z23
 	VMOVAPD      Z23, 512(R13)
 	VXORPD       Z23, Z23, Z23
@@ -11009,38 +10788,44 @@ end27:
 	VMOVUPD      Z1, 64(SI)
 	VMOVUPD      Z2, 128(SI)
 	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z4, (SI)
 	VMOVUPD      Z5, 64(SI)
 	VMOVUPD      Z6, 128(SI)
 	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z8, (SI)
 	VMOVUPD      Z9, 64(SI)
 	VMOVUPD      Z10, 128(SI)
 	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z12, (SI)
 	VMOVUPD      Z13, 64(SI)
 	VMOVUPD      Z14, 128(SI)
 	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVUPD      Z16, (SI)
 	VMOVUPD      Z17, 64(SI)
 	VMOVUPD      Z18, 128(SI)
 	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	VMOVAPD      448(R13), Z0
 	VMOVUPD      Z0, (SI)
 	VMOVUPD      Z20, 64(SI)
 	VMOVUPD      Z21, 128(SI)
 	VMOVUPD      Z22, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*8), SI
 	ADDQ         $48, DI
 	MOVQ         128(R13), SI
@@ -11064,23 +10849,16 @@ end16:
 	VZEROUPPER
 	RET
 
-// sqdistShortcut64AVX512 computes sum(mul(a, b)).
+// sqdistShortcut64AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 // func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistShortcut64AVX512(SB), 0, $3392-16
+TEXT ·sqdistShortcut64AVX512(SB), 0, $3648-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
 	MOVQ         AX, 64(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
 	MOVQ         0(R13), AX
 	MOVQ         0(AX), AX                           // the result's area
 	IMUL3Q       $6, AX, AX
@@ -11107,36 +10885,61 @@ TEXT ·sqdistShortcut64AVX512(SB), 0, $3392-16
 	MOVQ         0(R13), BX
 	MOVQ         32(BX), BX                          // a's offset
 	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
 	MOVQ         64(R13), AX
 	MOVQ         624(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 384(R13)
 
 row3:
 	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 448(R13)
+	MOVQ         448(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         448(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         64(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         64(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 512(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         256(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -11263,95 +11066,334 @@ end12:
 	VADDPD       Z11, Z7, Z3
 
 end9:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*8), R8
+	MOVQ         DI, R10
+	VBROADCASTSD 48(R9), Z4
+	VBROADCASTSD (R9), Z5
+	VBROADCASTSD numbers<>+24(SB), Z6                // -2
+	VMOVUPD      (SI), Z7
+	VADDPD       Z7, Z5, Z7
+	VFMADD231PD  Z6, Z0, Z7
+	VMOVUPD      Z7, (DI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z5, Z0
+	VFMADD231PD  Z6, Z1, Z0
+	VMOVUPD      Z0, 64(DI)
+	VMOVUPD      128(SI), Z1
+	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z6, Z2, Z1
+	VMOVUPD      Z1, 128(DI)
+	VMOVUPD      192(SI), Z2
+	VADDPD       Z2, Z5, Z2
+	VFMADD231PD  Z6, Z3, Z2
+	VMOVUPD      Z2, 192(DI)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*8), DI
+	VMOVUPD      256(SI), Z3
+	VMOVUPD      320(SI), Z5
+	VMOVUPD      384(SI), Z6
+	VMOVUPD      448(SI), Z8
+	VADDPD       Z3, Z4, Z3
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z7, Z3, K1
+	VCMPPD       $21, Z0, Z5, K2
+	VCMPPD       $21, Z1, Z6, K3
+	VCMPPD       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPD      (R10), Z0
+	VMOVUPD      64(R10), Z1
+	VMOVUPD      128(R10), Z2
+	VMOVUPD      192(R10), Z3
+	VBROADCASTSD 48(R11), Z4
+	VMOVUPD      256(SI), Z5
+	VMOVUPD      320(SI), Z6
+	VMOVUPD      384(SI), Z7
+	VMOVUPD      448(SI), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         DI, 576(R13)
+	MOVQ         DX, R12
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -513(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 640(R13)
+
+element20:
+	VMOVUPD      (R12), Z8
+	VMOVUPD      64(R12), Z9
+	VMOVUPD      128(R12), Z10
+	VMOVUPD      192(R12), Z11
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z8, Z8
+	VFMADD231PD  Z8, Z8, Z4
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z9, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z10, Z10
+	VFMADD231PD  Z10, Z10, Z6
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z11, Z11
+	VFMADD231PD  Z11, Z11, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 640(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element22:
+	VMOVUPD      (R12), Z16
+	VMOVUPD      64(R12), Z17
+	VMOVUPD      128(R12), Z18
+	VMOVUPD      192(R12), Z19
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z16, Z16
+	VFMADD231PD  Z16, Z16, Z4
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z17, Z17
+	VFMADD231PD  Z17, Z17, Z5
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z18, Z18
+	VFMADD231PD  Z18, Z18, Z6
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z19, Z19
+	VFMADD231PD  Z19, Z19, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $255, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         640(R13), $1
+	JZ           else25
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $2047, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element22
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSD 48(R11), Z8
+	VMOVUPD      256(SI), Z9
+	VMOVUPD      320(SI), Z10
+	VMOVUPD      384(SI), Z11
+	VMOVUPD      448(SI), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	MOVQ         128(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*8), R10
+	ADDQ         $8, DI
+	ADDQ         $8, R11
+
+usual16:
+	ADDQ         $8, R8
 	ADDQ         $8, R9
 	ADDQ         $256, AX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	MOVQ         448(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*8), BX
+	ADDQ         $512, CX
+	MOVQ         512(R13), DX
+	DECQ         DX
+	MOVQ         DX, 512(R13)
 	JNZ          panel5
 
 done4:
 	MOVQ         128(R13), AX
 	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*8), AX
 	MOVQ         AX, 192(R13)
-	ADDQ         $8, BX
 	MOVQ         256(R13), AX
-	DECQ         AX
+	ADDQ         $8, AX
 	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
+	MOVQ         48(AX), AX                          // b's area
 	IMUL3Q       $6, AX, AX
 	MOVQ         64(R13), BX
 	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
 	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         256(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         256(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 384(R13)
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         640(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         64(R13), AX
+	MOVQ         632(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
 
-panel18:
-	MOVQ         BX, CX
-	MOVQ         128(R13), SI
-	MOVQ         192(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         320(R13), DI
+	MOVQ         SI, R8
+	MOVQ         AX, R9
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -11380,20 +11422,20 @@ panel18:
 	MOVQ         192(R10), R10                       // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else19
+	JZ           else31
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else20
-	MOVQ         320(R13), R11
+	JZ           else32
+	MOVQ         576(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         200(R12), R12                       // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-stint22:
+stint34:
 	PREFETCHT1   (R11)
 	LEAQ         64(R11), R14
 	PREFETCHT1   (R14)
@@ -11407,15 +11449,15 @@ stint22:
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
 	TESTQ        $-1, R14
-	JZ           done23
+	JZ           done35
 
-element24:
+element36:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -11453,27 +11495,27 @@ element24:
 	ADDQ         $48, R8
 	ADDQ         $256, R9
 	DECQ         R14
-	JNZ          element24
+	JNZ          element36
 
-done23:
+done35:
 	DECQ         R12
-	JNZ          stint22
+	JNZ          stint34
 
-done21:
+done33:
 	MOVQ         0(R13), R11
 	MOVQ         216(R11), R10                       // the other elements
 
-else20:
+else32:
 	TESTQ        $-1, R10
-	JZ           done25
+	JZ           done37
 
-element26:
+element38:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -11511,22 +11553,14 @@ element26:
 	ADDQ         $48, R8
 	ADDQ         $256, R9
 	DECQ         R10
-	JNZ          element26
+	JNZ          element38
 
-done25:
-	JMP          end27
+done37:
+	JMP          end39
 
-else19:
+else31:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 448(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 512(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 576(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 640(R13)
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 704(R13)
 	VXORPD       Z24, Z24, Z24
@@ -11568,16 +11602,16 @@ else19:
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 1920(R13)
 	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1984(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2048(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2112(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2176(R13)
+	VXORPD       Z24, Z24, Z24
 	VXORPD       Z25, Z25, Z25
 	VXORPD       Z26, Z26, Z26
-	VXORPD       Z27, Z27, Z27
-	VMOVAPD      Z27, 1984(R13)
-	VXORPD       Z27, Z27, Z27
-	VMOVAPD      Z27, 2048(R13)
-	VXORPD       Z27, Z27, Z27
-	VMOVAPD      Z27, 2112(R13)
-	VXORPD       Z27, Z27, Z27
-	VMOVAPD      Z27, 2176(R13)
 	VXORPD       Z27, Z27, Z27
 	VMOVAPD      Z27, 2240(R13)
 	VXORPD       Z27, Z27, Z27
@@ -11612,14 +11646,22 @@ else19:
 	VMOVAPD      Z27, 3200(R13)
 	VXORPD       Z27, Z27, Z27
 	VMOVAPD      Z27, 3264(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3328(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3392(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3456(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3520(R13)
 
-element28:
+element40:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z27
 	VMOVUPD      64(R9), Z28
 	VMOVUPD      128(R9), Z29
@@ -11658,159 +11700,119 @@ element28:
 	ADDQ         $256, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $255, R11
-	JZ           full29
-	JMP          end30
+	JZ           full41
+	JMP          end42
 
-full29:
+full41:
 	CMPQ         R10, $1
-	JZ           else31
-	VADDPD       448(R13), Z0, Z27
-	VMOVAPD      Z27, 448(R13)
-	VXORPD       Z0, Z0, Z0
-	VADDPD       512(R13), Z1, Z27
-	VMOVAPD      Z27, 512(R13)
-	VXORPD       Z1, Z1, Z1
-	VADDPD       576(R13), Z2, Z27
-	VMOVAPD      Z27, 576(R13)
-	VXORPD       Z2, Z2, Z2
-	VADDPD       640(R13), Z3, Z27
-	VMOVAPD      Z27, 640(R13)
-	VXORPD       Z3, Z3, Z3
-	VADDPD       704(R13), Z4, Z27
+	JZ           else43
+	VADDPD       704(R13), Z0, Z27
 	VMOVAPD      Z27, 704(R13)
-	VXORPD       Z4, Z4, Z4
-	VADDPD       768(R13), Z5, Z27
+	VXORPD       Z0, Z0, Z0
+	VADDPD       768(R13), Z1, Z27
 	VMOVAPD      Z27, 768(R13)
-	VXORPD       Z5, Z5, Z5
-	VADDPD       832(R13), Z6, Z27
+	VXORPD       Z1, Z1, Z1
+	VADDPD       832(R13), Z2, Z27
 	VMOVAPD      Z27, 832(R13)
-	VXORPD       Z6, Z6, Z6
-	VADDPD       896(R13), Z7, Z27
+	VXORPD       Z2, Z2, Z2
+	VADDPD       896(R13), Z3, Z27
 	VMOVAPD      Z27, 896(R13)
-	VXORPD       Z7, Z7, Z7
-	VADDPD       960(R13), Z8, Z27
+	VXORPD       Z3, Z3, Z3
+	VADDPD       960(R13), Z4, Z27
 	VMOVAPD      Z27, 960(R13)
-	VXORPD       Z8, Z8, Z8
-	VADDPD       1024(R13), Z9, Z27
+	VXORPD       Z4, Z4, Z4
+	VADDPD       1024(R13), Z5, Z27
 	VMOVAPD      Z27, 1024(R13)
-	VXORPD       Z9, Z9, Z9
-	VADDPD       1088(R13), Z10, Z27
+	VXORPD       Z5, Z5, Z5
+	VADDPD       1088(R13), Z6, Z27
 	VMOVAPD      Z27, 1088(R13)
-	VXORPD       Z10, Z10, Z10
-	VADDPD       1152(R13), Z11, Z27
+	VXORPD       Z6, Z6, Z6
+	VADDPD       1152(R13), Z7, Z27
 	VMOVAPD      Z27, 1152(R13)
-	VXORPD       Z11, Z11, Z11
-	VADDPD       1216(R13), Z12, Z27
+	VXORPD       Z7, Z7, Z7
+	VADDPD       1216(R13), Z8, Z27
 	VMOVAPD      Z27, 1216(R13)
-	VXORPD       Z12, Z12, Z12
-	VADDPD       1280(R13), Z13, Z27
+	VXORPD       Z8, Z8, Z8
+	VADDPD       1280(R13), Z9, Z27
 	VMOVAPD      Z27, 1280(R13)
-	VXORPD       Z13, Z13, Z13
-	VADDPD       1344(R13), Z14, Z27
+	VXORPD       Z9, Z9, Z9
+	VADDPD       1344(R13), Z10, Z27
 	VMOVAPD      Z27, 1344(R13)
-	VXORPD       Z14, Z14, Z14
-	VADDPD       1408(R13), Z15, Z27
+	VXORPD       Z10, Z10, Z10
+	VADDPD       1408(R13), Z11, Z27
 	VMOVAPD      Z27, 1408(R13)
-	VXORPD       Z15, Z15, Z15
-	VADDPD       1472(R13), Z16, Z27
+	VXORPD       Z11, Z11, Z11
+	VADDPD       1472(R13), Z12, Z27
 	VMOVAPD      Z27, 1472(R13)
-	VXORPD       Z16, Z16, Z16
-	VADDPD       1536(R13), Z17, Z27
+	VXORPD       Z12, Z12, Z12
+	VADDPD       1536(R13), Z13, Z27
 	VMOVAPD      Z27, 1536(R13)
-	VXORPD       Z17, Z17, Z17
-	VADDPD       1600(R13), Z18, Z27
+	VXORPD       Z13, Z13, Z13
+	VADDPD       1600(R13), Z14, Z27
 	VMOVAPD      Z27, 1600(R13)
-	VXORPD       Z18, Z18, Z18
-	VADDPD       1664(R13), Z19, Z27
+	VXORPD       Z14, Z14, Z14
+	VADDPD       1664(R13), Z15, Z27
 	VMOVAPD      Z27, 1664(R13)
-	VXORPD       Z19, Z19, Z19
-	VADDPD       1728(R13), Z20, Z27
+	VXORPD       Z15, Z15, Z15
+	VADDPD       1728(R13), Z16, Z27
 	VMOVAPD      Z27, 1728(R13)
-	VXORPD       Z20, Z20, Z20
-	VADDPD       1792(R13), Z21, Z27
+	VXORPD       Z16, Z16, Z16
+	VADDPD       1792(R13), Z17, Z27
 	VMOVAPD      Z27, 1792(R13)
-	VXORPD       Z21, Z21, Z21
-	VADDPD       1856(R13), Z22, Z27
+	VXORPD       Z17, Z17, Z17
+	VADDPD       1856(R13), Z18, Z27
 	VMOVAPD      Z27, 1856(R13)
-	VXORPD       Z22, Z22, Z22
-	VADDPD       1920(R13), Z23, Z27
+	VXORPD       Z18, Z18, Z18
+	VADDPD       1920(R13), Z19, Z27
 	VMOVAPD      Z27, 1920(R13)
+	VXORPD       Z19, Z19, Z19
+	VADDPD       1984(R13), Z20, Z27
+	VMOVAPD      Z27, 1984(R13)
+	VXORPD       Z20, Z20, Z20
+	VADDPD       2048(R13), Z21, Z27
+	VMOVAPD      Z27, 2048(R13)
+	VXORPD       Z21, Z21, Z21
+	VADDPD       2112(R13), Z22, Z27
+	VMOVAPD      Z27, 2112(R13)
+	VXORPD       Z22, Z22, Z22
+	VADDPD       2176(R13), Z23, Z27
+	VMOVAPD      Z27, 2176(R13)
 	VXORPD       Z23, Z23, Z23
 	LEAQ         -1(R10), R11
 	TESTQ        $2047, R11
-	JZ           full32
-	JMP          end33
+	JZ           full44
+	JMP          end45
 
-full32:
-	VADDPD       448(R13), Z24, Z27
+full44:
+	VADDPD       704(R13), Z24, Z27
 	VSUBPD       Z24, Z27, Z28
-	VMOVAPD      448(R13), Z29
+	VMOVAPD      704(R13), Z29
 	VSUBPD       Z28, Z29, Z28
 	VSUBPD       Z28, Z28, Z29
 	VBROADCASTSD numbers<>+0(SB), Z30                // 1
 	VBROADCASTSD numbers<>+8(SB), Z31                // 0
 	VCMPPD       $17, Z30, Z29, K1
 	VBLENDMPD    Z28, Z31, K1, Z28
-	VMOVAPD      Z28, 448(R13)
-	VMOVAPD      Z27, Z24
-	VADDPD       512(R13), Z25, Z27
-	VSUBPD       Z25, Z27, Z28
-	VMOVAPD      512(R13), Z29
-	VSUBPD       Z28, Z29, Z28
-	VSUBPD       Z28, Z28, Z29
-	VCMPPD       $17, Z30, Z29, K1
-	VBLENDMPD    Z28, Z31, K1, Z28
-	VMOVAPD      Z28, 512(R13)
-	VMOVAPD      Z27, Z25
-	VADDPD       576(R13), Z26, Z27
-	VSUBPD       Z26, Z27, Z28
-	VMOVAPD      576(R13), Z29
-	VSUBPD       Z28, Z29, Z28
-	VSUBPD       Z28, Z28, Z29
-	VCMPPD       $17, Z30, Z29, K1
-	VBLENDMPD    Z28, Z31, K1, Z28
-	VMOVAPD      Z28, 576(R13)
-	VMOVAPD      Z27, Z26
-	VMOVAPD      640(R13), Z27
-	VADDPD       1984(R13), Z27, Z27
-	VSUBPD       1984(R13), Z27, Z28
-	VMOVAPD      640(R13), Z29
-	VSUBPD       Z28, Z29, Z28
-	VSUBPD       Z28, Z28, Z29
-	VCMPPD       $17, Z30, Z29, K1
-	VBLENDMPD    Z28, Z31, K1, Z28
-	VMOVAPD      Z28, 640(R13)
-	VMOVAPD      Z27, 1984(R13)
-	VMOVAPD      704(R13), Z27
-	VADDPD       2048(R13), Z27, Z27
-	VSUBPD       2048(R13), Z27, Z28
-	VMOVAPD      704(R13), Z29
-	VSUBPD       Z28, Z29, Z28
-	VSUBPD       Z28, Z28, Z29
-	VCMPPD       $17, Z30, Z29, K1
-	VBLENDMPD    Z28, Z31, K1, Z28
 	VMOVAPD      Z28, 704(R13)
-	VMOVAPD      Z27, 2048(R13)
-	VMOVAPD      768(R13), Z27
-	VADDPD       2112(R13), Z27, Z27
-	VSUBPD       2112(R13), Z27, Z28
+	VMOVAPD      Z27, Z24
+	VADDPD       768(R13), Z25, Z27
+	VSUBPD       Z25, Z27, Z28
 	VMOVAPD      768(R13), Z29
 	VSUBPD       Z28, Z29, Z28
 	VSUBPD       Z28, Z28, Z29
 	VCMPPD       $17, Z30, Z29, K1
 	VBLENDMPD    Z28, Z31, K1, Z28
 	VMOVAPD      Z28, 768(R13)
-	VMOVAPD      Z27, 2112(R13)
-	VMOVAPD      832(R13), Z27
-	VADDPD       2176(R13), Z27, Z27
-	VSUBPD       2176(R13), Z27, Z28
+	VMOVAPD      Z27, Z25
+	VADDPD       832(R13), Z26, Z27
+	VSUBPD       Z26, Z27, Z28
 	VMOVAPD      832(R13), Z29
 	VSUBPD       Z28, Z29, Z28
 	VSUBPD       Z28, Z28, Z29
 	VCMPPD       $17, Z30, Z29, K1
 	VBLENDMPD    Z28, Z31, K1, Z28
 	VMOVAPD      Z28, 832(R13)
-	VMOVAPD      Z27, 2176(R13)
+	VMOVAPD      Z27, Z26
 	VMOVAPD      896(R13), Z27
 	VADDPD       2240(R13), Z27, Z27
 	VSUBPD       2240(R13), Z27, Z28
@@ -11978,282 +11980,357 @@ full32:
 	VSUBPD       Z28, Z29, Z28
 	VSUBPD       Z28, Z28, Z29
 	VCMPPD       $17, Z30, Z29, K1
-	VBLENDMPD    Z28, Z31, K1, Z31
-	VMOVAPD      Z31, 1920(R13)
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1920(R13)
 	VMOVAPD      Z27, 3264(R13)
+	VMOVAPD      1984(R13), Z27
+	VADDPD       3328(R13), Z27, Z27
+	VSUBPD       3328(R13), Z27, Z28
+	VMOVAPD      1984(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1984(R13)
+	VMOVAPD      Z27, 3328(R13)
+	VMOVAPD      2048(R13), Z27
+	VADDPD       3392(R13), Z27, Z27
+	VSUBPD       3392(R13), Z27, Z28
+	VMOVAPD      2048(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2048(R13)
+	VMOVAPD      Z27, 3392(R13)
+	VMOVAPD      2112(R13), Z27
+	VADDPD       3456(R13), Z27, Z27
+	VSUBPD       3456(R13), Z27, Z28
+	VMOVAPD      2112(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2112(R13)
+	VMOVAPD      Z27, 3456(R13)
+	VMOVAPD      2176(R13), Z27
+	VADDPD       3520(R13), Z27, Z27
+	VSUBPD       3520(R13), Z27, Z28
+	VMOVAPD      2176(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z31
+	VMOVAPD      Z31, 2176(R13)
+	VMOVAPD      Z27, 3520(R13)
 
-end33:
+end45:
 
-else31:
+else43:
 
-end30:
+end42:
 	DECQ         R10
-	JNZ          element28
-	VADDPD       448(R13), Z0, Z27
+	JNZ          element40
+	VADDPD       704(R13), Z0, Z27
 	VADDPD       Z24, Z27, Z0
-	VADDPD       512(R13), Z1, Z24
+	VADDPD       768(R13), Z1, Z24
 	VADDPD       Z25, Z24, Z1
-	VADDPD       576(R13), Z2, Z24
+	VADDPD       832(R13), Z2, Z24
 	VADDPD       Z26, Z24, Z2
-	VADDPD       640(R13), Z3, Z24
-	VADDPD       1984(R13), Z24, Z3
-	VADDPD       704(R13), Z4, Z24
-	VADDPD       2048(R13), Z24, Z4
-	VADDPD       768(R13), Z5, Z24
-	VADDPD       2112(R13), Z24, Z5
-	VADDPD       832(R13), Z6, Z24
-	VADDPD       2176(R13), Z24, Z6
-	VADDPD       896(R13), Z7, Z24
-	VADDPD       2240(R13), Z24, Z7
-	VADDPD       960(R13), Z8, Z24
-	VADDPD       2304(R13), Z24, Z8
-	VADDPD       1024(R13), Z9, Z24
-	VADDPD       2368(R13), Z24, Z9
-	VADDPD       1088(R13), Z10, Z24
-	VADDPD       2432(R13), Z24, Z10
-	VADDPD       1152(R13), Z11, Z24
-	VADDPD       2496(R13), Z24, Z11
-	VADDPD       1216(R13), Z12, Z24
-	VADDPD       2560(R13), Z24, Z12
-	VADDPD       1280(R13), Z13, Z24
-	VADDPD       2624(R13), Z24, Z13
-	VADDPD       1344(R13), Z14, Z24
-	VADDPD       2688(R13), Z24, Z14
-	VADDPD       1408(R13), Z15, Z24
-	VADDPD       2752(R13), Z24, Z15
-	VADDPD       1472(R13), Z16, Z24
-	VADDPD       2816(R13), Z24, Z16
-	VADDPD       1536(R13), Z17, Z24
-	VADDPD       2880(R13), Z24, Z17
-	VADDPD       1600(R13), Z18, Z24
-	VADDPD       2944(R13), Z24, Z18
-	VADDPD       1664(R13), Z19, Z24
-	VADDPD       3008(R13), Z24, Z19
-	VADDPD       1728(R13), Z20, Z24
-	VADDPD       3072(R13), Z24, Z20
-	VADDPD       1792(R13), Z21, Z24
-	VADDPD       3136(R13), Z24, Z21
-	VADDPD       1856(R13), Z22, Z24
-	VADDPD       3200(R13), Z24, Z22
-	VADDPD       1920(R13), Z23, Z24
-	VADDPD       3264(R13), Z24, Z23
+	VADDPD       896(R13), Z3, Z24
+	VADDPD       2240(R13), Z24, Z3
+	VADDPD       960(R13), Z4, Z24
+	VADDPD       2304(R13), Z24, Z4
+	VADDPD       1024(R13), Z5, Z24
+	VADDPD       2368(R13), Z24, Z5
+	VADDPD       1088(R13), Z6, Z24
+	VADDPD       2432(R13), Z24, Z6
+	VADDPD       1152(R13), Z7, Z24
+	VADDPD       2496(R13), Z24, Z7
+	VADDPD       1216(R13), Z8, Z24
+	VADDPD       2560(R13), Z24, Z8
+	VADDPD       1280(R13), Z9, Z24
+	VADDPD       2624(R13), Z24, Z9
+	VADDPD       1344(R13), Z10, Z24
+	VADDPD       2688(R13), Z24, Z10
+	VADDPD       1408(R13), Z11, Z24
+	VADDPD       2752(R13), Z24, Z11
+	VADDPD       1472(R13), Z12, Z24
+	VADDPD       2816(R13), Z24, Z12
+	VADDPD       1536(R13), Z13, Z24
+	VADDPD       2880(R13), Z24, Z13
+	VADDPD       1600(R13), Z14, Z24
+	VADDPD       2944(R13), Z24, Z14
+	VADDPD       1664(R13), Z15, Z24
+	VADDPD       3008(R13), Z24, Z15
+	VADDPD       1728(R13), Z16, Z24
+	VADDPD       3072(R13), Z24, Z16
+	VADDPD       1792(R13), Z17, Z24
+	VADDPD       3136(R13), Z24, Z17
+	VADDPD       1856(R13), Z18, Z24
+	VADDPD       3200(R13), Z24, Z18
+	VADDPD       1920(R13), Z19, Z24
+	VADDPD       3264(R13), Z24, Z19
+	VADDPD       1984(R13), Z20, Z24
+	VADDPD       3328(R13), Z24, Z20
+	VADDPD       2048(R13), Z21, Z24
+	VADDPD       3392(R13), Z24, Z21
+	VADDPD       2112(R13), Z22, Z24
+	VADDPD       3456(R13), Z24, Z22
+	VADDPD       2176(R13), Z23, Z24
+	VADDPD       3520(R13), Z24, Z23
 
-end27:
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
-	VMOVUPD      Z2, 128(SI)
-	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      Z6, 128(SI)
-	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z8, (SI)
-	VMOVUPD      Z9, 64(SI)
-	VMOVUPD      Z10, 128(SI)
-	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z12, (SI)
-	VMOVUPD      Z13, 64(SI)
-	VMOVUPD      Z14, 128(SI)
-	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z16, (SI)
-	VMOVUPD      Z17, 64(SI)
-	VMOVUPD      Z18, 128(SI)
-	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z20, (SI)
-	VMOVUPD      Z21, 64(SI)
-	VMOVUPD      Z22, 128(SI)
-	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	ADDQ         $48, DI
-	MOVQ         128(R13), SI
-	ADDQ         $256, SI
-	MOVQ         SI, 128(R13)
-	ADDQ         $256, CX
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	LEAQ         (BX)(CX*8), BX
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// sqdistGuard64AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func sqdistGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistGuard64AVX512(SB), 0, $512-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 192(R13)
-	MOVQ         192(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         192(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (AX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 256(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 320(R13)
-
-row2:
-	MOVQ         128(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $6, DI, DI
-	LEAQ         (AX)(DI*8), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*8), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPD      (SI), Z0
-	VMOVUPD      64(SI), Z1
-	VMOVUPD      128(SI), Z2
-	VMOVUPD      192(SI), Z3
-	VBROADCASTSD numbers<>+24(SB), Z4                // -2
-	VBROADCASTSD (CX), Z5
-	VMOVUPD      (R9), Z6
-	VMOVUPD      64(R9), Z7
-	VMOVUPD      128(R9), Z8
-	VMOVUPD      192(R9), Z9
-	VADDPD       Z6, Z5, Z6
-	VADDPD       Z7, Z5, Z7
-	VADDPD       Z8, Z5, Z8
-	VADDPD       Z9, Z5, Z9
-	VFMADD231PD  Z4, Z0, Z6
-	VFMADD231PD  Z4, Z1, Z7
-	VFMADD231PD  Z4, Z2, Z8
-	VFMADD231PD  Z4, Z3, Z9
-	VBROADCASTSD 48(CX), Z0
-	VMOVUPD      256(R9), Z1
-	VMOVUPD      320(R9), Z2
-	VMOVUPD      384(R9), Z3
-	VMOVUPD      448(R9), Z4
+end39:
+	MOVQ         DX, R8
+	VBROADCASTSD 48(DI), Z24
+	VBROADCASTSD (DI), Z25
+	VBROADCASTSD numbers<>+24(SB), Z26               // -2
+	VMOVUPD      (CX), Z27
+	VADDPD       Z27, Z25, Z27
+	VFMADD231PD  Z26, Z0, Z27
+	VMOVUPD      Z27, (DX)
+	VMOVUPD      64(CX), Z0
+	VADDPD       Z0, Z25, Z0
+	VFMADD231PD  Z26, Z1, Z0
+	VMOVUPD      Z0, 64(DX)
+	VMOVUPD      128(CX), Z1
+	VADDPD       Z1, Z25, Z1
+	VFMADD231PD  Z26, Z2, Z1
+	VMOVUPD      Z1, 128(DX)
+	VMOVUPD      192(CX), Z2
+	VADDPD       Z2, Z25, Z2
+	VFMADD231PD  Z26, Z3, Z2
+	VMOVUPD      Z2, 192(DX)
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 8(DI), Z3
+	VMOVUPD      (CX), Z25
+	VADDPD       Z25, Z3, Z25
+	VFMADD231PD  Z26, Z4, Z25
+	VMOVUPD      Z25, (DX)
+	VMINPD       Z25, Z27, Z25
+	VMOVUPD      64(CX), Z4
+	VADDPD       Z4, Z3, Z4
+	VFMADD231PD  Z26, Z5, Z4
+	VMOVUPD      Z4, 64(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      128(CX), Z0
+	VADDPD       Z0, Z3, Z0
+	VFMADD231PD  Z26, Z6, Z0
+	VMOVUPD      Z0, 128(DX)
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      192(CX), Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z26, Z7, Z1
+	VMOVUPD      Z1, 192(DX)
+	VMINPD       Z1, Z2, Z1
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 56(DI), Z2
+	VMAXPD       Z2, Z24, Z3
+	VMAXPD       Z24, Z2, Z24
+	VORPD        Z24, Z3, Z24
+	VBROADCASTSD 16(DI), Z2
+	VMOVUPD      (CX), Z3
+	VADDPD       Z3, Z2, Z3
+	VFMADD231PD  Z26, Z8, Z3
+	VMOVUPD      Z3, (DX)
+	VMINPD       Z3, Z25, Z3
+	VMOVUPD      64(CX), Z5
+	VADDPD       Z5, Z2, Z5
+	VFMADD231PD  Z26, Z9, Z5
+	VMOVUPD      Z5, 64(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      128(CX), Z4
+	VADDPD       Z4, Z2, Z4
+	VFMADD231PD  Z26, Z10, Z4
+	VMOVUPD      Z4, 128(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      192(CX), Z0
+	VADDPD       Z0, Z2, Z0
+	VFMADD231PD  Z26, Z11, Z0
+	VMOVUPD      Z0, 192(DX)
+	VMINPD       Z0, Z1, Z0
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 64(DI), Z1
+	VMAXPD       Z1, Z24, Z2
+	VMAXPD       Z24, Z1, Z24
+	VORPD        Z24, Z2, Z24
+	VBROADCASTSD 24(DI), Z1
+	VMOVUPD      (CX), Z2
+	VADDPD       Z2, Z1, Z2
+	VFMADD231PD  Z26, Z12, Z2
+	VMOVUPD      Z2, (DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      64(CX), Z3
+	VADDPD       Z3, Z1, Z3
+	VFMADD231PD  Z26, Z13, Z3
+	VMOVUPD      Z3, 64(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      128(CX), Z5
+	VADDPD       Z5, Z1, Z5
+	VFMADD231PD  Z26, Z14, Z5
+	VMOVUPD      Z5, 128(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      192(CX), Z4
+	VADDPD       Z4, Z1, Z4
+	VFMADD231PD  Z26, Z15, Z4
+	VMOVUPD      Z4, 192(DX)
+	VMINPD       Z4, Z0, Z4
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 72(DI), Z0
+	VMAXPD       Z0, Z24, Z1
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z1, Z24
+	VBROADCASTSD 32(DI), Z0
+	VMOVUPD      (CX), Z1
 	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z16, Z1
+	VMOVUPD      Z1, (DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      64(CX), Z2
 	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z17, Z2
+	VMOVUPD      Z2, 64(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      128(CX), Z3
 	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z18, Z3
+	VMOVUPD      Z3, 128(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      192(CX), Z5
+	VADDPD       Z5, Z0, Z5
+	VFMADD231PD  Z26, Z19, Z5
+	VMOVUPD      Z5, 192(DX)
+	VMINPD       Z5, Z4, Z5
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 80(DI), Z0
+	VMAXPD       Z0, Z24, Z4
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z4, Z24
+	VBROADCASTSD 40(DI), Z0
+	VMOVUPD      (CX), Z4
 	VADDPD       Z4, Z0, Z4
-	VCMPPD       $21, Z6, Z1, K1
-	VCMPPD       $21, Z7, Z2, K2
-	VCMPPD       $21, Z8, Z3, K3
-	VCMPPD       $21, Z9, Z4, K4
+	VFMADD231PD  Z26, Z20, Z4
+	VMOVUPD      Z4, (DX)
+	VMINPD       Z4, Z1, Z4
+	VMOVUPD      64(CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z21, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      128(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z22, Z2
+	VMOVUPD      Z2, 128(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      192(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z23, Z3
+	VMOVUPD      Z3, 192(DX)
+	VMINPD       Z3, Z5, Z3
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 88(DI), Z0
+	VMAXPD       Z0, Z24, Z5
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z5, Z24
+	VMOVUPD      256(CX), Z0
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VADDPD       Z0, Z24, Z0
+	VADDPD       Z5, Z24, Z5
+	VADDPD       Z6, Z24, Z6
+	VADDPD       Z7, Z24, Z7
+	VCMPPD       $21, Z4, Z0, K1
+	VCMPPD       $21, Z1, Z5, K2
+	VCMPPD       $21, Z2, Z6, K3
+	VCMPPD       $21, Z3, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
 	KORTESTW     K4, K4
-	JZ           usual5
-	MOVQ         256(R13), R11
-	MOVQ         R8, R12
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
+	JZ           usual46
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row47:
+	VMOVUPD      (R8), Z0
+	VMOVUPD      64(R8), Z1
+	VMOVUPD      128(R8), Z2
+	VMOVUPD      192(R8), Z3
+	VBROADCASTSD 48(R9), Z4
+	VMOVUPD      256(CX), Z5
+	VMOVUPD      320(CX), Z6
+	VMOVUPD      384(CX), Z7
+	VMOVUPD      448(CX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         DX, R11
+	MOVQ         AX, R12
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	LEAQ         -513(R14), R14
 	TESTQ        $-1073741824, R14
-	JZ           else6
+	JZ           else49
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
-	JZ           done7
+	JZ           done50
 
-element8:
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
+element51:
+	VMOVUPD      (R12), Z8
+	VMOVUPD      64(R12), Z9
 	VMOVUPD      128(R12), Z10
 	VMOVUPD      192(R12), Z11
-	VSUBPD.BCST  (R11), Z4, Z4
-	VFMADD231PD  Z4, Z4, Z0
-	VSUBPD.BCST  (R11), Z5, Z5
-	VFMADD231PD  Z5, Z5, Z1
+	VSUBPD.BCST  (R11), Z8, Z8
+	VFMADD231PD  Z8, Z8, Z4
+	VSUBPD.BCST  (R11), Z9, Z9
+	VFMADD231PD  Z9, Z9, Z5
 	VSUBPD.BCST  (R11), Z10, Z10
-	VFMADD231PD  Z10, Z10, Z2
+	VFMADD231PD  Z10, Z10, Z6
 	VSUBPD.BCST  (R11), Z11, Z11
-	VFMADD231PD  Z11, Z11, Z3
+	VFMADD231PD  Z11, Z11, Z7
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
-	JNZ          element8
+	JNZ          element51
 
-done7:
-	JMP          end9
+done50:
+	JMP          end52
 
-else6:
+else49:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 384(R13)
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
+	MOVQ         R14, 704(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
 	VXORPD       Z12, Z12, Z12
@@ -12261,60 +12338,60 @@ else6:
 	VXORPD       Z14, Z14, Z14
 	VXORPD       Z15, Z15, Z15
 
-element10:
+element53:
 	VMOVUPD      (R12), Z16
 	VMOVUPD      64(R12), Z17
 	VMOVUPD      128(R12), Z18
 	VMOVUPD      192(R12), Z19
 	VSUBPD.BCST  (R11), Z16, Z16
-	VFMADD231PD  Z16, Z16, Z0
+	VFMADD231PD  Z16, Z16, Z4
 	VSUBPD.BCST  (R11), Z17, Z17
-	VFMADD231PD  Z17, Z17, Z1
+	VFMADD231PD  Z17, Z17, Z5
 	VSUBPD.BCST  (R11), Z18, Z18
-	VFMADD231PD  Z18, Z18, Z2
+	VFMADD231PD  Z18, Z18, Z6
 	VSUBPD.BCST  (R11), Z19, Z19
-	VFMADD231PD  Z19, Z19, Z3
+	VFMADD231PD  Z19, Z19, Z7
 	ADDQ         $48, R11
 	ADDQ         $256, R12
-	MOVQ         384(R13), R14
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $255, R14
-	JZ           full11
-	JMP          end12
+	JZ           full54
+	JMP          end55
 
-full11:
-	CMPQ         384(R13), $1
-	JZ           else13
-	VADDPD       Z4, Z0, Z4
-	VXORPD       Z0, Z0, Z0
-	VADDPD       Z5, Z1, Z5
-	VXORPD       Z1, Z1, Z1
-	VADDPD       Z10, Z2, Z10
-	VXORPD       Z2, Z2, Z2
-	VADDPD       Z11, Z3, Z11
-	VXORPD       Z3, Z3, Z3
-	MOVQ         384(R13), R14
+full54:
+	CMPQ         704(R13), $1
+	JZ           else56
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $2047, R14
-	JZ           full14
-	JMP          end15
+	JZ           full57
+	JMP          end58
 
-full14:
-	VADDPD       Z4, Z12, Z16
+full57:
+	VADDPD       Z8, Z12, Z16
 	VSUBPD       Z12, Z16, Z17
-	VSUBPD       Z17, Z4, Z17
+	VSUBPD       Z17, Z8, Z17
 	VSUBPD       Z17, Z17, Z18
 	VBROADCASTSD numbers<>+0(SB), Z19                // 1
 	VBROADCASTSD numbers<>+8(SB), Z20                // 0
 	VCMPPD       $17, Z19, Z18, K1
-	VBLENDMPD    Z17, Z20, K1, Z4
+	VBLENDMPD    Z17, Z20, K1, Z8
 	VMOVAPD      Z16, Z12
-	VADDPD       Z5, Z13, Z16
+	VADDPD       Z9, Z13, Z16
 	VSUBPD       Z13, Z16, Z17
-	VSUBPD       Z17, Z5, Z17
+	VSUBPD       Z17, Z9, Z17
 	VSUBPD       Z17, Z17, Z18
 	VCMPPD       $17, Z19, Z18, K1
-	VBLENDMPD    Z17, Z20, K1, Z5
+	VBLENDMPD    Z17, Z20, K1, Z9
 	VMOVAPD      Z16, Z13
 	VADDPD       Z10, Z14, Z16
 	VSUBPD       Z14, Z16, Z17
@@ -12331,95 +12408,96 @@ full14:
 	VBLENDMPD    Z17, Z20, K1, Z11
 	VMOVAPD      Z16, Z15
 
-end15:
+end58:
 
-else13:
+else56:
 
-end12:
-	MOVQ         384(R13), R14
+end55:
+	MOVQ         704(R13), R14
 	DECQ         R14
-	MOVQ         R14, 384(R13)
-	JNZ          element10
-	VADDPD       Z4, Z0, Z4
-	VADDPD       Z12, Z4, Z0
-	VADDPD       Z5, Z1, Z5
-	VADDPD       Z13, Z5, Z1
-	VADDPD       Z10, Z2, Z10
-	VADDPD       Z14, Z10, Z2
-	VADDPD       Z11, Z3, Z11
-	VADDPD       Z15, Z11, Z3
+	MOVQ         R14, 704(R13)
+	JNZ          element53
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
 
-end9:
-	VBROADCASTSD 48(CX), Z4
-	VMOVUPD      256(R9), Z5
-	VMOVUPD      320(R9), Z10
-	VMOVUPD      384(R9), Z11
-	VMOVUPD      448(R9), Z12
-	VADDPD       Z5, Z4, Z5
-	VADDPD       Z10, Z4, Z10
-	VADDPD       Z11, Z4, Z11
-	VADDPD       Z12, Z4, Z12
-	VCMPPD       $17, Z6, Z5, K1
-	VCMPPD       $17, Z7, Z10, K2
-	VCMPPD       $17, Z8, Z11, K3
-	VCMPPD       $17, Z9, Z12, K4
-	VBLENDMPD    Z6, Z0, K1, Z6
-	VBLENDMPD    Z7, Z1, K2, Z7
-	VBLENDMPD    Z8, Z2, K3, Z8
-	VBLENDMPD    Z9, Z3, K4, Z9
+end52:
+	VBROADCASTSD 48(R9), Z8
+	VMOVUPD      256(CX), Z9
+	VMOVUPD      320(CX), Z10
+	VMOVUPD      384(CX), Z11
+	VMOVUPD      448(CX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
 
-usual5:
-	VMOVUPD      Z6, (DX)
-	VMOVUPD      Z7, 64(DX)
-	VMOVUPD      Z8, 128(DX)
-	VMOVUPD      Z9, 192(DX)
-	ADDQ         $256, DX
-	ADDQ         $256, SI
-	ADDQ         $512, R9
-	MOVQ         40(DI), R11                         // to the next panel
+usual48:
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
 	LEAQ         (R8)(R11*8), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         192(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*8), BX
-	MOVQ         256(R13), DX
 	ADDQ         $8, DX
-	MOVQ         DX, 256(R13)
-	ADDQ         $8, CX
-	MOVQ         320(R13), DX
-	DECQ         DX
-	MOVQ         DX, 320(R13)
-	JNZ          row2
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          row47
 
-done1:
+usual46:
+	ADDQ         $48, SI
+	ADDQ         $48, DI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 
-// l1distShortcut64AVX512 computes sum(max(b, a)).
+// l1distShortcut64AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distShortcut64AVX512(SB), 0, $3456-16
+TEXT ·l1distShortcut64AVX512(SB), 0, $3712-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
 	MOVQ         AX, 64(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
 	MOVQ         0(R13), AX
 	MOVQ         0(AX), AX                           // the result's area
 	IMUL3Q       $6, AX, AX
@@ -12446,36 +12524,61 @@ TEXT ·l1distShortcut64AVX512(SB), 0, $3456-16
 	MOVQ         0(R13), BX
 	MOVQ         32(BX), BX                          // a's offset
 	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
 	MOVQ         64(R13), AX
 	MOVQ         624(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 384(R13)
 
 row3:
 	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 448(R13)
+	MOVQ         448(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         448(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         64(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         64(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         64(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 512(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         256(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -12610,95 +12713,346 @@ end12:
 	VADDPD       Z11, Z7, Z3
 
 end9:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
-	MOVQ         128(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*8), R8
+	MOVQ         DI, R10
+	VBROADCASTSD 48(R9), Z4
+	VBROADCASTSD (R9), Z5
+	VBROADCASTSD numbers<>+32(SB), Z6                // 2
+	VMOVUPD      (SI), Z7
+	VADDPD       Z7, Z5, Z7
+	VFMADD231PD  Z6, Z0, Z7
+	VMOVUPD      Z7, (DI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z5, Z0
+	VFMADD231PD  Z6, Z1, Z0
+	VMOVUPD      Z0, 64(DI)
+	VMOVUPD      128(SI), Z1
+	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z6, Z2, Z1
+	VMOVUPD      Z1, 128(DI)
+	VMOVUPD      192(SI), Z2
+	VADDPD       Z2, Z5, Z2
+	VFMADD231PD  Z6, Z3, Z2
+	VMOVUPD      Z2, 192(DI)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*8), DI
+	VMOVUPD      256(SI), Z3
+	VMOVUPD      320(SI), Z5
+	VMOVUPD      384(SI), Z6
+	VMOVUPD      448(SI), Z8
+	VADDPD       Z3, Z4, Z3
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z7, Z3, K1
+	VCMPPD       $21, Z0, Z5, K2
+	VCMPPD       $21, Z1, Z6, K3
+	VCMPPD       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPD      (R10), Z0
+	VMOVUPD      64(R10), Z1
+	VMOVUPD      128(R10), Z2
+	VMOVUPD      192(R10), Z3
+	VBROADCASTSD 48(R11), Z4
+	VMOVUPD      256(SI), Z5
+	VMOVUPD      320(SI), Z6
+	VMOVUPD      384(SI), Z7
+	VMOVUPD      448(SI), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         DI, 576(R13)
+	MOVQ         DX, R12
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -513(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 640(R13)
+
+element20:
+	VMOVUPD      (R12), Z8
+	VMOVUPD      64(R12), Z9
+	VMOVUPD      128(R12), Z10
+	VMOVUPD      192(R12), Z11
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z8, Z8
+	VBROADCASTSD numbers<>+16(SB), Z12               // all but the sign
+	VANDPD       Z12, Z8, Z8
+	VBROADCASTSD numbers<>+0(SB), Z13                // 1
+	VFMADD231PD  Z13, Z8, Z4
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z9, Z9
+	VANDPD       Z12, Z9, Z9
+	VFMADD231PD  Z13, Z9, Z5
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z10, Z10
+	VANDPD       Z12, Z10, Z10
+	VFMADD231PD  Z13, Z10, Z6
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z11, Z11
+	VANDPD       Z12, Z11, Z12
+	VFMADD231PD  Z13, Z12, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 640(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element22:
+	VMOVUPD      (R12), Z16
+	VMOVUPD      64(R12), Z17
+	VMOVUPD      128(R12), Z18
+	VMOVUPD      192(R12), Z19
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z16, Z16
+	VBROADCASTSD numbers<>+16(SB), Z20               // all but the sign
+	VANDPD       Z20, Z16, Z16
+	VBROADCASTSD numbers<>+0(SB), Z21                // 1
+	VFMADD231PD  Z21, Z16, Z4
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z17, Z17
+	VANDPD       Z20, Z17, Z17
+	VFMADD231PD  Z21, Z17, Z5
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z18, Z18
+	VANDPD       Z20, Z18, Z18
+	VFMADD231PD  Z21, Z18, Z6
+	MOVQ         576(R13), R14
+	VSUBPD.BCST  (R14), Z19, Z19
+	VANDPD       Z20, Z19, Z20
+	VFMADD231PD  Z21, Z20, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $255, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         640(R13), $1
+	JZ           else25
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $2047, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element22
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSD 48(R11), Z8
+	VMOVUPD      256(SI), Z9
+	VMOVUPD      320(SI), Z10
+	VMOVUPD      384(SI), Z11
+	VMOVUPD      448(SI), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	MOVQ         128(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*8), R10
+	ADDQ         $8, DI
+	ADDQ         $8, R11
+
+usual16:
+	ADDQ         $8, R8
 	ADDQ         $8, R9
 	ADDQ         $256, AX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	MOVQ         448(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*8), BX
+	ADDQ         $512, CX
+	MOVQ         512(R13), DX
+	DECQ         DX
+	MOVQ         DX, 512(R13)
 	JNZ          panel5
 
 done4:
 	MOVQ         128(R13), AX
 	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*8), AX
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*8), AX
 	MOVQ         AX, 192(R13)
-	ADDQ         $8, BX
 	MOVQ         256(R13), AX
-	DECQ         AX
+	ADDQ         $8, AX
 	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
+	MOVQ         48(AX), AX                          // b's area
 	IMUL3Q       $6, AX, AX
 	MOVQ         64(R13), BX
 	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
 	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         256(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         256(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         64(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         64(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 384(R13)
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         640(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         64(R13), AX
+	MOVQ         632(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
 
-panel18:
-	MOVQ         BX, CX
-	MOVQ         128(R13), SI
-	MOVQ         192(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         320(R13), DI
+	MOVQ         SI, R8
+	MOVQ         AX, R9
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -12727,20 +13081,20 @@ panel18:
 	MOVQ         192(R10), R10                       // elements
 	LEAQ         -513(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else19
+	JZ           else31
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else20
-	MOVQ         320(R13), R11
+	JZ           else32
+	MOVQ         576(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         200(R12), R12                       // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-stint22:
+stint34:
 	PREFETCHT1   (R11)
 	LEAQ         64(R11), R14
 	PREFETCHT1   (R14)
@@ -12754,15 +13108,15 @@ stint22:
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
 	TESTQ        $-1, R14
-	JZ           done23
+	JZ           done35
 
-element24:
+element36:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -12819,27 +13173,27 @@ element24:
 	ADDQ         $48, R8
 	ADDQ         $256, R9
 	DECQ         R14
-	JNZ          element24
+	JNZ          element36
 
-done23:
+done35:
 	DECQ         R12
-	JNZ          stint22
+	JNZ          stint34
 
-done21:
+done33:
 	MOVQ         0(R13), R11
 	MOVQ         216(R11), R10                       // the other elements
 
-else20:
+else32:
 	TESTQ        $-1, R10
-	JZ           done25
+	JZ           done37
 
-element26:
+element38:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -12896,22 +13250,14 @@ element26:
 	ADDQ         $48, R8
 	ADDQ         $256, R9
 	DECQ         R10
-	JNZ          element26
+	JNZ          element38
 
-done25:
-	JMP          end27
+done37:
+	JMP          end39
 
-else19:
+else31:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 448(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 512(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 576(R13)
-	VXORPD       Z24, Z24, Z24
-	VMOVAPD      Z24, 640(R13)
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 704(R13)
 	VXORPD       Z24, Z24, Z24
@@ -12953,15 +13299,15 @@ else19:
 	VXORPD       Z24, Z24, Z24
 	VMOVAPD      Z24, 1920(R13)
 	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1984(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2048(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2112(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2176(R13)
+	VXORPD       Z24, Z24, Z24
 	VXORPD       Z25, Z25, Z25
-	VXORPD       Z26, Z26, Z26
-	VMOVAPD      Z26, 1984(R13)
-	VXORPD       Z26, Z26, Z26
-	VMOVAPD      Z26, 2048(R13)
-	VXORPD       Z26, Z26, Z26
-	VMOVAPD      Z26, 2112(R13)
-	VXORPD       Z26, Z26, Z26
-	VMOVAPD      Z26, 2176(R13)
 	VXORPD       Z26, Z26, Z26
 	VMOVAPD      Z26, 2240(R13)
 	VXORPD       Z26, Z26, Z26
@@ -12998,14 +13344,22 @@ else19:
 	VMOVAPD      Z26, 3264(R13)
 	VXORPD       Z26, Z26, Z26
 	VMOVAPD      Z26, 3328(R13)
+	VXORPD       Z26, Z26, Z26
+	VMOVAPD      Z26, 3392(R13)
+	VXORPD       Z26, Z26, Z26
+	VMOVAPD      Z26, 3456(R13)
+	VXORPD       Z26, Z26, Z26
+	VMOVAPD      Z26, 3520(R13)
+	VXORPD       Z26, Z26, Z26
+	VMOVAPD      Z26, 3584(R13)
 
-element28:
+element40:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPD      (R9), Z26
 	VMOVUPD      64(R9), Z27
 	VMOVUPD      128(R9), Z28
@@ -13063,150 +13417,110 @@ element28:
 	ADDQ         $256, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $255, R11
-	JZ           full29
-	JMP          end30
+	JZ           full41
+	JMP          end42
 
-full29:
+full41:
 	CMPQ         R10, $1
-	JZ           else31
-	VADDPD       448(R13), Z0, Z26
-	VMOVAPD      Z26, 448(R13)
-	VXORPD       Z0, Z0, Z0
-	VADDPD       512(R13), Z1, Z26
-	VMOVAPD      Z26, 512(R13)
-	VXORPD       Z1, Z1, Z1
-	VADDPD       576(R13), Z2, Z26
-	VMOVAPD      Z26, 576(R13)
-	VXORPD       Z2, Z2, Z2
-	VADDPD       640(R13), Z3, Z26
-	VMOVAPD      Z26, 640(R13)
-	VXORPD       Z3, Z3, Z3
-	VADDPD       704(R13), Z4, Z26
+	JZ           else43
+	VADDPD       704(R13), Z0, Z26
 	VMOVAPD      Z26, 704(R13)
-	VXORPD       Z4, Z4, Z4
-	VADDPD       768(R13), Z5, Z26
+	VXORPD       Z0, Z0, Z0
+	VADDPD       768(R13), Z1, Z26
 	VMOVAPD      Z26, 768(R13)
-	VXORPD       Z5, Z5, Z5
-	VADDPD       832(R13), Z6, Z26
+	VXORPD       Z1, Z1, Z1
+	VADDPD       832(R13), Z2, Z26
 	VMOVAPD      Z26, 832(R13)
-	VXORPD       Z6, Z6, Z6
-	VADDPD       896(R13), Z7, Z26
+	VXORPD       Z2, Z2, Z2
+	VADDPD       896(R13), Z3, Z26
 	VMOVAPD      Z26, 896(R13)
-	VXORPD       Z7, Z7, Z7
-	VADDPD       960(R13), Z8, Z26
+	VXORPD       Z3, Z3, Z3
+	VADDPD       960(R13), Z4, Z26
 	VMOVAPD      Z26, 960(R13)
-	VXORPD       Z8, Z8, Z8
-	VADDPD       1024(R13), Z9, Z26
+	VXORPD       Z4, Z4, Z4
+	VADDPD       1024(R13), Z5, Z26
 	VMOVAPD      Z26, 1024(R13)
-	VXORPD       Z9, Z9, Z9
-	VADDPD       1088(R13), Z10, Z26
+	VXORPD       Z5, Z5, Z5
+	VADDPD       1088(R13), Z6, Z26
 	VMOVAPD      Z26, 1088(R13)
-	VXORPD       Z10, Z10, Z10
-	VADDPD       1152(R13), Z11, Z26
+	VXORPD       Z6, Z6, Z6
+	VADDPD       1152(R13), Z7, Z26
 	VMOVAPD      Z26, 1152(R13)
-	VXORPD       Z11, Z11, Z11
-	VADDPD       1216(R13), Z12, Z26
+	VXORPD       Z7, Z7, Z7
+	VADDPD       1216(R13), Z8, Z26
 	VMOVAPD      Z26, 1216(R13)
-	VXORPD       Z12, Z12, Z12
-	VADDPD       1280(R13), Z13, Z26
+	VXORPD       Z8, Z8, Z8
+	VADDPD       1280(R13), Z9, Z26
 	VMOVAPD      Z26, 1280(R13)
-	VXORPD       Z13, Z13, Z13
-	VADDPD       1344(R13), Z14, Z26
+	VXORPD       Z9, Z9, Z9
+	VADDPD       1344(R13), Z10, Z26
 	VMOVAPD      Z26, 1344(R13)
-	VXORPD       Z14, Z14, Z14
-	VADDPD       1408(R13), Z15, Z26
+	VXORPD       Z10, Z10, Z10
+	VADDPD       1408(R13), Z11, Z26
 	VMOVAPD      Z26, 1408(R13)
-	VXORPD       Z15, Z15, Z15
-	VADDPD       1472(R13), Z16, Z26
+	VXORPD       Z11, Z11, Z11
+	VADDPD       1472(R13), Z12, Z26
 	VMOVAPD      Z26, 1472(R13)
-	VXORPD       Z16, Z16, Z16
-	VADDPD       1536(R13), Z17, Z26
+	VXORPD       Z12, Z12, Z12
+	VADDPD       1536(R13), Z13, Z26
 	VMOVAPD      Z26, 1536(R13)
-	VXORPD       Z17, Z17, Z17
-	VADDPD       1600(R13), Z18, Z26
+	VXORPD       Z13, Z13, Z13
+	VADDPD       1600(R13), Z14, Z26
 	VMOVAPD      Z26, 1600(R13)
-	VXORPD       Z18, Z18, Z18
-	VADDPD       1664(R13), Z19, Z26
+	VXORPD       Z14, Z14, Z14
+	VADDPD       1664(R13), Z15, Z26
 	VMOVAPD      Z26, 1664(R13)
-	VXORPD       Z19, Z19, Z19
-	VADDPD       1728(R13), Z20, Z26
+	VXORPD       Z15, Z15, Z15
+	VADDPD       1728(R13), Z16, Z26
 	VMOVAPD      Z26, 1728(R13)
-	VXORPD       Z20, Z20, Z20
-	VADDPD       1792(R13), Z21, Z26
+	VXORPD       Z16, Z16, Z16
+	VADDPD       1792(R13), Z17, Z26
 	VMOVAPD      Z26, 1792(R13)
-	VXORPD       Z21, Z21, Z21
-	VADDPD       1856(R13), Z22, Z26
+	VXORPD       Z17, Z17, Z17
+	VADDPD       1856(R13), Z18, Z26
 	VMOVAPD      Z26, 1856(R13)
-	VXORPD       Z22, Z22, Z22
-	VADDPD       1920(R13), Z23, Z26
+	VXORPD       Z18, Z18, Z18
+	VADDPD       1920(R13), Z19, Z26
 	VMOVAPD      Z26, 1920(R13)
+	VXORPD       Z19, Z19, Z19
+	VADDPD       1984(R13), Z20, Z26
+	VMOVAPD      Z26, 1984(R13)
+	VXORPD       Z20, Z20, Z20
+	VADDPD       2048(R13), Z21, Z26
+	VMOVAPD      Z26, 2048(R13)
+	VXORPD       Z21, Z21, Z21
+	VADDPD       2112(R13), Z22, Z26
+	VMOVAPD      Z26, 2112(R13)
+	VXORPD       Z22, Z22, Z22
+	VADDPD       2176(R13), Z23, Z26
+	VMOVAPD      Z26, 2176(R13)
 	VXORPD       Z23, Z23, Z23
 	LEAQ         -1(R10), R11
 	TESTQ        $2047, R11
-	JZ           full32
-	JMP          end33
+	JZ           full44
+	JMP          end45
 
-full32:
-	VADDPD       448(R13), Z24, Z26
+full44:
+	VADDPD       704(R13), Z24, Z26
 	VSUBPD       Z24, Z26, Z27
-	VMOVAPD      448(R13), Z28
+	VMOVAPD      704(R13), Z28
 	VSUBPD       Z27, Z28, Z27
 	VSUBPD       Z27, Z27, Z28
 	VBROADCASTSD numbers<>+0(SB), Z29                // 1
 	VBROADCASTSD numbers<>+8(SB), Z30                // 0
 	VCMPPD       $17, Z29, Z28, K1
 	VBLENDMPD    Z27, Z30, K1, Z27
-	VMOVAPD      Z27, 448(R13)
-	VMOVAPD      Z26, Z24
-	VADDPD       512(R13), Z25, Z26
-	VSUBPD       Z25, Z26, Z27
-	VMOVAPD      512(R13), Z28
-	VSUBPD       Z27, Z28, Z27
-	VSUBPD       Z27, Z27, Z28
-	VCMPPD       $17, Z29, Z28, K1
-	VBLENDMPD    Z27, Z30, K1, Z27
-	VMOVAPD      Z27, 512(R13)
-	VMOVAPD      Z26, Z25
-	VMOVAPD      576(R13), Z26
-	VADDPD       1984(R13), Z26, Z26
-	VSUBPD       1984(R13), Z26, Z27
-	VMOVAPD      576(R13), Z28
-	VSUBPD       Z27, Z28, Z27
-	VSUBPD       Z27, Z27, Z28
-	VCMPPD       $17, Z29, Z28, K1
-	VBLENDMPD    Z27, Z30, K1, Z27
-	VMOVAPD      Z27, 576(R13)
-	VMOVAPD      Z26, 1984(R13)
-	VMOVAPD      640(R13), Z26
-	VADDPD       2048(R13), Z26, Z26
-	VSUBPD       2048(R13), Z26, Z27
-	VMOVAPD      640(R13), Z28
-	VSUBPD       Z27, Z28, Z27
-	VSUBPD       Z27, Z27, Z28
-	VCMPPD       $17, Z29, Z28, K1
-	VBLENDMPD    Z27, Z30, K1, Z27
-	VMOVAPD      Z27, 640(R13)
-	VMOVAPD      Z26, 2048(R13)
-	VMOVAPD      704(R13), Z26
-	VADDPD       2112(R13), Z26, Z26
-	VSUBPD       2112(R13), Z26, Z27
-	VMOVAPD      704(R13), Z28
-	VSUBPD       Z27, Z28, Z27
-	VSUBPD       Z27, Z27, Z28
-	VCMPPD       $17, Z29, Z28, K1
-	VBLENDMPD    Z27, Z30, K1, Z27
 	VMOVAPD      Z27, 704(R13)
-	VMOVAPD      Z26, 2112(R13)
-	VMOVAPD      768(R13), Z26
-	VADDPD       2176(R13), Z26, Z26
-	VSUBPD       2176(R13), Z26, Z27
+	VMOVAPD      Z26, Z24
+	VADDPD       768(R13), Z25, Z26
+	VSUBPD       Z25, Z26, Z27
 	VMOVAPD      768(R13), Z28
 	VSUBPD       Z27, Z28, Z27
 	VSUBPD       Z27, Z27, Z28
 	VCMPPD       $17, Z29, Z28, K1
 	VBLENDMPD    Z27, Z30, K1, Z27
 	VMOVAPD      Z27, 768(R13)
-	VMOVAPD      Z26, 2176(R13)
+	VMOVAPD      Z26, Z25
 	VMOVAPD      832(R13), Z26
 	VADDPD       2240(R13), Z26, Z26
 	VSUBPD       2240(R13), Z26, Z27
@@ -13384,288 +13698,363 @@ full32:
 	VSUBPD       Z27, Z28, Z27
 	VSUBPD       Z27, Z27, Z28
 	VCMPPD       $17, Z29, Z28, K1
-	VBLENDMPD    Z27, Z30, K1, Z30
-	VMOVAPD      Z30, 1920(R13)
+	VBLENDMPD    Z27, Z30, K1, Z27
+	VMOVAPD      Z27, 1920(R13)
 	VMOVAPD      Z26, 3328(R13)
+	VMOVAPD      1984(R13), Z26
+	VADDPD       3392(R13), Z26, Z26
+	VSUBPD       3392(R13), Z26, Z27
+	VMOVAPD      1984(R13), Z28
+	VSUBPD       Z27, Z28, Z27
+	VSUBPD       Z27, Z27, Z28
+	VCMPPD       $17, Z29, Z28, K1
+	VBLENDMPD    Z27, Z30, K1, Z27
+	VMOVAPD      Z27, 1984(R13)
+	VMOVAPD      Z26, 3392(R13)
+	VMOVAPD      2048(R13), Z26
+	VADDPD       3456(R13), Z26, Z26
+	VSUBPD       3456(R13), Z26, Z27
+	VMOVAPD      2048(R13), Z28
+	VSUBPD       Z27, Z28, Z27
+	VSUBPD       Z27, Z27, Z28
+	VCMPPD       $17, Z29, Z28, K1
+	VBLENDMPD    Z27, Z30, K1, Z27
+	VMOVAPD      Z27, 2048(R13)
+	VMOVAPD      Z26, 3456(R13)
+	VMOVAPD      2112(R13), Z26
+	VADDPD       3520(R13), Z26, Z26
+	VSUBPD       3520(R13), Z26, Z27
+	VMOVAPD      2112(R13), Z28
+	VSUBPD       Z27, Z28, Z27
+	VSUBPD       Z27, Z27, Z28
+	VCMPPD       $17, Z29, Z28, K1
+	VBLENDMPD    Z27, Z30, K1, Z27
+	VMOVAPD      Z27, 2112(R13)
+	VMOVAPD      Z26, 3520(R13)
+	VMOVAPD      2176(R13), Z26
+	VADDPD       3584(R13), Z26, Z26
+	VSUBPD       3584(R13), Z26, Z27
+	VMOVAPD      2176(R13), Z28
+	VSUBPD       Z27, Z28, Z27
+	VSUBPD       Z27, Z27, Z28
+	VCMPPD       $17, Z29, Z28, K1
+	VBLENDMPD    Z27, Z30, K1, Z30
+	VMOVAPD      Z30, 2176(R13)
+	VMOVAPD      Z26, 3584(R13)
 
-end33:
+end45:
 
-else31:
+else43:
 
-end30:
+end42:
 	DECQ         R10
-	JNZ          element28
-	VADDPD       448(R13), Z0, Z26
+	JNZ          element40
+	VADDPD       704(R13), Z0, Z26
 	VADDPD       Z24, Z26, Z0
-	VADDPD       512(R13), Z1, Z24
+	VADDPD       768(R13), Z1, Z24
 	VADDPD       Z25, Z24, Z1
-	VADDPD       576(R13), Z2, Z24
-	VADDPD       1984(R13), Z24, Z2
-	VADDPD       640(R13), Z3, Z24
-	VADDPD       2048(R13), Z24, Z3
-	VADDPD       704(R13), Z4, Z24
-	VADDPD       2112(R13), Z24, Z4
-	VADDPD       768(R13), Z5, Z24
-	VADDPD       2176(R13), Z24, Z5
-	VADDPD       832(R13), Z6, Z24
-	VADDPD       2240(R13), Z24, Z6
-	VADDPD       896(R13), Z7, Z24
-	VADDPD       2304(R13), Z24, Z7
-	VADDPD       960(R13), Z8, Z24
-	VADDPD       2368(R13), Z24, Z8
-	VADDPD       1024(R13), Z9, Z24
-	VADDPD       2432(R13), Z24, Z9
-	VADDPD       1088(R13), Z10, Z24
-	VADDPD       2496(R13), Z24, Z10
-	VADDPD       1152(R13), Z11, Z24
-	VADDPD       2560(R13), Z24, Z11
-	VADDPD       1216(R13), Z12, Z24
-	VADDPD       2624(R13), Z24, Z12
-	VADDPD       1280(R13), Z13, Z24
-	VADDPD       2688(R13), Z24, Z13
-	VADDPD       1344(R13), Z14, Z24
-	VADDPD       2752(R13), Z24, Z14
-	VADDPD       1408(R13), Z15, Z24
-	VADDPD       2816(R13), Z24, Z15
-	VADDPD       1472(R13), Z16, Z24
-	VADDPD       2880(R13), Z24, Z16
-	VADDPD       1536(R13), Z17, Z24
-	VADDPD       2944(R13), Z24, Z17
-	VADDPD       1600(R13), Z18, Z24
-	VADDPD       3008(R13), Z24, Z18
-	VADDPD       1664(R13), Z19, Z24
-	VADDPD       3072(R13), Z24, Z19
-	VADDPD       1728(R13), Z20, Z24
-	VADDPD       3136(R13), Z24, Z20
-	VADDPD       1792(R13), Z21, Z24
-	VADDPD       3200(R13), Z24, Z21
-	VADDPD       1856(R13), Z22, Z24
-	VADDPD       3264(R13), Z24, Z22
-	VADDPD       1920(R13), Z23, Z24
-	VADDPD       3328(R13), Z24, Z23
+	VADDPD       832(R13), Z2, Z24
+	VADDPD       2240(R13), Z24, Z2
+	VADDPD       896(R13), Z3, Z24
+	VADDPD       2304(R13), Z24, Z3
+	VADDPD       960(R13), Z4, Z24
+	VADDPD       2368(R13), Z24, Z4
+	VADDPD       1024(R13), Z5, Z24
+	VADDPD       2432(R13), Z24, Z5
+	VADDPD       1088(R13), Z6, Z24
+	VADDPD       2496(R13), Z24, Z6
+	VADDPD       1152(R13), Z7, Z24
+	VADDPD       2560(R13), Z24, Z7
+	VADDPD       1216(R13), Z8, Z24
+	VADDPD       2624(R13), Z24, Z8
+	VADDPD       1280(R13), Z9, Z24
+	VADDPD       2688(R13), Z24, Z9
+	VADDPD       1344(R13), Z10, Z24
+	VADDPD       2752(R13), Z24, Z10
+	VADDPD       1408(R13), Z11, Z24
+	VADDPD       2816(R13), Z24, Z11
+	VADDPD       1472(R13), Z12, Z24
+	VADDPD       2880(R13), Z24, Z12
+	VADDPD       1536(R13), Z13, Z24
+	VADDPD       2944(R13), Z24, Z13
+	VADDPD       1600(R13), Z14, Z24
+	VADDPD       3008(R13), Z24, Z14
+	VADDPD       1664(R13), Z15, Z24
+	VADDPD       3072(R13), Z24, Z15
+	VADDPD       1728(R13), Z16, Z24
+	VADDPD       3136(R13), Z24, Z16
+	VADDPD       1792(R13), Z17, Z24
+	VADDPD       3200(R13), Z24, Z17
+	VADDPD       1856(R13), Z18, Z24
+	VADDPD       3264(R13), Z24, Z18
+	VADDPD       1920(R13), Z19, Z24
+	VADDPD       3328(R13), Z24, Z19
+	VADDPD       1984(R13), Z20, Z24
+	VADDPD       3392(R13), Z24, Z20
+	VADDPD       2048(R13), Z21, Z24
+	VADDPD       3456(R13), Z24, Z21
+	VADDPD       2112(R13), Z22, Z24
+	VADDPD       3520(R13), Z24, Z22
+	VADDPD       2176(R13), Z23, Z24
+	VADDPD       3584(R13), Z24, Z23
 
-end27:
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
-	VMOVUPD      Z2, 128(SI)
-	VMOVUPD      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      Z6, 128(SI)
-	VMOVUPD      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z8, (SI)
-	VMOVUPD      Z9, 64(SI)
-	VMOVUPD      Z10, 128(SI)
-	VMOVUPD      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z12, (SI)
-	VMOVUPD      Z13, 64(SI)
-	VMOVUPD      Z14, 128(SI)
-	VMOVUPD      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z16, (SI)
-	VMOVUPD      Z17, 64(SI)
-	VMOVUPD      Z18, 128(SI)
-	VMOVUPD      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	VMOVUPD      Z20, (SI)
-	VMOVUPD      Z21, 64(SI)
-	VMOVUPD      Z22, 128(SI)
-	VMOVUPD      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*8), SI
-	ADDQ         $48, DI
-	MOVQ         128(R13), SI
-	ADDQ         $256, SI
-	MOVQ         SI, 128(R13)
-	ADDQ         $256, CX
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	LEAQ         (BX)(CX*8), BX
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// l1distGuard64AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distGuard64AVX512(SB), 0, $512-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 192(R13)
-	MOVQ         192(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         192(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (AX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 256(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 320(R13)
-
-row2:
-	MOVQ         128(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $6, DI, DI
-	LEAQ         (AX)(DI*8), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*8), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*8), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPD      (SI), Z0
-	VMOVUPD      64(SI), Z1
-	VMOVUPD      128(SI), Z2
-	VMOVUPD      192(SI), Z3
-	VBROADCASTSD numbers<>+32(SB), Z4                // 2
-	VBROADCASTSD (CX), Z5
-	VMOVUPD      (R9), Z6
-	VMOVUPD      64(R9), Z7
-	VMOVUPD      128(R9), Z8
-	VMOVUPD      192(R9), Z9
-	VADDPD       Z6, Z5, Z6
-	VADDPD       Z7, Z5, Z7
-	VADDPD       Z8, Z5, Z8
-	VADDPD       Z9, Z5, Z9
-	VFMADD231PD  Z4, Z0, Z6
-	VFMADD231PD  Z4, Z1, Z7
-	VFMADD231PD  Z4, Z2, Z8
-	VFMADD231PD  Z4, Z3, Z9
-	VBROADCASTSD 48(CX), Z0
-	VMOVUPD      256(R9), Z1
-	VMOVUPD      320(R9), Z2
-	VMOVUPD      384(R9), Z3
-	VMOVUPD      448(R9), Z4
+end39:
+	MOVQ         DX, R8
+	VBROADCASTSD 48(DI), Z24
+	VBROADCASTSD (DI), Z25
+	VBROADCASTSD numbers<>+32(SB), Z26               // 2
+	VMOVUPD      (CX), Z27
+	VADDPD       Z27, Z25, Z27
+	VFMADD231PD  Z26, Z0, Z27
+	VMOVUPD      Z27, (DX)
+	VMOVUPD      64(CX), Z0
+	VADDPD       Z0, Z25, Z0
+	VFMADD231PD  Z26, Z1, Z0
+	VMOVUPD      Z0, 64(DX)
+	VMOVUPD      128(CX), Z1
+	VADDPD       Z1, Z25, Z1
+	VFMADD231PD  Z26, Z2, Z1
+	VMOVUPD      Z1, 128(DX)
+	VMOVUPD      192(CX), Z2
+	VADDPD       Z2, Z25, Z2
+	VFMADD231PD  Z26, Z3, Z2
+	VMOVUPD      Z2, 192(DX)
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 8(DI), Z3
+	VMOVUPD      (CX), Z25
+	VADDPD       Z25, Z3, Z25
+	VFMADD231PD  Z26, Z4, Z25
+	VMOVUPD      Z25, (DX)
+	VMINPD       Z25, Z27, Z25
+	VMOVUPD      64(CX), Z4
+	VADDPD       Z4, Z3, Z4
+	VFMADD231PD  Z26, Z5, Z4
+	VMOVUPD      Z4, 64(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      128(CX), Z0
+	VADDPD       Z0, Z3, Z0
+	VFMADD231PD  Z26, Z6, Z0
+	VMOVUPD      Z0, 128(DX)
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      192(CX), Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z26, Z7, Z1
+	VMOVUPD      Z1, 192(DX)
+	VMINPD       Z1, Z2, Z1
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 56(DI), Z2
+	VMAXPD       Z2, Z24, Z3
+	VMAXPD       Z24, Z2, Z24
+	VORPD        Z24, Z3, Z24
+	VBROADCASTSD 16(DI), Z2
+	VMOVUPD      (CX), Z3
+	VADDPD       Z3, Z2, Z3
+	VFMADD231PD  Z26, Z8, Z3
+	VMOVUPD      Z3, (DX)
+	VMINPD       Z3, Z25, Z3
+	VMOVUPD      64(CX), Z5
+	VADDPD       Z5, Z2, Z5
+	VFMADD231PD  Z26, Z9, Z5
+	VMOVUPD      Z5, 64(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      128(CX), Z4
+	VADDPD       Z4, Z2, Z4
+	VFMADD231PD  Z26, Z10, Z4
+	VMOVUPD      Z4, 128(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      192(CX), Z0
+	VADDPD       Z0, Z2, Z0
+	VFMADD231PD  Z26, Z11, Z0
+	VMOVUPD      Z0, 192(DX)
+	VMINPD       Z0, Z1, Z0
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 64(DI), Z1
+	VMAXPD       Z1, Z24, Z2
+	VMAXPD       Z24, Z1, Z24
+	VORPD        Z24, Z2, Z24
+	VBROADCASTSD 24(DI), Z1
+	VMOVUPD      (CX), Z2
+	VADDPD       Z2, Z1, Z2
+	VFMADD231PD  Z26, Z12, Z2
+	VMOVUPD      Z2, (DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      64(CX), Z3
+	VADDPD       Z3, Z1, Z3
+	VFMADD231PD  Z26, Z13, Z3
+	VMOVUPD      Z3, 64(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      128(CX), Z5
+	VADDPD       Z5, Z1, Z5
+	VFMADD231PD  Z26, Z14, Z5
+	VMOVUPD      Z5, 128(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      192(CX), Z4
+	VADDPD       Z4, Z1, Z4
+	VFMADD231PD  Z26, Z15, Z4
+	VMOVUPD      Z4, 192(DX)
+	VMINPD       Z4, Z0, Z4
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 72(DI), Z0
+	VMAXPD       Z0, Z24, Z1
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z1, Z24
+	VBROADCASTSD 32(DI), Z0
+	VMOVUPD      (CX), Z1
 	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z16, Z1
+	VMOVUPD      Z1, (DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      64(CX), Z2
 	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z17, Z2
+	VMOVUPD      Z2, 64(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      128(CX), Z3
 	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z18, Z3
+	VMOVUPD      Z3, 128(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      192(CX), Z5
+	VADDPD       Z5, Z0, Z5
+	VFMADD231PD  Z26, Z19, Z5
+	VMOVUPD      Z5, 192(DX)
+	VMINPD       Z5, Z4, Z5
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 80(DI), Z0
+	VMAXPD       Z0, Z24, Z4
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z4, Z24
+	VBROADCASTSD 40(DI), Z0
+	VMOVUPD      (CX), Z4
 	VADDPD       Z4, Z0, Z4
-	VCMPPD       $21, Z6, Z1, K1
-	VCMPPD       $21, Z7, Z2, K2
-	VCMPPD       $21, Z8, Z3, K3
-	VCMPPD       $21, Z9, Z4, K4
+	VFMADD231PD  Z26, Z20, Z4
+	VMOVUPD      Z4, (DX)
+	VMINPD       Z4, Z1, Z4
+	VMOVUPD      64(CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z21, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      128(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z22, Z2
+	VMOVUPD      Z2, 128(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      192(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z23, Z3
+	VMOVUPD      Z3, 192(DX)
+	VMINPD       Z3, Z5, Z3
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	VBROADCASTSD 88(DI), Z0
+	VMAXPD       Z0, Z24, Z5
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z5, Z24
+	VMOVUPD      256(CX), Z0
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VADDPD       Z0, Z24, Z0
+	VADDPD       Z5, Z24, Z5
+	VADDPD       Z6, Z24, Z6
+	VADDPD       Z7, Z24, Z7
+	VCMPPD       $21, Z4, Z0, K1
+	VCMPPD       $21, Z1, Z5, K2
+	VCMPPD       $21, Z2, Z6, K3
+	VCMPPD       $21, Z3, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
 	KORTESTW     K4, K4
-	JZ           usual5
-	MOVQ         256(R13), R11
-	MOVQ         R8, R12
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
+	JZ           usual46
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row47:
+	VMOVUPD      (R8), Z0
+	VMOVUPD      64(R8), Z1
+	VMOVUPD      128(R8), Z2
+	VMOVUPD      192(R8), Z3
+	VBROADCASTSD 48(R9), Z4
+	VMOVUPD      256(CX), Z5
+	VMOVUPD      320(CX), Z6
+	VMOVUPD      384(CX), Z7
+	VMOVUPD      448(CX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         DX, R11
+	MOVQ         AX, R12
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	LEAQ         -513(R14), R14
 	TESTQ        $-1073741824, R14
-	JZ           else6
+	JZ           else49
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
-	JZ           done7
+	JZ           done50
 
-element8:
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
+element51:
+	VMOVUPD      (R12), Z8
+	VMOVUPD      64(R12), Z9
 	VMOVUPD      128(R12), Z10
 	VMOVUPD      192(R12), Z11
-	VSUBPD.BCST  (R11), Z4, Z4
+	VSUBPD.BCST  (R11), Z8, Z8
 	VBROADCASTSD numbers<>+16(SB), Z12               // all but the sign
-	VANDPD       Z12, Z4, Z4
+	VANDPD       Z12, Z8, Z8
 	VBROADCASTSD numbers<>+0(SB), Z13                // 1
-	VFMADD231PD  Z13, Z4, Z0
-	VSUBPD.BCST  (R11), Z5, Z5
-	VANDPD       Z12, Z5, Z5
-	VFMADD231PD  Z13, Z5, Z1
+	VFMADD231PD  Z13, Z8, Z4
+	VSUBPD.BCST  (R11), Z9, Z9
+	VANDPD       Z12, Z9, Z9
+	VFMADD231PD  Z13, Z9, Z5
 	VSUBPD.BCST  (R11), Z10, Z10
 	VANDPD       Z12, Z10, Z10
-	VFMADD231PD  Z13, Z10, Z2
+	VFMADD231PD  Z13, Z10, Z6
 	VSUBPD.BCST  (R11), Z11, Z11
 	VANDPD       Z12, Z11, Z12
-	VFMADD231PD  Z13, Z12, Z3
+	VFMADD231PD  Z13, Z12, Z7
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
-	JNZ          element8
+	JNZ          element51
 
-done7:
-	JMP          end9
+done50:
+	JMP          end52
 
-else6:
+else49:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 384(R13)
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
+	MOVQ         R14, 704(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
 	VXORPD       Z12, Z12, Z12
@@ -13673,7 +14062,7 @@ else6:
 	VXORPD       Z14, Z14, Z14
 	VXORPD       Z15, Z15, Z15
 
-element10:
+element53:
 	VMOVUPD      (R12), Z16
 	VMOVUPD      64(R12), Z17
 	VMOVUPD      128(R12), Z18
@@ -13682,57 +14071,57 @@ element10:
 	VBROADCASTSD numbers<>+16(SB), Z20               // all but the sign
 	VANDPD       Z20, Z16, Z16
 	VBROADCASTSD numbers<>+0(SB), Z21                // 1
-	VFMADD231PD  Z21, Z16, Z0
+	VFMADD231PD  Z21, Z16, Z4
 	VSUBPD.BCST  (R11), Z17, Z17
 	VANDPD       Z20, Z17, Z17
-	VFMADD231PD  Z21, Z17, Z1
+	VFMADD231PD  Z21, Z17, Z5
 	VSUBPD.BCST  (R11), Z18, Z18
 	VANDPD       Z20, Z18, Z18
-	VFMADD231PD  Z21, Z18, Z2
+	VFMADD231PD  Z21, Z18, Z6
 	VSUBPD.BCST  (R11), Z19, Z19
 	VANDPD       Z20, Z19, Z20
-	VFMADD231PD  Z21, Z20, Z3
+	VFMADD231PD  Z21, Z20, Z7
 	ADDQ         $48, R11
 	ADDQ         $256, R12
-	MOVQ         384(R13), R14
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $255, R14
-	JZ           full11
-	JMP          end12
+	JZ           full54
+	JMP          end55
 
-full11:
-	CMPQ         384(R13), $1
-	JZ           else13
-	VADDPD       Z4, Z0, Z4
-	VXORPD       Z0, Z0, Z0
-	VADDPD       Z5, Z1, Z5
-	VXORPD       Z1, Z1, Z1
-	VADDPD       Z10, Z2, Z10
-	VXORPD       Z2, Z2, Z2
-	VADDPD       Z11, Z3, Z11
-	VXORPD       Z3, Z3, Z3
-	MOVQ         384(R13), R14
+full54:
+	CMPQ         704(R13), $1
+	JZ           else56
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $2047, R14
-	JZ           full14
-	JMP          end15
+	JZ           full57
+	JMP          end58
 
-full14:
-	VADDPD       Z4, Z12, Z16
+full57:
+	VADDPD       Z8, Z12, Z16
 	VSUBPD       Z12, Z16, Z17
-	VSUBPD       Z17, Z4, Z17
+	VSUBPD       Z17, Z8, Z17
 	VSUBPD       Z17, Z17, Z18
 	VBROADCASTSD numbers<>+0(SB), Z19                // 1
 	VBROADCASTSD numbers<>+8(SB), Z20                // 0
 	VCMPPD       $17, Z19, Z18, K1
-	VBLENDMPD    Z17, Z20, K1, Z4
+	VBLENDMPD    Z17, Z20, K1, Z8
 	VMOVAPD      Z16, Z12
-	VADDPD       Z5, Z13, Z16
+	VADDPD       Z9, Z13, Z16
 	VSUBPD       Z13, Z16, Z17
-	VSUBPD       Z17, Z5, Z17
+	VSUBPD       Z17, Z9, Z17
 	VSUBPD       Z17, Z17, Z18
 	VCMPPD       $17, Z19, Z18, K1
-	VBLENDMPD    Z17, Z20, K1, Z5
+	VBLENDMPD    Z17, Z20, K1, Z9
 	VMOVAPD      Z16, Z13
 	VADDPD       Z10, Z14, Z16
 	VSUBPD       Z14, Z16, Z17
@@ -13749,75 +14138,83 @@ full14:
 	VBLENDMPD    Z17, Z20, K1, Z11
 	VMOVAPD      Z16, Z15
 
-end15:
+end58:
 
-else13:
+else56:
 
-end12:
-	MOVQ         384(R13), R14
+end55:
+	MOVQ         704(R13), R14
 	DECQ         R14
-	MOVQ         R14, 384(R13)
-	JNZ          element10
-	VADDPD       Z4, Z0, Z4
-	VADDPD       Z12, Z4, Z0
-	VADDPD       Z5, Z1, Z5
-	VADDPD       Z13, Z5, Z1
-	VADDPD       Z10, Z2, Z10
-	VADDPD       Z14, Z10, Z2
-	VADDPD       Z11, Z3, Z11
-	VADDPD       Z15, Z11, Z3
+	MOVQ         R14, 704(R13)
+	JNZ          element53
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
 
-end9:
-	VBROADCASTSD 48(CX), Z4
-	VMOVUPD      256(R9), Z5
-	VMOVUPD      320(R9), Z10
-	VMOVUPD      384(R9), Z11
-	VMOVUPD      448(R9), Z12
-	VADDPD       Z5, Z4, Z5
-	VADDPD       Z10, Z4, Z10
-	VADDPD       Z11, Z4, Z11
-	VADDPD       Z12, Z4, Z12
-	VCMPPD       $17, Z6, Z5, K1
-	VCMPPD       $17, Z7, Z10, K2
-	VCMPPD       $17, Z8, Z11, K3
-	VCMPPD       $17, Z9, Z12, K4
-	VBLENDMPD    Z6, Z0, K1, Z6
-	VBLENDMPD    Z7, Z1, K2, Z7
-	VBLENDMPD    Z8, Z2, K3, Z8
-	VBLENDMPD    Z9, Z3, K4, Z9
+end52:
+	VBROADCASTSD 48(R9), Z8
+	VMOVUPD      256(CX), Z9
+	VMOVUPD      320(CX), Z10
+	VMOVUPD      384(CX), Z11
+	VMOVUPD      448(CX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
 
-usual5:
-	VMOVUPD      Z6, (DX)
-	VMOVUPD      Z7, 64(DX)
-	VMOVUPD      Z8, 128(DX)
-	VMOVUPD      Z9, 192(DX)
-	ADDQ         $256, DX
-	ADDQ         $256, SI
-	ADDQ         $512, R9
-	MOVQ         40(DI), R11                         // to the next panel
+usual48:
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
 	LEAQ         (R8)(R11*8), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         192(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*8), BX
-	MOVQ         256(R13), DX
 	ADDQ         $8, DX
-	MOVQ         DX, 256(R13)
-	ADDQ         $8, CX
-	MOVQ         320(R13), DX
-	DECQ         DX
-	MOVQ         DX, 320(R13)
-	JNZ          row2
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          row47
 
-done1:
+usual46:
+	ADDQ         $48, SI
+	ADDQ         $48, DI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 
@@ -37831,83 +38228,75 @@ TEXT ·dot32AVX512(SB), 0, $3392-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -33(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -37930,8 +38319,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
@@ -38027,11 +38415,11 @@ end9:
 	VMOVUPS      Z1, 64(R8)
 	VMOVUPS      Z2, 128(R8)
 	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
@@ -38039,49 +38427,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $4, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -38089,18 +38456,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -38136,20 +38502,17 @@ panel18:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -33(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -38161,11 +38524,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -38220,8 +38582,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -38277,8 +38638,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 448(R13)
 	VXORPS       Z24, Z24, Z24
@@ -38803,37 +39163,43 @@ end27:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 	VMOVUPS      Z6, 128(SI)
 	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z8, (SI)
 	VMOVUPS      Z9, 64(SI)
 	VMOVUPS      Z10, 128(SI)
 	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z12, (SI)
 	VMOVUPS      Z13, 64(SI)
 	VMOVUPS      Z14, 128(SI)
 	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z16, (SI)
 	VMOVUPS      Z17, 64(SI)
 	VMOVUPS      Z18, 128(SI)
 	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z20, (SI)
 	VMOVUPS      Z21, 64(SI)
 	VMOVUPS      Z22, 128(SI)
 	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	ADDQ         $24, DI
 	MOVQ         128(R13), SI
@@ -38866,13 +39232,6 @@ TEXT ·weightedDot32AVX512(SB), 0, $3648-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -38896,6 +39255,13 @@ TEXT ·weightedDot32AVX512(SB), 0, $3648-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -39107,59 +39473,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
@@ -39169,8 +39516,8 @@ panel18:
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*4), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -39204,7 +39551,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -39232,8 +39579,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -39316,8 +39663,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -39490,8 +39837,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z26
 	VMOVUPS      64(R8), Z27
 	VMOVUPS      128(R8), Z28
@@ -39937,62 +40284,66 @@ end30:
 	VADDPS       3520(R13), Z24, Z23
 
 end27:
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         512(R13), CX
-	ADDQ         $24, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z1, 64(BX)
+	VMOVUPS      Z2, 128(BX)
+	VMOVUPS      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z4, (BX)
+	VMOVUPS      Z5, 64(BX)
+	VMOVUPS      Z6, 128(BX)
+	VMOVUPS      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z8, (BX)
+	VMOVUPS      Z9, 64(BX)
+	VMOVUPS      Z10, 128(BX)
+	VMOVUPS      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z12, (BX)
+	VMOVUPS      Z13, 64(BX)
+	VMOVUPS      Z14, 128(BX)
+	VMOVUPS      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z16, (BX)
+	VMOVUPS      Z17, 64(BX)
+	VMOVUPS      Z18, 128(BX)
+	VMOVUPS      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z20, (BX)
+	VMOVUPS      Z21, 64(BX)
+	VMOVUPS      Z22, 128(BX)
+	VMOVUPS      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $24, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -40008,83 +40359,75 @@ TEXT ·sqdist32AVX512(SB), 0, $3392-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -40110,8 +40453,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
@@ -40210,11 +40552,11 @@ end9:
 	VMOVUPS      Z1, 64(R8)
 	VMOVUPS      Z2, 128(R8)
 	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
@@ -40222,49 +40564,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $4, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -40272,18 +40593,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -40319,20 +40639,17 @@ panel18:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -17(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -40344,11 +40661,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -40421,8 +40737,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -40496,8 +40811,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 448(R13)
 	VXORPS       Z24, Z24, Z24
@@ -41040,37 +41354,43 @@ end27:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 	VMOVUPS      Z6, 128(SI)
 	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z8, (SI)
 	VMOVUPS      Z9, 64(SI)
 	VMOVUPS      Z10, 128(SI)
 	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z12, (SI)
 	VMOVUPS      Z13, 64(SI)
 	VMOVUPS      Z14, 128(SI)
 	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z16, (SI)
 	VMOVUPS      Z17, 64(SI)
 	VMOVUPS      Z18, 128(SI)
 	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z20, (SI)
 	VMOVUPS      Z21, 64(SI)
 	VMOVUPS      Z22, 128(SI)
 	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	ADDQ         $24, DI
 	MOVQ         128(R13), SI
@@ -41103,13 +41423,6 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $3584-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -41133,6 +41446,13 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $3584-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -41350,59 +41670,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
@@ -41412,8 +41713,8 @@ panel18:
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*4), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -41447,7 +41748,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -41475,8 +41776,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -41577,8 +41878,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -41768,8 +42069,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z27
 	VMOVUPS      64(R8), Z28
 	VMOVUPS      128(R8), Z29
@@ -42232,62 +42533,66 @@ end30:
 	VADDPS       3456(R13), Z24, Z23
 
 end27:
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         512(R13), CX
-	ADDQ         $24, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z1, 64(BX)
+	VMOVUPS      Z2, 128(BX)
+	VMOVUPS      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z4, (BX)
+	VMOVUPS      Z5, 64(BX)
+	VMOVUPS      Z6, 128(BX)
+	VMOVUPS      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z8, (BX)
+	VMOVUPS      Z9, 64(BX)
+	VMOVUPS      Z10, 128(BX)
+	VMOVUPS      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z12, (BX)
+	VMOVUPS      Z13, 64(BX)
+	VMOVUPS      Z14, 128(BX)
+	VMOVUPS      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z16, (BX)
+	VMOVUPS      Z17, 64(BX)
+	VMOVUPS      Z18, 128(BX)
+	VMOVUPS      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z20, (BX)
+	VMOVUPS      Z21, 64(BX)
+	VMOVUPS      Z22, 128(BX)
+	VMOVUPS      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $24, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -42305,13 +42610,6 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $3584-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -42335,6 +42633,13 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $3584-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -42552,59 +42857,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
@@ -42614,8 +42900,8 @@ panel18:
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*4), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -42649,7 +42935,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -42677,8 +42963,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -42779,8 +43065,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -42970,8 +43256,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z27
 	VMOVUPS      64(R8), Z28
 	VMOVUPS      128(R8), Z29
@@ -43434,62 +43720,66 @@ end30:
 	VADDPS       3456(R13), Z24, Z23
 
 end27:
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         512(R13), CX
-	ADDQ         $24, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z1, 64(BX)
+	VMOVUPS      Z2, 128(BX)
+	VMOVUPS      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z4, (BX)
+	VMOVUPS      Z5, 64(BX)
+	VMOVUPS      Z6, 128(BX)
+	VMOVUPS      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z8, (BX)
+	VMOVUPS      Z9, 64(BX)
+	VMOVUPS      Z10, 128(BX)
+	VMOVUPS      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z12, (BX)
+	VMOVUPS      Z13, 64(BX)
+	VMOVUPS      Z14, 128(BX)
+	VMOVUPS      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z16, (BX)
+	VMOVUPS      Z17, 64(BX)
+	VMOVUPS      Z18, 128(BX)
+	VMOVUPS      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z20, (BX)
+	VMOVUPS      Z21, 64(BX)
+	VMOVUPS      Z22, 128(BX)
+	VMOVUPS      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $24, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -43505,83 +43795,75 @@ TEXT ·l1dist32AVX512(SB), 0, $3520-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -43613,8 +43895,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
@@ -43719,11 +44000,11 @@ end9:
 	VMOVUPS      Z1, 64(R8)
 	VMOVUPS      Z2, 128(R8)
 	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
@@ -43731,49 +44012,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $4, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -43781,18 +44041,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -43828,20 +44087,17 @@ panel18:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -17(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -43853,11 +44109,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -43956,8 +44211,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -44057,8 +44311,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 448(R13)
 	VXORPS       Z24, Z24, Z24
@@ -44631,37 +44884,43 @@ end27:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 	VMOVUPS      Z6, 128(SI)
 	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z8, (SI)
 	VMOVUPS      Z9, 64(SI)
 	VMOVUPS      Z10, 128(SI)
 	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z12, (SI)
 	VMOVUPS      Z13, 64(SI)
 	VMOVUPS      Z14, 128(SI)
 	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z16, (SI)
 	VMOVUPS      Z17, 64(SI)
 	VMOVUPS      Z18, 128(SI)
 	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z20, (SI)
 	VMOVUPS      Z21, 64(SI)
 	VMOVUPS      Z22, 128(SI)
 	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	ADDQ         $24, DI
 	MOVQ         128(R13), SI
@@ -44694,13 +44953,6 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $3648-16
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-1073741824, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -44724,6 +44976,13 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $3648-16
 	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
@@ -44943,59 +45202,40 @@ done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         128(R13), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
+	MOVQ         BX, 256(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         192(R13), DX
-	MOVQ         24(DX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         56(AX), CX                          // b's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 256(R13)
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         0(R13), BX
+	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
+	MOVQ         640(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         632(BX), BX                         // panels
+	TESTQ        $-1, BX
 	JZ           done17
-	MOVQ         CX, 384(R13)
+	MOVQ         BX, 448(R13)
 
 panel18:
-	MOVQ         256(R13), CX
-	MOVQ         CX, 448(R13)
-	MOVQ         64(R13), CX
-	MOVQ         128(R13), SI
-	MOVQ         SI, 512(R13)
+	MOVQ         320(R13), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         128(R13), BX
+	MOVQ         192(R13), DX
 	MOVQ         72(AX), SI                          // c's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
@@ -45005,8 +45245,8 @@ panel18:
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         80(AX), DI                          // c's offset
 	LEAQ         (SI)(DI*4), DI
-	MOVQ         512(R13), SI
-	MOVQ         448(R13), R8
+	MOVQ         DX, SI
+	MOVQ         512(R13), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -45040,7 +45280,7 @@ panel18:
 	MOVQ         648(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
-	MOVQ         320(R13), R10
+	MOVQ         384(R13), R10
 	MOVQ         200(AX), R11                        // rows to prefetch
 	TESTQ        $-1, R11
 	JZ           done21
@@ -45068,8 +45308,8 @@ element24:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -45171,8 +45411,8 @@ element26:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z25
 	VMOVUPS      64(R8), Z26
 	VMOVUPS      128(R8), Z27
@@ -45364,8 +45604,8 @@ element28:
 	PREFETCHT0   2112(R8)
 	PREFETCHT0   2176(R8)
 	PREFETCHT0   2240(R8)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (CX)
+	ADDQ         $32, CX
 	VMOVUPS      (R8), Z26
 	VMOVUPS      64(R8), Z27
 	VMOVUPS      128(R8), Z28
@@ -45830,62 +46070,66 @@ end30:
 	VADDPS       3520(R13), Z24, Z23
 
 end27:
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
-	MOVQ         32(BX), SI                          // to the next row
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         512(R13), CX
-	ADDQ         $24, CX
-	MOVQ         CX, 512(R13)
-	MOVQ         64(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 64(R13)
-	MOVQ         448(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 448(R13)
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         192(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	MOVQ         256(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 256(R13)
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z1, 64(BX)
+	VMOVUPS      Z2, 128(BX)
+	VMOVUPS      Z3, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z4, (BX)
+	VMOVUPS      Z5, 64(BX)
+	VMOVUPS      Z6, 128(BX)
+	VMOVUPS      Z7, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z8, (BX)
+	VMOVUPS      Z9, 64(BX)
+	VMOVUPS      Z10, 128(BX)
+	VMOVUPS      Z11, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z12, (BX)
+	VMOVUPS      Z13, 64(BX)
+	VMOVUPS      Z14, 128(BX)
+	VMOVUPS      Z15, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z16, (BX)
+	VMOVUPS      Z17, 64(BX)
+	VMOVUPS      Z18, 128(BX)
+	VMOVUPS      Z19, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	VMOVUPS      Z20, (BX)
+	VMOVUPS      Z21, 64(BX)
+	VMOVUPS      Z22, 128(BX)
+	VMOVUPS      Z23, 192(BX)
+	MOVQ         64(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $24, DX
+	MOVQ         128(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         512(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 512(R13)
+	MOVQ         384(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 384(R13)
+	MOVQ         256(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         320(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         448(R13), BX
+	DECQ         BX
+	MOVQ         BX, 448(R13)
 	JNZ          panel18
 
 done17:
@@ -45901,83 +46145,75 @@ TEXT ·intersection32AVX512(SB), 0, $3584-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -46013,8 +46249,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
@@ -46123,11 +46358,11 @@ end9:
 	VMOVUPS      Z1, 64(R8)
 	VMOVUPS      Z2, 128(R8)
 	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
@@ -46135,49 +46370,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $4, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -46185,18 +46399,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -46232,20 +46445,17 @@ panel18:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -17(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -46257,11 +46467,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -46389,8 +46598,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -46519,8 +46727,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 448(R13)
 	VXORPS       Z24, Z24, Z24
@@ -47124,37 +47331,43 @@ end27:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 	VMOVUPS      Z6, 128(SI)
 	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z8, (SI)
 	VMOVUPS      Z9, 64(SI)
 	VMOVUPS      Z10, 128(SI)
 	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z12, (SI)
 	VMOVUPS      Z13, 64(SI)
 	VMOVUPS      Z14, 128(SI)
 	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z16, (SI)
 	VMOVUPS      Z17, 64(SI)
 	VMOVUPS      Z18, 128(SI)
 	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z20, (SI)
 	VMOVUPS      Z21, 64(SI)
 	VMOVUPS      Z22, 128(SI)
 	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	ADDQ         $24, DI
 	MOVQ         128(R13), SI
@@ -47185,83 +47398,75 @@ TEXT ·chi232AVX512(SB), 0, $3648-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 64(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 192(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), AX
-	LEAQ         (BX)(AX*4), AX
 	MOVQ         0(R13), BX
-	MOVQ         32(BX), BX                          // a's offset
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	TESTQ        $-1, AX
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         624(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 256(R13)
 
 row3:
-	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
+	MOVQ         128(R13), BX
+	MOVQ         48(AX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), SI
 	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
 	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
+	MOVQ         BX, R8
+	MOVQ         192(R13), R9
 	MOVQ         R9, R10
 	MOVQ         DI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	LEAQ         -17(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
 	JZ           done7
 
@@ -47310,8 +47515,7 @@ done7:
 	JMP          end9
 
 else6:
-	MOVQ         0(R13), R12
-	MOVQ         192(R12), R12                       // elements
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
@@ -47433,11 +47637,11 @@ end9:
 	VMOVUPS      Z1, 64(R8)
 	VMOVUPS      Z2, 128(R8)
 	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
+	MOVQ         64(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 	ADDQ         $4, R9
-	ADDQ         $256, AX
+	ADDQ         $256, BX
 	ADDQ         $256, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
@@ -47445,49 +47649,28 @@ end9:
 	JNZ          panel5
 
 done4:
-	MOVQ         128(R13), AX
-	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
-	MOVQ         AX, 192(R13)
+	MOVQ         64(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         128(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         192(R13), BX
 	ADDQ         $4, BX
-	MOVQ         256(R13), AX
-	DECQ         AX
-	MOVQ         AX, 256(R13)
+	MOVQ         BX, 192(R13)
+	MOVQ         256(R13), BX
+	DECQ         BX
+	MOVQ         BX, 256(R13)
 	JNZ          row3
 
 done2:
 	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         64(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
+	MOVQ         128(R13), BX
 	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         48(AX), BX                          // b's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 256(R13)
 	MOVQ         256(R13), BX
@@ -47495,18 +47678,17 @@ else1:
 	MOVQ         256(R13), CX
 	MOVQ         24(CX), CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
+	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         648(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
+	MOVQ         0(R13), DX
 	MOVQ         640(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
+	MOVQ         0(R13), CX
 	MOVQ         632(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
@@ -47543,20 +47725,17 @@ panel18:
 	VXORPS       Z20, Z20, Z20
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	LEAQ         -17(R10), R10
 	TESTQ        $-1073741824, R10
 	JZ           else19
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
-	MOVQ         64(R13), R11
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         200(R12), R12                       // rows to prefetch
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
 	JZ           done21
 
@@ -47568,11 +47747,10 @@ stint22:
 	PREFETCHT1   (R14)
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
-	MOVQ         64(R13), R14
+	MOVQ         0(R13), R14
 	MOVQ         656(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
-	MOVQ         0(R13), R14
-	MOVQ         208(R14), R14                       // elements for each row
+	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
 	JZ           done23
 
@@ -47774,8 +47952,7 @@ done23:
 	JNZ          stint22
 
 done21:
-	MOVQ         0(R13), R11
-	MOVQ         216(R11), R10                       // the other elements
+	MOVQ         216(AX), R10                        // the other elements
 
 else20:
 	TESTQ        $-1, R10
@@ -47978,8 +48155,7 @@ done25:
 	JMP          end27
 
 else19:
-	MOVQ         0(R13), R10
-	MOVQ         192(R10), R10                       // elements
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Z23, Z23, Z23
 	VMOVAPS      Z23, 512(R13)
 	VXORPS       Z23, Z23, Z23
@@ -48661,38 +48837,44 @@ end27:
 	VMOVUPS      Z1, 64(SI)
 	VMOVUPS      Z2, 128(SI)
 	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z4, (SI)
 	VMOVUPS      Z5, 64(SI)
 	VMOVUPS      Z6, 128(SI)
 	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z8, (SI)
 	VMOVUPS      Z9, 64(SI)
 	VMOVUPS      Z10, 128(SI)
 	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z12, (SI)
 	VMOVUPS      Z13, 64(SI)
 	VMOVUPS      Z14, 128(SI)
 	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVUPS      Z16, (SI)
 	VMOVUPS      Z17, 64(SI)
 	VMOVUPS      Z18, 128(SI)
 	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	VMOVAPS      448(R13), Z0
 	VMOVUPS      Z0, (SI)
 	VMOVUPS      Z20, 64(SI)
 	VMOVUPS      Z21, 128(SI)
 	VMOVUPS      Z22, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
 	LEAQ         (SI)(R8*4), SI
 	ADDQ         $24, DI
 	MOVQ         128(R13), SI
@@ -48716,23 +48898,16 @@ end16:
 	VZEROUPPER
 	RET
 
-// sqdistShortcut32AVX512 computes sum(mul(a, b)).
+// sqdistShortcut32AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and sum(mul(a, b)), unless that would cancel.
 //
 // func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistShortcut32AVX512(SB), 0, $3392-16
+TEXT ·sqdistShortcut32AVX512(SB), 0, $3648-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
 	MOVQ         AX, 64(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
 	MOVQ         0(R13), AX
 	MOVQ         0(AX), AX                           // the result's area
 	IMUL3Q       $12, AX, AX
@@ -48759,36 +48934,61 @@ TEXT ·sqdistShortcut32AVX512(SB), 0, $3392-16
 	MOVQ         0(R13), BX
 	MOVQ         32(BX), BX                          // a's offset
 	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
 	MOVQ         64(R13), AX
 	MOVQ         624(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 384(R13)
 
 row3:
 	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 448(R13)
+	MOVQ         448(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         448(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         64(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         64(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 512(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         256(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -48915,95 +49115,334 @@ end12:
 	VADDPS       Z11, Z7, Z3
 
 end9:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*4), R8
+	MOVQ         DI, R10
+	VBROADCASTSS 24(R9), Z4
+	VBROADCASTSS (R9), Z5
+	VBROADCASTSS numbers<>+2504(SB), Z6              // -2
+	VMOVUPS      (SI), Z7
+	VADDPS       Z7, Z5, Z7
+	VFMADD231PS  Z6, Z0, Z7
+	VMOVUPS      Z7, (DI)
+	VMOVUPS      64(SI), Z0
+	VADDPS       Z0, Z5, Z0
+	VFMADD231PS  Z6, Z1, Z0
+	VMOVUPS      Z0, 64(DI)
+	VMOVUPS      128(SI), Z1
+	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z6, Z2, Z1
+	VMOVUPS      Z1, 128(DI)
+	VMOVUPS      192(SI), Z2
+	VADDPS       Z2, Z5, Z2
+	VFMADD231PS  Z6, Z3, Z2
+	VMOVUPS      Z2, 192(DI)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*4), DI
+	VMOVUPS      256(SI), Z3
+	VMOVUPS      320(SI), Z5
+	VMOVUPS      384(SI), Z6
+	VMOVUPS      448(SI), Z8
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z7, Z3, K1
+	VCMPPS       $21, Z0, Z5, K2
+	VCMPPS       $21, Z1, Z6, K3
+	VCMPPS       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	VBROADCASTSS 24(R11), Z4
+	VMOVUPS      256(SI), Z5
+	VMOVUPS      320(SI), Z6
+	VMOVUPS      384(SI), Z7
+	VMOVUPS      448(SI), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         DI, 576(R13)
+	MOVQ         DX, R12
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -17(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 640(R13)
+
+element20:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VMOVUPS      128(R12), Z10
+	VMOVUPS      192(R12), Z11
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z8, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z9, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z10, Z10
+	VFMADD231PS  Z10, Z10, Z6
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z11, Z11
+	VFMADD231PS  Z11, Z11, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 640(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element22:
+	VMOVUPS      (R12), Z16
+	VMOVUPS      64(R12), Z17
+	VMOVUPS      128(R12), Z18
+	VMOVUPS      192(R12), Z19
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z16, Z16
+	VFMADD231PS  Z16, Z16, Z4
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z17, Z17
+	VFMADD231PS  Z17, Z17, Z5
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z18, Z18
+	VFMADD231PS  Z18, Z18, Z6
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z19, Z19
+	VFMADD231PS  Z19, Z19, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $7, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         640(R13), $1
+	JZ           else25
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $63, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element22
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSS 24(R11), Z8
+	VMOVUPS      256(SI), Z9
+	VMOVUPS      320(SI), Z10
+	VMOVUPS      384(SI), Z11
+	VMOVUPS      448(SI), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      Z1, 64(R10)
+	VMOVUPS      Z2, 128(R10)
+	VMOVUPS      Z3, 192(R10)
+	MOVQ         128(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*4), R10
+	ADDQ         $4, DI
+	ADDQ         $4, R11
+
+usual16:
+	ADDQ         $4, R8
 	ADDQ         $4, R9
 	ADDQ         $256, AX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	MOVQ         448(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $512, CX
+	MOVQ         512(R13), DX
+	DECQ         DX
+	MOVQ         DX, 512(R13)
 	JNZ          panel5
 
 done4:
 	MOVQ         128(R13), AX
 	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*4), AX
 	MOVQ         AX, 192(R13)
-	ADDQ         $4, BX
 	MOVQ         256(R13), AX
-	DECQ         AX
+	ADDQ         $4, AX
 	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
+	MOVQ         48(AX), AX                          // b's area
 	IMUL3Q       $12, AX, AX
 	MOVQ         64(R13), BX
 	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
 	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         256(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         256(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 384(R13)
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         640(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         64(R13), AX
+	MOVQ         632(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
 
-panel18:
-	MOVQ         BX, CX
-	MOVQ         128(R13), SI
-	MOVQ         192(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         320(R13), DI
+	MOVQ         SI, R8
+	MOVQ         AX, R9
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -49032,20 +49471,20 @@ panel18:
 	MOVQ         192(R10), R10                       // elements
 	LEAQ         -33(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else19
+	JZ           else31
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else20
-	MOVQ         320(R13), R11
+	JZ           else32
+	MOVQ         576(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         200(R12), R12                       // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-stint22:
+stint34:
 	PREFETCHT1   (R11)
 	LEAQ         64(R11), R14
 	PREFETCHT1   (R14)
@@ -49059,15 +49498,15 @@ stint22:
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
 	TESTQ        $-1, R14
-	JZ           done23
+	JZ           done35
 
-element24:
+element36:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -49105,27 +49544,27 @@ element24:
 	ADDQ         $24, R8
 	ADDQ         $256, R9
 	DECQ         R14
-	JNZ          element24
+	JNZ          element36
 
-done23:
+done35:
 	DECQ         R12
-	JNZ          stint22
+	JNZ          stint34
 
-done21:
+done33:
 	MOVQ         0(R13), R11
 	MOVQ         216(R11), R10                       // the other elements
 
-else20:
+else32:
 	TESTQ        $-1, R10
-	JZ           done25
+	JZ           done37
 
-element26:
+element38:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -49163,22 +49602,14 @@ element26:
 	ADDQ         $24, R8
 	ADDQ         $256, R9
 	DECQ         R10
-	JNZ          element26
+	JNZ          element38
 
-done25:
-	JMP          end27
+done37:
+	JMP          end39
 
-else19:
+else31:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 448(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 512(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 576(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 640(R13)
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 704(R13)
 	VXORPS       Z24, Z24, Z24
@@ -49220,16 +49651,16 @@ else19:
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 1920(R13)
 	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1984(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2048(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2112(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2176(R13)
+	VXORPS       Z24, Z24, Z24
 	VXORPS       Z25, Z25, Z25
 	VXORPS       Z26, Z26, Z26
-	VXORPS       Z27, Z27, Z27
-	VMOVAPS      Z27, 1984(R13)
-	VXORPS       Z27, Z27, Z27
-	VMOVAPS      Z27, 2048(R13)
-	VXORPS       Z27, Z27, Z27
-	VMOVAPS      Z27, 2112(R13)
-	VXORPS       Z27, Z27, Z27
-	VMOVAPS      Z27, 2176(R13)
 	VXORPS       Z27, Z27, Z27
 	VMOVAPS      Z27, 2240(R13)
 	VXORPS       Z27, Z27, Z27
@@ -49264,14 +49695,22 @@ else19:
 	VMOVAPS      Z27, 3200(R13)
 	VXORPS       Z27, Z27, Z27
 	VMOVAPS      Z27, 3264(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3328(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3392(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3456(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3520(R13)
 
-element28:
+element40:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z27
 	VMOVUPS      64(R9), Z28
 	VMOVUPS      128(R9), Z29
@@ -49310,159 +49749,119 @@ element28:
 	ADDQ         $256, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $31, R11
-	JZ           full29
-	JMP          end30
+	JZ           full41
+	JMP          end42
 
-full29:
+full41:
 	CMPQ         R10, $1
-	JZ           else31
-	VADDPS       448(R13), Z0, Z27
-	VMOVAPS      Z27, 448(R13)
-	VXORPS       Z0, Z0, Z0
-	VADDPS       512(R13), Z1, Z27
-	VMOVAPS      Z27, 512(R13)
-	VXORPS       Z1, Z1, Z1
-	VADDPS       576(R13), Z2, Z27
-	VMOVAPS      Z27, 576(R13)
-	VXORPS       Z2, Z2, Z2
-	VADDPS       640(R13), Z3, Z27
-	VMOVAPS      Z27, 640(R13)
-	VXORPS       Z3, Z3, Z3
-	VADDPS       704(R13), Z4, Z27
+	JZ           else43
+	VADDPS       704(R13), Z0, Z27
 	VMOVAPS      Z27, 704(R13)
-	VXORPS       Z4, Z4, Z4
-	VADDPS       768(R13), Z5, Z27
+	VXORPS       Z0, Z0, Z0
+	VADDPS       768(R13), Z1, Z27
 	VMOVAPS      Z27, 768(R13)
-	VXORPS       Z5, Z5, Z5
-	VADDPS       832(R13), Z6, Z27
+	VXORPS       Z1, Z1, Z1
+	VADDPS       832(R13), Z2, Z27
 	VMOVAPS      Z27, 832(R13)
-	VXORPS       Z6, Z6, Z6
-	VADDPS       896(R13), Z7, Z27
+	VXORPS       Z2, Z2, Z2
+	VADDPS       896(R13), Z3, Z27
 	VMOVAPS      Z27, 896(R13)
-	VXORPS       Z7, Z7, Z7
-	VADDPS       960(R13), Z8, Z27
+	VXORPS       Z3, Z3, Z3
+	VADDPS       960(R13), Z4, Z27
 	VMOVAPS      Z27, 960(R13)
-	VXORPS       Z8, Z8, Z8
-	VADDPS       1024(R13), Z9, Z27
+	VXORPS       Z4, Z4, Z4
+	VADDPS       1024(R13), Z5, Z27
 	VMOVAPS      Z27, 1024(R13)
-	VXORPS       Z9, Z9, Z9
-	VADDPS       1088(R13), Z10, Z27
+	VXORPS       Z5, Z5, Z5
+	VADDPS       1088(R13), Z6, Z27
 	VMOVAPS      Z27, 1088(R13)
-	VXORPS       Z10, Z10, Z10
-	VADDPS       1152(R13), Z11, Z27
+	VXORPS       Z6, Z6, Z6
+	VADDPS       1152(R13), Z7, Z27
 	VMOVAPS      Z27, 1152(R13)
-	VXORPS       Z11, Z11, Z11
-	VADDPS       1216(R13), Z12, Z27
+	VXORPS       Z7, Z7, Z7
+	VADDPS       1216(R13), Z8, Z27
 	VMOVAPS      Z27, 1216(R13)
-	VXORPS       Z12, Z12, Z12
-	VADDPS       1280(R13), Z13, Z27
+	VXORPS       Z8, Z8, Z8
+	VADDPS       1280(R13), Z9, Z27
 	VMOVAPS      Z27, 1280(R13)
-	VXORPS       Z13, Z13, Z13
-	VADDPS       1344(R13), Z14, Z27
+	VXORPS       Z9, Z9, Z9
+	VADDPS       1344(R13), Z10, Z27
 	VMOVAPS      Z27, 1344(R13)
-	VXORPS       Z14, Z14, Z14
-	VADDPS       1408(R13), Z15, Z27
+	VXORPS       Z10, Z10, Z10
+	VADDPS       1408(R13), Z11, Z27
 	VMOVAPS      Z27, 1408(R13)
-	VXORPS       Z15, Z15, Z15
-	VADDPS       1472(R13), Z16, Z27
+	VXORPS       Z11, Z11, Z11
+	VADDPS       1472(R13), Z12, Z27
 	VMOVAPS      Z27, 1472(R13)
-	VXORPS       Z16, Z16, Z16
-	VADDPS       1536(R13), Z17, Z27
+	VXORPS       Z12, Z12, Z12
+	VADDPS       1536(R13), Z13, Z27
 	VMOVAPS      Z27, 1536(R13)
-	VXORPS       Z17, Z17, Z17
-	VADDPS       1600(R13), Z18, Z27
+	VXORPS       Z13, Z13, Z13
+	VADDPS       1600(R13), Z14, Z27
 	VMOVAPS      Z27, 1600(R13)
-	VXORPS       Z18, Z18, Z18
-	VADDPS       1664(R13), Z19, Z27
+	VXORPS       Z14, Z14, Z14
+	VADDPS       1664(R13), Z15, Z27
 	VMOVAPS      Z27, 1664(R13)
-	VXORPS       Z19, Z19, Z19
-	VADDPS       1728(R13), Z20, Z27
+	VXORPS       Z15, Z15, Z15
+	VADDPS       1728(R13), Z16, Z27
 	VMOVAPS      Z27, 1728(R13)
-	VXORPS       Z20, Z20, Z20
-	VADDPS       1792(R13), Z21, Z27
+	VXORPS       Z16, Z16, Z16
+	VADDPS       1792(R13), Z17, Z27
 	VMOVAPS      Z27, 1792(R13)
-	VXORPS       Z21, Z21, Z21
-	VADDPS       1856(R13), Z22, Z27
+	VXORPS       Z17, Z17, Z17
+	VADDPS       1856(R13), Z18, Z27
 	VMOVAPS      Z27, 1856(R13)
-	VXORPS       Z22, Z22, Z22
-	VADDPS       1920(R13), Z23, Z27
+	VXORPS       Z18, Z18, Z18
+	VADDPS       1920(R13), Z19, Z27
 	VMOVAPS      Z27, 1920(R13)
+	VXORPS       Z19, Z19, Z19
+	VADDPS       1984(R13), Z20, Z27
+	VMOVAPS      Z27, 1984(R13)
+	VXORPS       Z20, Z20, Z20
+	VADDPS       2048(R13), Z21, Z27
+	VMOVAPS      Z27, 2048(R13)
+	VXORPS       Z21, Z21, Z21
+	VADDPS       2112(R13), Z22, Z27
+	VMOVAPS      Z27, 2112(R13)
+	VXORPS       Z22, Z22, Z22
+	VADDPS       2176(R13), Z23, Z27
+	VMOVAPS      Z27, 2176(R13)
 	VXORPS       Z23, Z23, Z23
 	LEAQ         -1(R10), R11
 	TESTQ        $255, R11
-	JZ           full32
-	JMP          end33
+	JZ           full44
+	JMP          end45
 
-full32:
-	VADDPS       448(R13), Z24, Z27
+full44:
+	VADDPS       704(R13), Z24, Z27
 	VSUBPS       Z24, Z27, Z28
-	VMOVAPS      448(R13), Z29
+	VMOVAPS      704(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
 	VBROADCASTSS numbers<>+2480(SB), Z30             // 1
 	VBROADCASTSS numbers<>+2488(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
-	VMOVAPS      Z28, 448(R13)
-	VMOVAPS      Z27, Z24
-	VADDPS       512(R13), Z25, Z27
-	VSUBPS       Z25, Z27, Z28
-	VMOVAPS      512(R13), Z29
-	VSUBPS       Z28, Z29, Z28
-	VSUBPS       Z28, Z28, Z29
-	VCMPPS       $17, Z30, Z29, K1
-	VBLENDMPS    Z28, Z31, K1, Z28
-	VMOVAPS      Z28, 512(R13)
-	VMOVAPS      Z27, Z25
-	VADDPS       576(R13), Z26, Z27
-	VSUBPS       Z26, Z27, Z28
-	VMOVAPS      576(R13), Z29
-	VSUBPS       Z28, Z29, Z28
-	VSUBPS       Z28, Z28, Z29
-	VCMPPS       $17, Z30, Z29, K1
-	VBLENDMPS    Z28, Z31, K1, Z28
-	VMOVAPS      Z28, 576(R13)
-	VMOVAPS      Z27, Z26
-	VMOVAPS      640(R13), Z27
-	VADDPS       1984(R13), Z27, Z27
-	VSUBPS       1984(R13), Z27, Z28
-	VMOVAPS      640(R13), Z29
-	VSUBPS       Z28, Z29, Z28
-	VSUBPS       Z28, Z28, Z29
-	VCMPPS       $17, Z30, Z29, K1
-	VBLENDMPS    Z28, Z31, K1, Z28
-	VMOVAPS      Z28, 640(R13)
-	VMOVAPS      Z27, 1984(R13)
-	VMOVAPS      704(R13), Z27
-	VADDPS       2048(R13), Z27, Z27
-	VSUBPS       2048(R13), Z27, Z28
-	VMOVAPS      704(R13), Z29
-	VSUBPS       Z28, Z29, Z28
-	VSUBPS       Z28, Z28, Z29
-	VCMPPS       $17, Z30, Z29, K1
-	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 704(R13)
-	VMOVAPS      Z27, 2048(R13)
-	VMOVAPS      768(R13), Z27
-	VADDPS       2112(R13), Z27, Z27
-	VSUBPS       2112(R13), Z27, Z28
+	VMOVAPS      Z27, Z24
+	VADDPS       768(R13), Z25, Z27
+	VSUBPS       Z25, Z27, Z28
 	VMOVAPS      768(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 768(R13)
-	VMOVAPS      Z27, 2112(R13)
-	VMOVAPS      832(R13), Z27
-	VADDPS       2176(R13), Z27, Z27
-	VSUBPS       2176(R13), Z27, Z28
+	VMOVAPS      Z27, Z25
+	VADDPS       832(R13), Z26, Z27
+	VSUBPS       Z26, Z27, Z28
 	VMOVAPS      832(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 832(R13)
-	VMOVAPS      Z27, 2176(R13)
+	VMOVAPS      Z27, Z26
 	VMOVAPS      896(R13), Z27
 	VADDPS       2240(R13), Z27, Z27
 	VSUBPS       2240(R13), Z27, Z28
@@ -49630,282 +50029,357 @@ full32:
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
 	VCMPPS       $17, Z30, Z29, K1
-	VBLENDMPS    Z28, Z31, K1, Z31
-	VMOVAPS      Z31, 1920(R13)
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1920(R13)
 	VMOVAPS      Z27, 3264(R13)
+	VMOVAPS      1984(R13), Z27
+	VADDPS       3328(R13), Z27, Z27
+	VSUBPS       3328(R13), Z27, Z28
+	VMOVAPS      1984(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1984(R13)
+	VMOVAPS      Z27, 3328(R13)
+	VMOVAPS      2048(R13), Z27
+	VADDPS       3392(R13), Z27, Z27
+	VSUBPS       3392(R13), Z27, Z28
+	VMOVAPS      2048(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2048(R13)
+	VMOVAPS      Z27, 3392(R13)
+	VMOVAPS      2112(R13), Z27
+	VADDPS       3456(R13), Z27, Z27
+	VSUBPS       3456(R13), Z27, Z28
+	VMOVAPS      2112(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2112(R13)
+	VMOVAPS      Z27, 3456(R13)
+	VMOVAPS      2176(R13), Z27
+	VADDPS       3520(R13), Z27, Z27
+	VSUBPS       3520(R13), Z27, Z28
+	VMOVAPS      2176(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z31
+	VMOVAPS      Z31, 2176(R13)
+	VMOVAPS      Z27, 3520(R13)
 
-end33:
+end45:
 
-else31:
+else43:
 
-end30:
+end42:
 	DECQ         R10
-	JNZ          element28
-	VADDPS       448(R13), Z0, Z27
+	JNZ          element40
+	VADDPS       704(R13), Z0, Z27
 	VADDPS       Z24, Z27, Z0
-	VADDPS       512(R13), Z1, Z24
+	VADDPS       768(R13), Z1, Z24
 	VADDPS       Z25, Z24, Z1
-	VADDPS       576(R13), Z2, Z24
+	VADDPS       832(R13), Z2, Z24
 	VADDPS       Z26, Z24, Z2
-	VADDPS       640(R13), Z3, Z24
-	VADDPS       1984(R13), Z24, Z3
-	VADDPS       704(R13), Z4, Z24
-	VADDPS       2048(R13), Z24, Z4
-	VADDPS       768(R13), Z5, Z24
-	VADDPS       2112(R13), Z24, Z5
-	VADDPS       832(R13), Z6, Z24
-	VADDPS       2176(R13), Z24, Z6
-	VADDPS       896(R13), Z7, Z24
-	VADDPS       2240(R13), Z24, Z7
-	VADDPS       960(R13), Z8, Z24
-	VADDPS       2304(R13), Z24, Z8
-	VADDPS       1024(R13), Z9, Z24
-	VADDPS       2368(R13), Z24, Z9
-	VADDPS       1088(R13), Z10, Z24
-	VADDPS       2432(R13), Z24, Z10
-	VADDPS       1152(R13), Z11, Z24
-	VADDPS       2496(R13), Z24, Z11
-	VADDPS       1216(R13), Z12, Z24
-	VADDPS       2560(R13), Z24, Z12
-	VADDPS       1280(R13), Z13, Z24
-	VADDPS       2624(R13), Z24, Z13
-	VADDPS       1344(R13), Z14, Z24
-	VADDPS       2688(R13), Z24, Z14
-	VADDPS       1408(R13), Z15, Z24
-	VADDPS       2752(R13), Z24, Z15
-	VADDPS       1472(R13), Z16, Z24
-	VADDPS       2816(R13), Z24, Z16
-	VADDPS       1536(R13), Z17, Z24
-	VADDPS       2880(R13), Z24, Z17
-	VADDPS       1600(R13), Z18, Z24
-	VADDPS       2944(R13), Z24, Z18
-	VADDPS       1664(R13), Z19, Z24
-	VADDPS       3008(R13), Z24, Z19
-	VADDPS       1728(R13), Z20, Z24
-	VADDPS       3072(R13), Z24, Z20
-	VADDPS       1792(R13), Z21, Z24
-	VADDPS       3136(R13), Z24, Z21
-	VADDPS       1856(R13), Z22, Z24
-	VADDPS       3200(R13), Z24, Z22
-	VADDPS       1920(R13), Z23, Z24
-	VADDPS       3264(R13), Z24, Z23
+	VADDPS       896(R13), Z3, Z24
+	VADDPS       2240(R13), Z24, Z3
+	VADDPS       960(R13), Z4, Z24
+	VADDPS       2304(R13), Z24, Z4
+	VADDPS       1024(R13), Z5, Z24
+	VADDPS       2368(R13), Z24, Z5
+	VADDPS       1088(R13), Z6, Z24
+	VADDPS       2432(R13), Z24, Z6
+	VADDPS       1152(R13), Z7, Z24
+	VADDPS       2496(R13), Z24, Z7
+	VADDPS       1216(R13), Z8, Z24
+	VADDPS       2560(R13), Z24, Z8
+	VADDPS       1280(R13), Z9, Z24
+	VADDPS       2624(R13), Z24, Z9
+	VADDPS       1344(R13), Z10, Z24
+	VADDPS       2688(R13), Z24, Z10
+	VADDPS       1408(R13), Z11, Z24
+	VADDPS       2752(R13), Z24, Z11
+	VADDPS       1472(R13), Z12, Z24
+	VADDPS       2816(R13), Z24, Z12
+	VADDPS       1536(R13), Z13, Z24
+	VADDPS       2880(R13), Z24, Z13
+	VADDPS       1600(R13), Z14, Z24
+	VADDPS       2944(R13), Z24, Z14
+	VADDPS       1664(R13), Z15, Z24
+	VADDPS       3008(R13), Z24, Z15
+	VADDPS       1728(R13), Z16, Z24
+	VADDPS       3072(R13), Z24, Z16
+	VADDPS       1792(R13), Z17, Z24
+	VADDPS       3136(R13), Z24, Z17
+	VADDPS       1856(R13), Z18, Z24
+	VADDPS       3200(R13), Z24, Z18
+	VADDPS       1920(R13), Z19, Z24
+	VADDPS       3264(R13), Z24, Z19
+	VADDPS       1984(R13), Z20, Z24
+	VADDPS       3328(R13), Z24, Z20
+	VADDPS       2048(R13), Z21, Z24
+	VADDPS       3392(R13), Z24, Z21
+	VADDPS       2112(R13), Z22, Z24
+	VADDPS       3456(R13), Z24, Z22
+	VADDPS       2176(R13), Z23, Z24
+	VADDPS       3520(R13), Z24, Z23
 
-end27:
-	VMOVUPS      Z0, (SI)
-	VMOVUPS      Z1, 64(SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z4, (SI)
-	VMOVUPS      Z5, 64(SI)
-	VMOVUPS      Z6, 128(SI)
-	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z8, (SI)
-	VMOVUPS      Z9, 64(SI)
-	VMOVUPS      Z10, 128(SI)
-	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z13, 64(SI)
-	VMOVUPS      Z14, 128(SI)
-	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z16, (SI)
-	VMOVUPS      Z17, 64(SI)
-	VMOVUPS      Z18, 128(SI)
-	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z20, (SI)
-	VMOVUPS      Z21, 64(SI)
-	VMOVUPS      Z22, 128(SI)
-	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	ADDQ         $24, DI
-	MOVQ         128(R13), SI
-	ADDQ         $256, SI
-	MOVQ         SI, 128(R13)
-	ADDQ         $256, CX
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	LEAQ         (BX)(CX*4), BX
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// sqdistGuard32AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func sqdistGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistGuard32AVX512(SB), 0, $512-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 192(R13)
-	MOVQ         192(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         192(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (AX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 256(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 320(R13)
-
-row2:
-	MOVQ         128(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $12, DI, DI
-	LEAQ         (AX)(DI*4), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*4), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*4), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPS      (SI), Z0
-	VMOVUPS      64(SI), Z1
-	VMOVUPS      128(SI), Z2
-	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+2504(SB), Z4              // -2
-	VBROADCASTSS (CX), Z5
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VMOVUPS      128(R9), Z8
-	VMOVUPS      192(R9), Z9
-	VADDPS       Z6, Z5, Z6
-	VADDPS       Z7, Z5, Z7
-	VADDPS       Z8, Z5, Z8
-	VADDPS       Z9, Z5, Z9
-	VFMADD231PS  Z4, Z0, Z6
-	VFMADD231PS  Z4, Z1, Z7
-	VFMADD231PS  Z4, Z2, Z8
-	VFMADD231PS  Z4, Z3, Z9
-	VBROADCASTSS 24(CX), Z0
-	VMOVUPS      256(R9), Z1
-	VMOVUPS      320(R9), Z2
-	VMOVUPS      384(R9), Z3
-	VMOVUPS      448(R9), Z4
+end39:
+	MOVQ         DX, R8
+	VBROADCASTSS 24(DI), Z24
+	VBROADCASTSS (DI), Z25
+	VBROADCASTSS numbers<>+2504(SB), Z26             // -2
+	VMOVUPS      (CX), Z27
+	VADDPS       Z27, Z25, Z27
+	VFMADD231PS  Z26, Z0, Z27
+	VMOVUPS      Z27, (DX)
+	VMOVUPS      64(CX), Z0
+	VADDPS       Z0, Z25, Z0
+	VFMADD231PS  Z26, Z1, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMOVUPS      128(CX), Z1
+	VADDPS       Z1, Z25, Z1
+	VFMADD231PS  Z26, Z2, Z1
+	VMOVUPS      Z1, 128(DX)
+	VMOVUPS      192(CX), Z2
+	VADDPS       Z2, Z25, Z2
+	VFMADD231PS  Z26, Z3, Z2
+	VMOVUPS      Z2, 192(DX)
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 4(DI), Z3
+	VMOVUPS      (CX), Z25
+	VADDPS       Z25, Z3, Z25
+	VFMADD231PS  Z26, Z4, Z25
+	VMOVUPS      Z25, (DX)
+	VMINPS       Z25, Z27, Z25
+	VMOVUPS      64(CX), Z4
+	VADDPS       Z4, Z3, Z4
+	VFMADD231PS  Z26, Z5, Z4
+	VMOVUPS      Z4, 64(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      128(CX), Z0
+	VADDPS       Z0, Z3, Z0
+	VFMADD231PS  Z26, Z6, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      192(CX), Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z26, Z7, Z1
+	VMOVUPS      Z1, 192(DX)
+	VMINPS       Z1, Z2, Z1
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 28(DI), Z2
+	VMAXPS       Z2, Z24, Z3
+	VMAXPS       Z24, Z2, Z24
+	VORPS        Z24, Z3, Z24
+	VBROADCASTSS 8(DI), Z2
+	VMOVUPS      (CX), Z3
+	VADDPS       Z3, Z2, Z3
+	VFMADD231PS  Z26, Z8, Z3
+	VMOVUPS      Z3, (DX)
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      64(CX), Z5
+	VADDPS       Z5, Z2, Z5
+	VFMADD231PS  Z26, Z9, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      128(CX), Z4
+	VADDPS       Z4, Z2, Z4
+	VFMADD231PS  Z26, Z10, Z4
+	VMOVUPS      Z4, 128(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      192(CX), Z0
+	VADDPS       Z0, Z2, Z0
+	VFMADD231PS  Z26, Z11, Z0
+	VMOVUPS      Z0, 192(DX)
+	VMINPS       Z0, Z1, Z0
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 32(DI), Z1
+	VMAXPS       Z1, Z24, Z2
+	VMAXPS       Z24, Z1, Z24
+	VORPS        Z24, Z2, Z24
+	VBROADCASTSS 12(DI), Z1
+	VMOVUPS      (CX), Z2
+	VADDPS       Z2, Z1, Z2
+	VFMADD231PS  Z26, Z12, Z2
+	VMOVUPS      Z2, (DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      64(CX), Z3
+	VADDPS       Z3, Z1, Z3
+	VFMADD231PS  Z26, Z13, Z3
+	VMOVUPS      Z3, 64(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      128(CX), Z5
+	VADDPS       Z5, Z1, Z5
+	VFMADD231PS  Z26, Z14, Z5
+	VMOVUPS      Z5, 128(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      192(CX), Z4
+	VADDPS       Z4, Z1, Z4
+	VFMADD231PS  Z26, Z15, Z4
+	VMOVUPS      Z4, 192(DX)
+	VMINPS       Z4, Z0, Z4
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 36(DI), Z0
+	VMAXPS       Z0, Z24, Z1
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z1, Z24
+	VBROADCASTSS 16(DI), Z0
+	VMOVUPS      (CX), Z1
 	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z16, Z1
+	VMOVUPS      Z1, (DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      64(CX), Z2
 	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z17, Z2
+	VMOVUPS      Z2, 64(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      128(CX), Z3
 	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z18, Z3
+	VMOVUPS      Z3, 128(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      192(CX), Z5
+	VADDPS       Z5, Z0, Z5
+	VFMADD231PS  Z26, Z19, Z5
+	VMOVUPS      Z5, 192(DX)
+	VMINPS       Z5, Z4, Z5
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 40(DI), Z0
+	VMAXPS       Z0, Z24, Z4
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z4, Z24
+	VBROADCASTSS 20(DI), Z0
+	VMOVUPS      (CX), Z4
 	VADDPS       Z4, Z0, Z4
-	VCMPPS       $21, Z6, Z1, K1
-	VCMPPS       $21, Z7, Z2, K2
-	VCMPPS       $21, Z8, Z3, K3
-	VCMPPS       $21, Z9, Z4, K4
+	VFMADD231PS  Z26, Z20, Z4
+	VMOVUPS      Z4, (DX)
+	VMINPS       Z4, Z1, Z4
+	VMOVUPS      64(CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z21, Z1
+	VMOVUPS      Z1, 64(DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      128(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z22, Z2
+	VMOVUPS      Z2, 128(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      192(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z23, Z3
+	VMOVUPS      Z3, 192(DX)
+	VMINPS       Z3, Z5, Z3
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 44(DI), Z0
+	VMAXPS       Z0, Z24, Z5
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z5, Z24
+	VMOVUPS      256(CX), Z0
+	VMOVUPS      320(CX), Z5
+	VMOVUPS      384(CX), Z6
+	VMOVUPS      448(CX), Z7
+	VADDPS       Z0, Z24, Z0
+	VADDPS       Z5, Z24, Z5
+	VADDPS       Z6, Z24, Z6
+	VADDPS       Z7, Z24, Z7
+	VCMPPS       $21, Z4, Z0, K1
+	VCMPPS       $21, Z1, Z5, K2
+	VCMPPS       $21, Z2, Z6, K3
+	VCMPPS       $21, Z3, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
 	KORTESTW     K4, K4
-	JZ           usual5
-	MOVQ         256(R13), R11
-	MOVQ         R8, R12
-	VXORPS       Z0, Z0, Z0
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
+	JZ           usual46
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row47:
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 24(R9), Z4
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      320(CX), Z6
+	VMOVUPS      384(CX), Z7
+	VMOVUPS      448(CX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         DX, R11
+	MOVQ         AX, R12
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	LEAQ         -17(R14), R14
 	TESTQ        $-1073741824, R14
-	JZ           else6
+	JZ           else49
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
-	JZ           done7
+	JZ           done50
 
-element8:
-	VMOVUPS      (R12), Z4
-	VMOVUPS      64(R12), Z5
+element51:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
 	VMOVUPS      128(R12), Z10
 	VMOVUPS      192(R12), Z11
-	VSUBPS.BCST  (R11), Z4, Z4
-	VFMADD231PS  Z4, Z4, Z0
-	VSUBPS.BCST  (R11), Z5, Z5
-	VFMADD231PS  Z5, Z5, Z1
+	VSUBPS.BCST  (R11), Z8, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	VSUBPS.BCST  (R11), Z9, Z9
+	VFMADD231PS  Z9, Z9, Z5
 	VSUBPS.BCST  (R11), Z10, Z10
-	VFMADD231PS  Z10, Z10, Z2
+	VFMADD231PS  Z10, Z10, Z6
 	VSUBPS.BCST  (R11), Z11, Z11
-	VFMADD231PS  Z11, Z11, Z3
+	VFMADD231PS  Z11, Z11, Z7
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
-	JNZ          element8
+	JNZ          element51
 
-done7:
-	JMP          end9
+done50:
+	JMP          end52
 
-else6:
+else49:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 384(R13)
-	VXORPS       Z4, Z4, Z4
-	VXORPS       Z5, Z5, Z5
+	MOVQ         R14, 704(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
 	VXORPS       Z12, Z12, Z12
@@ -49913,60 +50387,60 @@ else6:
 	VXORPS       Z14, Z14, Z14
 	VXORPS       Z15, Z15, Z15
 
-element10:
+element53:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	VMOVUPS      128(R12), Z18
 	VMOVUPS      192(R12), Z19
 	VSUBPS.BCST  (R11), Z16, Z16
-	VFMADD231PS  Z16, Z16, Z0
+	VFMADD231PS  Z16, Z16, Z4
 	VSUBPS.BCST  (R11), Z17, Z17
-	VFMADD231PS  Z17, Z17, Z1
+	VFMADD231PS  Z17, Z17, Z5
 	VSUBPS.BCST  (R11), Z18, Z18
-	VFMADD231PS  Z18, Z18, Z2
+	VFMADD231PS  Z18, Z18, Z6
 	VSUBPS.BCST  (R11), Z19, Z19
-	VFMADD231PS  Z19, Z19, Z3
+	VFMADD231PS  Z19, Z19, Z7
 	ADDQ         $24, R11
 	ADDQ         $256, R12
-	MOVQ         384(R13), R14
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $7, R14
-	JZ           full11
-	JMP          end12
+	JZ           full54
+	JMP          end55
 
-full11:
-	CMPQ         384(R13), $1
-	JZ           else13
-	VADDPS       Z4, Z0, Z4
-	VXORPS       Z0, Z0, Z0
-	VADDPS       Z5, Z1, Z5
-	VXORPS       Z1, Z1, Z1
-	VADDPS       Z10, Z2, Z10
-	VXORPS       Z2, Z2, Z2
-	VADDPS       Z11, Z3, Z11
-	VXORPS       Z3, Z3, Z3
-	MOVQ         384(R13), R14
+full54:
+	CMPQ         704(R13), $1
+	JZ           else56
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $63, R14
-	JZ           full14
-	JMP          end15
+	JZ           full57
+	JMP          end58
 
-full14:
-	VADDPS       Z4, Z12, Z16
+full57:
+	VADDPS       Z8, Z12, Z16
 	VSUBPS       Z12, Z16, Z17
-	VSUBPS       Z17, Z4, Z17
+	VSUBPS       Z17, Z8, Z17
 	VSUBPS       Z17, Z17, Z18
 	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
 	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
-	VBLENDMPS    Z17, Z20, K1, Z4
+	VBLENDMPS    Z17, Z20, K1, Z8
 	VMOVAPS      Z16, Z12
-	VADDPS       Z5, Z13, Z16
+	VADDPS       Z9, Z13, Z16
 	VSUBPS       Z13, Z16, Z17
-	VSUBPS       Z17, Z5, Z17
+	VSUBPS       Z17, Z9, Z17
 	VSUBPS       Z17, Z17, Z18
 	VCMPPS       $17, Z19, Z18, K1
-	VBLENDMPS    Z17, Z20, K1, Z5
+	VBLENDMPS    Z17, Z20, K1, Z9
 	VMOVAPS      Z16, Z13
 	VADDPS       Z10, Z14, Z16
 	VSUBPS       Z14, Z16, Z17
@@ -49983,95 +50457,96 @@ full14:
 	VBLENDMPS    Z17, Z20, K1, Z11
 	VMOVAPS      Z16, Z15
 
-end15:
+end58:
 
-else13:
+else56:
 
-end12:
-	MOVQ         384(R13), R14
+end55:
+	MOVQ         704(R13), R14
 	DECQ         R14
-	MOVQ         R14, 384(R13)
-	JNZ          element10
-	VADDPS       Z4, Z0, Z4
-	VADDPS       Z12, Z4, Z0
-	VADDPS       Z5, Z1, Z5
-	VADDPS       Z13, Z5, Z1
-	VADDPS       Z10, Z2, Z10
-	VADDPS       Z14, Z10, Z2
-	VADDPS       Z11, Z3, Z11
-	VADDPS       Z15, Z11, Z3
+	MOVQ         R14, 704(R13)
+	JNZ          element53
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
 
-end9:
-	VBROADCASTSS 24(CX), Z4
-	VMOVUPS      256(R9), Z5
-	VMOVUPS      320(R9), Z10
-	VMOVUPS      384(R9), Z11
-	VMOVUPS      448(R9), Z12
-	VADDPS       Z5, Z4, Z5
-	VADDPS       Z10, Z4, Z10
-	VADDPS       Z11, Z4, Z11
-	VADDPS       Z12, Z4, Z12
-	VCMPPS       $17, Z6, Z5, K1
-	VCMPPS       $17, Z7, Z10, K2
-	VCMPPS       $17, Z8, Z11, K3
-	VCMPPS       $17, Z9, Z12, K4
-	VBLENDMPS    Z6, Z0, K1, Z6
-	VBLENDMPS    Z7, Z1, K2, Z7
-	VBLENDMPS    Z8, Z2, K3, Z8
-	VBLENDMPS    Z9, Z3, K4, Z9
+end52:
+	VBROADCASTSS 24(R9), Z8
+	VMOVUPS      256(CX), Z9
+	VMOVUPS      320(CX), Z10
+	VMOVUPS      384(CX), Z11
+	VMOVUPS      448(CX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
 
-usual5:
-	VMOVUPS      Z6, (DX)
-	VMOVUPS      Z7, 64(DX)
-	VMOVUPS      Z8, 128(DX)
-	VMOVUPS      Z9, 192(DX)
-	ADDQ         $256, DX
-	ADDQ         $256, SI
-	ADDQ         $512, R9
-	MOVQ         40(DI), R11                         // to the next panel
+usual48:
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
 	LEAQ         (R8)(R11*4), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         192(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*4), BX
-	MOVQ         256(R13), DX
 	ADDQ         $4, DX
-	MOVQ         DX, 256(R13)
-	ADDQ         $4, CX
-	MOVQ         320(R13), DX
-	DECQ         DX
-	MOVQ         DX, 320(R13)
-	JNZ          row2
+	ADDQ         $4, R9
+	DECQ         R10
+	JNZ          row47
 
-done1:
+usual46:
+	ADDQ         $24, SI
+	ADDQ         $24, DI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 
-// l1distShortcut32AVX512 computes sum(max(b, a)).
+// l1distShortcut32AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distShortcut32AVX512(SB), 0, $3456-16
+TEXT ·l1distShortcut32AVX512(SB), 0, $3712-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         AX, 0(R13)
 	MOVQ         frame+8(FP), AX
 	MOVQ         AX, 64(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-1073741824, AX
-	JZ           else1
 	MOVQ         0(R13), AX
 	MOVQ         0(AX), AX                           // the result's area
 	IMUL3Q       $12, AX, AX
@@ -50098,36 +50573,61 @@ TEXT ·l1distShortcut32AVX512(SB), 0, $3456-16
 	MOVQ         0(R13), BX
 	MOVQ         32(BX), BX                          // a's offset
 	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         624(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
 	MOVQ         64(R13), AX
 	MOVQ         624(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 384(R13)
 
 row3:
 	MOVQ         192(R13), AX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         48(BX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 448(R13)
+	MOVQ         448(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         448(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         56(BX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         64(R13), CX
+	LEAQ         192(CX), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         64(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         64(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
+	MOVQ         DX, 512(R13)
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         AX, R8
-	MOVQ         BX, R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         BX, DX
+	MOVQ         CX, SI
+	MOVQ         AX, DI
+	MOVQ         256(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         R8, R10
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -50262,95 +50762,346 @@ end12:
 	VADDPS       Z11, Z7, Z3
 
 end9:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
-	MOVQ         128(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*4), R8
+	MOVQ         DI, R10
+	VBROADCASTSS 24(R9), Z4
+	VBROADCASTSS (R9), Z5
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 2
+	VMOVUPS      (SI), Z7
+	VADDPS       Z7, Z5, Z7
+	VFMADD231PS  Z6, Z0, Z7
+	VMOVUPS      Z7, (DI)
+	VMOVUPS      64(SI), Z0
+	VADDPS       Z0, Z5, Z0
+	VFMADD231PS  Z6, Z1, Z0
+	VMOVUPS      Z0, 64(DI)
+	VMOVUPS      128(SI), Z1
+	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z6, Z2, Z1
+	VMOVUPS      Z1, 128(DI)
+	VMOVUPS      192(SI), Z2
+	VADDPS       Z2, Z5, Z2
+	VFMADD231PS  Z6, Z3, Z2
+	VMOVUPS      Z2, 192(DI)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (DI)(R11*4), DI
+	VMOVUPS      256(SI), Z3
+	VMOVUPS      320(SI), Z5
+	VMOVUPS      384(SI), Z6
+	VMOVUPS      448(SI), Z8
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z7, Z3, K1
+	VCMPPS       $21, Z0, Z5, K2
+	VCMPPS       $21, Z1, Z6, K3
+	VCMPPS       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         R8, DI
+	MOVQ         R9, R11
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	VBROADCASTSS 24(R11), Z4
+	VMOVUPS      256(SI), Z5
+	VMOVUPS      320(SI), Z6
+	VMOVUPS      384(SI), Z7
+	VMOVUPS      448(SI), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         DI, 576(R13)
+	MOVQ         DX, R12
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	LEAQ         -17(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else18
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done19
+	MOVQ         R14, 640(R13)
+
+element20:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VMOVUPS      128(R12), Z10
+	VMOVUPS      192(R12), Z11
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z8, Z8
+	VBROADCASTSS numbers<>+2496(SB), Z12             // all but the sign
+	VANDPS       Z12, Z8, Z8
+	VBROADCASTSS numbers<>+2480(SB), Z13             // 1
+	VFMADD231PS  Z13, Z8, Z4
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z9, Z9
+	VANDPS       Z12, Z9, Z9
+	VFMADD231PS  Z13, Z9, Z5
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z10, Z10
+	VANDPS       Z12, Z10, Z10
+	VFMADD231PS  Z13, Z10, Z6
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z11, Z11
+	VANDPS       Z12, Z11, Z12
+	VFMADD231PS  Z13, Z12, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 640(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element22:
+	VMOVUPS      (R12), Z16
+	VMOVUPS      64(R12), Z17
+	VMOVUPS      128(R12), Z18
+	VMOVUPS      192(R12), Z19
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z16, Z16
+	VBROADCASTSS numbers<>+2496(SB), Z20             // all but the sign
+	VANDPS       Z20, Z16, Z16
+	VBROADCASTSS numbers<>+2480(SB), Z21             // 1
+	VFMADD231PS  Z21, Z16, Z4
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z17, Z17
+	VANDPS       Z20, Z17, Z17
+	VFMADD231PS  Z21, Z17, Z5
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z18, Z18
+	VANDPS       Z20, Z18, Z18
+	VFMADD231PS  Z21, Z18, Z6
+	MOVQ         576(R13), R14
+	VSUBPS.BCST  (R14), Z19, Z19
+	VANDPS       Z20, Z19, Z20
+	VFMADD231PS  Z21, Z20, Z7
+	MOVQ         576(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 576(R13)
+	ADDQ         $256, R12
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $7, R14
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         640(R13), $1
+	JZ           else25
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         640(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $63, R14
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         640(R13), R14
+	DECQ         R14
+	MOVQ         R14, 640(R13)
+	JNZ          element22
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSS 24(R11), Z8
+	VMOVUPS      256(SI), Z9
+	VMOVUPS      320(SI), Z10
+	VMOVUPS      384(SI), Z11
+	VMOVUPS      448(SI), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      Z1, 64(R10)
+	VMOVUPS      Z2, 128(R10)
+	VMOVUPS      Z3, 192(R10)
+	MOVQ         128(R13), R12
+	MOVQ         32(R12), R12                        // to the next row
+	LEAQ         (R10)(R12*4), R10
+	ADDQ         $4, DI
+	ADDQ         $4, R11
+
+usual16:
+	ADDQ         $4, R8
 	ADDQ         $4, R9
 	ADDQ         $256, AX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	MOVQ         448(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $512, CX
+	MOVQ         512(R13), DX
+	DECQ         DX
+	MOVQ         DX, 512(R13)
 	JNZ          panel5
 
 done4:
 	MOVQ         128(R13), AX
 	MOVQ         32(AX), AX                          // to the next row
-	MOVQ         192(R13), CX
-	LEAQ         (CX)(AX*4), AX
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*4), AX
 	MOVQ         AX, 192(R13)
-	ADDQ         $4, BX
 	MOVQ         256(R13), AX
-	DECQ         AX
+	ADDQ         $4, AX
 	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
 	JNZ          row3
 
 done2:
-	JMP          end16
+	JMP          end28
 
 else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
+	MOVQ         48(AX), AX                          // b's area
 	IMUL3Q       $12, AX, AX
 	MOVQ         64(R13), BX
 	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
 	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         0(R13), BX
-	MOVQ         48(BX), BX                          // b's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         256(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         256(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         56(BX), BX                          // b's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         64(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         0(CX), CX
-	MOVQ         64(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         64(R13), CX
-	MOVQ         632(CX), CX                         // panels
-	TESTQ        $-1, CX
-	JZ           done17
-	MOVQ         CX, 384(R13)
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         640(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         64(R13), AX
+	MOVQ         632(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
 
-panel18:
-	MOVQ         BX, CX
-	MOVQ         128(R13), SI
-	MOVQ         192(R13), DI
-	MOVQ         DI, R8
-	MOVQ         CX, R9
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         320(R13), DI
+	MOVQ         SI, R8
+	MOVQ         AX, R9
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -50379,20 +51130,20 @@ panel18:
 	MOVQ         192(R10), R10                       // elements
 	LEAQ         -17(R10), R10
 	TESTQ        $-1073741824, R10
-	JZ           else19
+	JZ           else31
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
 	MOVQ         648(R11), R11
 	TESTQ        $-1, R11
-	JZ           else20
-	MOVQ         320(R13), R11
+	JZ           else32
+	MOVQ         576(R13), R11
 	MOVQ         0(R13), R12
 	MOVQ         200(R12), R12                       // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done33
 
-stint22:
+stint34:
 	PREFETCHT1   (R11)
 	LEAQ         64(R11), R14
 	PREFETCHT1   (R14)
@@ -50406,15 +51157,15 @@ stint22:
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
 	TESTQ        $-1, R14
-	JZ           done23
+	JZ           done35
 
-element24:
+element36:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -50471,27 +51222,27 @@ element24:
 	ADDQ         $24, R8
 	ADDQ         $256, R9
 	DECQ         R14
-	JNZ          element24
+	JNZ          element36
 
-done23:
+done35:
 	DECQ         R12
-	JNZ          stint22
+	JNZ          stint34
 
-done21:
+done33:
 	MOVQ         0(R13), R11
 	MOVQ         216(R11), R10                       // the other elements
 
-else20:
+else32:
 	TESTQ        $-1, R10
-	JZ           done25
+	JZ           done37
 
-element26:
+element38:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -50548,22 +51299,14 @@ element26:
 	ADDQ         $24, R8
 	ADDQ         $256, R9
 	DECQ         R10
-	JNZ          element26
+	JNZ          element38
 
-done25:
-	JMP          end27
+done37:
+	JMP          end39
 
-else19:
+else31:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 448(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 512(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 576(R13)
-	VXORPS       Z24, Z24, Z24
-	VMOVAPS      Z24, 640(R13)
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 704(R13)
 	VXORPS       Z24, Z24, Z24
@@ -50605,15 +51348,15 @@ else19:
 	VXORPS       Z24, Z24, Z24
 	VMOVAPS      Z24, 1920(R13)
 	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1984(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2048(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2112(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2176(R13)
+	VXORPS       Z24, Z24, Z24
 	VXORPS       Z25, Z25, Z25
-	VXORPS       Z26, Z26, Z26
-	VMOVAPS      Z26, 1984(R13)
-	VXORPS       Z26, Z26, Z26
-	VMOVAPS      Z26, 2048(R13)
-	VXORPS       Z26, Z26, Z26
-	VMOVAPS      Z26, 2112(R13)
-	VXORPS       Z26, Z26, Z26
-	VMOVAPS      Z26, 2176(R13)
 	VXORPS       Z26, Z26, Z26
 	VMOVAPS      Z26, 2240(R13)
 	VXORPS       Z26, Z26, Z26
@@ -50650,14 +51393,22 @@ else19:
 	VMOVAPS      Z26, 3264(R13)
 	VXORPS       Z26, Z26, Z26
 	VMOVAPS      Z26, 3328(R13)
+	VXORPS       Z26, Z26, Z26
+	VMOVAPS      Z26, 3392(R13)
+	VXORPS       Z26, Z26, Z26
+	VMOVAPS      Z26, 3456(R13)
+	VXORPS       Z26, Z26, Z26
+	VMOVAPS      Z26, 3520(R13)
+	VXORPS       Z26, Z26, Z26
+	VMOVAPS      Z26, 3584(R13)
 
-element28:
+element40:
 	PREFETCHT0   2048(R9)
 	PREFETCHT0   2112(R9)
 	PREFETCHT0   2176(R9)
 	PREFETCHT0   2240(R9)
-	PREFETCHT1   (DX)
-	ADDQ         $32, DX
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
 	VMOVUPS      (R9), Z26
 	VMOVUPS      64(R9), Z27
 	VMOVUPS      128(R9), Z28
@@ -50715,150 +51466,110 @@ element28:
 	ADDQ         $256, R9
 	LEAQ         -1(R10), R11
 	TESTQ        $7, R11
-	JZ           full29
-	JMP          end30
+	JZ           full41
+	JMP          end42
 
-full29:
+full41:
 	CMPQ         R10, $1
-	JZ           else31
-	VADDPS       448(R13), Z0, Z26
-	VMOVAPS      Z26, 448(R13)
-	VXORPS       Z0, Z0, Z0
-	VADDPS       512(R13), Z1, Z26
-	VMOVAPS      Z26, 512(R13)
-	VXORPS       Z1, Z1, Z1
-	VADDPS       576(R13), Z2, Z26
-	VMOVAPS      Z26, 576(R13)
-	VXORPS       Z2, Z2, Z2
-	VADDPS       640(R13), Z3, Z26
-	VMOVAPS      Z26, 640(R13)
-	VXORPS       Z3, Z3, Z3
-	VADDPS       704(R13), Z4, Z26
+	JZ           else43
+	VADDPS       704(R13), Z0, Z26
 	VMOVAPS      Z26, 704(R13)
-	VXORPS       Z4, Z4, Z4
-	VADDPS       768(R13), Z5, Z26
+	VXORPS       Z0, Z0, Z0
+	VADDPS       768(R13), Z1, Z26
 	VMOVAPS      Z26, 768(R13)
-	VXORPS       Z5, Z5, Z5
-	VADDPS       832(R13), Z6, Z26
+	VXORPS       Z1, Z1, Z1
+	VADDPS       832(R13), Z2, Z26
 	VMOVAPS      Z26, 832(R13)
-	VXORPS       Z6, Z6, Z6
-	VADDPS       896(R13), Z7, Z26
+	VXORPS       Z2, Z2, Z2
+	VADDPS       896(R13), Z3, Z26
 	VMOVAPS      Z26, 896(R13)
-	VXORPS       Z7, Z7, Z7
-	VADDPS       960(R13), Z8, Z26
+	VXORPS       Z3, Z3, Z3
+	VADDPS       960(R13), Z4, Z26
 	VMOVAPS      Z26, 960(R13)
-	VXORPS       Z8, Z8, Z8
-	VADDPS       1024(R13), Z9, Z26
+	VXORPS       Z4, Z4, Z4
+	VADDPS       1024(R13), Z5, Z26
 	VMOVAPS      Z26, 1024(R13)
-	VXORPS       Z9, Z9, Z9
-	VADDPS       1088(R13), Z10, Z26
+	VXORPS       Z5, Z5, Z5
+	VADDPS       1088(R13), Z6, Z26
 	VMOVAPS      Z26, 1088(R13)
-	VXORPS       Z10, Z10, Z10
-	VADDPS       1152(R13), Z11, Z26
+	VXORPS       Z6, Z6, Z6
+	VADDPS       1152(R13), Z7, Z26
 	VMOVAPS      Z26, 1152(R13)
-	VXORPS       Z11, Z11, Z11
-	VADDPS       1216(R13), Z12, Z26
+	VXORPS       Z7, Z7, Z7
+	VADDPS       1216(R13), Z8, Z26
 	VMOVAPS      Z26, 1216(R13)
-	VXORPS       Z12, Z12, Z12
-	VADDPS       1280(R13), Z13, Z26
+	VXORPS       Z8, Z8, Z8
+	VADDPS       1280(R13), Z9, Z26
 	VMOVAPS      Z26, 1280(R13)
-	VXORPS       Z13, Z13, Z13
-	VADDPS       1344(R13), Z14, Z26
+	VXORPS       Z9, Z9, Z9
+	VADDPS       1344(R13), Z10, Z26
 	VMOVAPS      Z26, 1344(R13)
-	VXORPS       Z14, Z14, Z14
-	VADDPS       1408(R13), Z15, Z26
+	VXORPS       Z10, Z10, Z10
+	VADDPS       1408(R13), Z11, Z26
 	VMOVAPS      Z26, 1408(R13)
-	VXORPS       Z15, Z15, Z15
-	VADDPS       1472(R13), Z16, Z26
+	VXORPS       Z11, Z11, Z11
+	VADDPS       1472(R13), Z12, Z26
 	VMOVAPS      Z26, 1472(R13)
-	VXORPS       Z16, Z16, Z16
-	VADDPS       1536(R13), Z17, Z26
+	VXORPS       Z12, Z12, Z12
+	VADDPS       1536(R13), Z13, Z26
 	VMOVAPS      Z26, 1536(R13)
-	VXORPS       Z17, Z17, Z17
-	VADDPS       1600(R13), Z18, Z26
+	VXORPS       Z13, Z13, Z13
+	VADDPS       1600(R13), Z14, Z26
 	VMOVAPS      Z26, 1600(R13)
-	VXORPS       Z18, Z18, Z18
-	VADDPS       1664(R13), Z19, Z26
+	VXORPS       Z14, Z14, Z14
+	VADDPS       1664(R13), Z15, Z26
 	VMOVAPS      Z26, 1664(R13)
-	VXORPS       Z19, Z19, Z19
-	VADDPS       1728(R13), Z20, Z26
+	VXORPS       Z15, Z15, Z15
+	VADDPS       1728(R13), Z16, Z26
 	VMOVAPS      Z26, 1728(R13)
-	VXORPS       Z20, Z20, Z20
-	VADDPS       1792(R13), Z21, Z26
+	VXORPS       Z16, Z16, Z16
+	VADDPS       1792(R13), Z17, Z26
 	VMOVAPS      Z26, 1792(R13)
-	VXORPS       Z21, Z21, Z21
-	VADDPS       1856(R13), Z22, Z26
+	VXORPS       Z17, Z17, Z17
+	VADDPS       1856(R13), Z18, Z26
 	VMOVAPS      Z26, 1856(R13)
-	VXORPS       Z22, Z22, Z22
-	VADDPS       1920(R13), Z23, Z26
+	VXORPS       Z18, Z18, Z18
+	VADDPS       1920(R13), Z19, Z26
 	VMOVAPS      Z26, 1920(R13)
+	VXORPS       Z19, Z19, Z19
+	VADDPS       1984(R13), Z20, Z26
+	VMOVAPS      Z26, 1984(R13)
+	VXORPS       Z20, Z20, Z20
+	VADDPS       2048(R13), Z21, Z26
+	VMOVAPS      Z26, 2048(R13)
+	VXORPS       Z21, Z21, Z21
+	VADDPS       2112(R13), Z22, Z26
+	VMOVAPS      Z26, 2112(R13)
+	VXORPS       Z22, Z22, Z22
+	VADDPS       2176(R13), Z23, Z26
+	VMOVAPS      Z26, 2176(R13)
 	VXORPS       Z23, Z23, Z23
 	LEAQ         -1(R10), R11
 	TESTQ        $63, R11
-	JZ           full32
-	JMP          end33
+	JZ           full44
+	JMP          end45
 
-full32:
-	VADDPS       448(R13), Z24, Z26
+full44:
+	VADDPS       704(R13), Z24, Z26
 	VSUBPS       Z24, Z26, Z27
-	VMOVAPS      448(R13), Z28
+	VMOVAPS      704(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
 	VBROADCASTSS numbers<>+2480(SB), Z29             // 1
 	VBROADCASTSS numbers<>+2488(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
-	VMOVAPS      Z27, 448(R13)
-	VMOVAPS      Z26, Z24
-	VADDPS       512(R13), Z25, Z26
-	VSUBPS       Z25, Z26, Z27
-	VMOVAPS      512(R13), Z28
-	VSUBPS       Z27, Z28, Z27
-	VSUBPS       Z27, Z27, Z28
-	VCMPPS       $17, Z29, Z28, K1
-	VBLENDMPS    Z27, Z30, K1, Z27
-	VMOVAPS      Z27, 512(R13)
-	VMOVAPS      Z26, Z25
-	VMOVAPS      576(R13), Z26
-	VADDPS       1984(R13), Z26, Z26
-	VSUBPS       1984(R13), Z26, Z27
-	VMOVAPS      576(R13), Z28
-	VSUBPS       Z27, Z28, Z27
-	VSUBPS       Z27, Z27, Z28
-	VCMPPS       $17, Z29, Z28, K1
-	VBLENDMPS    Z27, Z30, K1, Z27
-	VMOVAPS      Z27, 576(R13)
-	VMOVAPS      Z26, 1984(R13)
-	VMOVAPS      640(R13), Z26
-	VADDPS       2048(R13), Z26, Z26
-	VSUBPS       2048(R13), Z26, Z27
-	VMOVAPS      640(R13), Z28
-	VSUBPS       Z27, Z28, Z27
-	VSUBPS       Z27, Z27, Z28
-	VCMPPS       $17, Z29, Z28, K1
-	VBLENDMPS    Z27, Z30, K1, Z27
-	VMOVAPS      Z27, 640(R13)
-	VMOVAPS      Z26, 2048(R13)
-	VMOVAPS      704(R13), Z26
-	VADDPS       2112(R13), Z26, Z26
-	VSUBPS       2112(R13), Z26, Z27
-	VMOVAPS      704(R13), Z28
-	VSUBPS       Z27, Z28, Z27
-	VSUBPS       Z27, Z27, Z28
-	VCMPPS       $17, Z29, Z28, K1
-	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 704(R13)
-	VMOVAPS      Z26, 2112(R13)
-	VMOVAPS      768(R13), Z26
-	VADDPS       2176(R13), Z26, Z26
-	VSUBPS       2176(R13), Z26, Z27
+	VMOVAPS      Z26, Z24
+	VADDPS       768(R13), Z25, Z26
+	VSUBPS       Z25, Z26, Z27
 	VMOVAPS      768(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 768(R13)
-	VMOVAPS      Z26, 2176(R13)
+	VMOVAPS      Z26, Z25
 	VMOVAPS      832(R13), Z26
 	VADDPS       2240(R13), Z26, Z26
 	VSUBPS       2240(R13), Z26, Z27
@@ -51036,288 +51747,363 @@ full32:
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
 	VCMPPS       $17, Z29, Z28, K1
-	VBLENDMPS    Z27, Z30, K1, Z30
-	VMOVAPS      Z30, 1920(R13)
+	VBLENDMPS    Z27, Z30, K1, Z27
+	VMOVAPS      Z27, 1920(R13)
 	VMOVAPS      Z26, 3328(R13)
+	VMOVAPS      1984(R13), Z26
+	VADDPS       3392(R13), Z26, Z26
+	VSUBPS       3392(R13), Z26, Z27
+	VMOVAPS      1984(R13), Z28
+	VSUBPS       Z27, Z28, Z27
+	VSUBPS       Z27, Z27, Z28
+	VCMPPS       $17, Z29, Z28, K1
+	VBLENDMPS    Z27, Z30, K1, Z27
+	VMOVAPS      Z27, 1984(R13)
+	VMOVAPS      Z26, 3392(R13)
+	VMOVAPS      2048(R13), Z26
+	VADDPS       3456(R13), Z26, Z26
+	VSUBPS       3456(R13), Z26, Z27
+	VMOVAPS      2048(R13), Z28
+	VSUBPS       Z27, Z28, Z27
+	VSUBPS       Z27, Z27, Z28
+	VCMPPS       $17, Z29, Z28, K1
+	VBLENDMPS    Z27, Z30, K1, Z27
+	VMOVAPS      Z27, 2048(R13)
+	VMOVAPS      Z26, 3456(R13)
+	VMOVAPS      2112(R13), Z26
+	VADDPS       3520(R13), Z26, Z26
+	VSUBPS       3520(R13), Z26, Z27
+	VMOVAPS      2112(R13), Z28
+	VSUBPS       Z27, Z28, Z27
+	VSUBPS       Z27, Z27, Z28
+	VCMPPS       $17, Z29, Z28, K1
+	VBLENDMPS    Z27, Z30, K1, Z27
+	VMOVAPS      Z27, 2112(R13)
+	VMOVAPS      Z26, 3520(R13)
+	VMOVAPS      2176(R13), Z26
+	VADDPS       3584(R13), Z26, Z26
+	VSUBPS       3584(R13), Z26, Z27
+	VMOVAPS      2176(R13), Z28
+	VSUBPS       Z27, Z28, Z27
+	VSUBPS       Z27, Z27, Z28
+	VCMPPS       $17, Z29, Z28, K1
+	VBLENDMPS    Z27, Z30, K1, Z30
+	VMOVAPS      Z30, 2176(R13)
+	VMOVAPS      Z26, 3584(R13)
 
-end33:
+end45:
 
-else31:
+else43:
 
-end30:
+end42:
 	DECQ         R10
-	JNZ          element28
-	VADDPS       448(R13), Z0, Z26
+	JNZ          element40
+	VADDPS       704(R13), Z0, Z26
 	VADDPS       Z24, Z26, Z0
-	VADDPS       512(R13), Z1, Z24
+	VADDPS       768(R13), Z1, Z24
 	VADDPS       Z25, Z24, Z1
-	VADDPS       576(R13), Z2, Z24
-	VADDPS       1984(R13), Z24, Z2
-	VADDPS       640(R13), Z3, Z24
-	VADDPS       2048(R13), Z24, Z3
-	VADDPS       704(R13), Z4, Z24
-	VADDPS       2112(R13), Z24, Z4
-	VADDPS       768(R13), Z5, Z24
-	VADDPS       2176(R13), Z24, Z5
-	VADDPS       832(R13), Z6, Z24
-	VADDPS       2240(R13), Z24, Z6
-	VADDPS       896(R13), Z7, Z24
-	VADDPS       2304(R13), Z24, Z7
-	VADDPS       960(R13), Z8, Z24
-	VADDPS       2368(R13), Z24, Z8
-	VADDPS       1024(R13), Z9, Z24
-	VADDPS       2432(R13), Z24, Z9
-	VADDPS       1088(R13), Z10, Z24
-	VADDPS       2496(R13), Z24, Z10
-	VADDPS       1152(R13), Z11, Z24
-	VADDPS       2560(R13), Z24, Z11
-	VADDPS       1216(R13), Z12, Z24
-	VADDPS       2624(R13), Z24, Z12
-	VADDPS       1280(R13), Z13, Z24
-	VADDPS       2688(R13), Z24, Z13
-	VADDPS       1344(R13), Z14, Z24
-	VADDPS       2752(R13), Z24, Z14
-	VADDPS       1408(R13), Z15, Z24
-	VADDPS       2816(R13), Z24, Z15
-	VADDPS       1472(R13), Z16, Z24
-	VADDPS       2880(R13), Z24, Z16
-	VADDPS       1536(R13), Z17, Z24
-	VADDPS       2944(R13), Z24, Z17
-	VADDPS       1600(R13), Z18, Z24
-	VADDPS       3008(R13), Z24, Z18
-	VADDPS       1664(R13), Z19, Z24
-	VADDPS       3072(R13), Z24, Z19
-	VADDPS       1728(R13), Z20, Z24
-	VADDPS       3136(R13), Z24, Z20
-	VADDPS       1792(R13), Z21, Z24
-	VADDPS       3200(R13), Z24, Z21
-	VADDPS       1856(R13), Z22, Z24
-	VADDPS       3264(R13), Z24, Z22
-	VADDPS       1920(R13), Z23, Z24
-	VADDPS       3328(R13), Z24, Z23
+	VADDPS       832(R13), Z2, Z24
+	VADDPS       2240(R13), Z24, Z2
+	VADDPS       896(R13), Z3, Z24
+	VADDPS       2304(R13), Z24, Z3
+	VADDPS       960(R13), Z4, Z24
+	VADDPS       2368(R13), Z24, Z4
+	VADDPS       1024(R13), Z5, Z24
+	VADDPS       2432(R13), Z24, Z5
+	VADDPS       1088(R13), Z6, Z24
+	VADDPS       2496(R13), Z24, Z6
+	VADDPS       1152(R13), Z7, Z24
+	VADDPS       2560(R13), Z24, Z7
+	VADDPS       1216(R13), Z8, Z24
+	VADDPS       2624(R13), Z24, Z8
+	VADDPS       1280(R13), Z9, Z24
+	VADDPS       2688(R13), Z24, Z9
+	VADDPS       1344(R13), Z10, Z24
+	VADDPS       2752(R13), Z24, Z10
+	VADDPS       1408(R13), Z11, Z24
+	VADDPS       2816(R13), Z24, Z11
+	VADDPS       1472(R13), Z12, Z24
+	VADDPS       2880(R13), Z24, Z12
+	VADDPS       1536(R13), Z13, Z24
+	VADDPS       2944(R13), Z24, Z13
+	VADDPS       1600(R13), Z14, Z24
+	VADDPS       3008(R13), Z24, Z14
+	VADDPS       1664(R13), Z15, Z24
+	VADDPS       3072(R13), Z24, Z15
+	VADDPS       1728(R13), Z16, Z24
+	VADDPS       3136(R13), Z24, Z16
+	VADDPS       1792(R13), Z17, Z24
+	VADDPS       3200(R13), Z24, Z17
+	VADDPS       1856(R13), Z18, Z24
+	VADDPS       3264(R13), Z24, Z18
+	VADDPS       1920(R13), Z19, Z24
+	VADDPS       3328(R13), Z24, Z19
+	VADDPS       1984(R13), Z20, Z24
+	VADDPS       3392(R13), Z24, Z20
+	VADDPS       2048(R13), Z21, Z24
+	VADDPS       3456(R13), Z24, Z21
+	VADDPS       2112(R13), Z22, Z24
+	VADDPS       3520(R13), Z24, Z22
+	VADDPS       2176(R13), Z23, Z24
+	VADDPS       3584(R13), Z24, Z23
 
-end27:
-	VMOVUPS      Z0, (SI)
-	VMOVUPS      Z1, 64(SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z3, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z4, (SI)
-	VMOVUPS      Z5, 64(SI)
-	VMOVUPS      Z6, 128(SI)
-	VMOVUPS      Z7, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z8, (SI)
-	VMOVUPS      Z9, 64(SI)
-	VMOVUPS      Z10, 128(SI)
-	VMOVUPS      Z11, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z13, 64(SI)
-	VMOVUPS      Z14, 128(SI)
-	VMOVUPS      Z15, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z16, (SI)
-	VMOVUPS      Z17, 64(SI)
-	VMOVUPS      Z18, 128(SI)
-	VMOVUPS      Z19, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	VMOVUPS      Z20, (SI)
-	VMOVUPS      Z21, 64(SI)
-	VMOVUPS      Z22, 128(SI)
-	VMOVUPS      Z23, 192(SI)
-	MOVQ         32(AX), R8                          // to the next row
-	LEAQ         (SI)(R8*4), SI
-	ADDQ         $24, DI
-	MOVQ         128(R13), SI
-	ADDQ         $256, SI
-	MOVQ         SI, 128(R13)
-	ADDQ         $256, CX
-	MOVQ         320(R13), CX
-	ADDQ         $256, CX
-	MOVQ         CX, 320(R13)
-	MOVQ         256(R13), CX
-	MOVQ         40(CX), CX                          // to the next panel
-	LEAQ         (BX)(CX*4), BX
-	MOVQ         384(R13), CX
-	DECQ         CX
-	MOVQ         CX, 384(R13)
-	JNZ          panel18
-
-done17:
-
-end16:
-	VZEROUPPER
-	RET
-
-// l1distGuard32AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
-//
-// func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distGuard32AVX512(SB), 0, $512-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 192(R13)
-	MOVQ         192(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         192(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (AX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 256(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
-	JZ           done1
-	MOVQ         DX, 320(R13)
-
-row2:
-	MOVQ         128(R13), DX
-	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $12, DI, DI
-	LEAQ         (AX)(DI*4), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
-	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*4), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
-	LEAQ         (R10)(R9*4), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
-	JZ           done3
-
-panel4:
-	VMOVUPS      (SI), Z0
-	VMOVUPS      64(SI), Z1
-	VMOVUPS      128(SI), Z2
-	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+2512(SB), Z4              // 2
-	VBROADCASTSS (CX), Z5
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VMOVUPS      128(R9), Z8
-	VMOVUPS      192(R9), Z9
-	VADDPS       Z6, Z5, Z6
-	VADDPS       Z7, Z5, Z7
-	VADDPS       Z8, Z5, Z8
-	VADDPS       Z9, Z5, Z9
-	VFMADD231PS  Z4, Z0, Z6
-	VFMADD231PS  Z4, Z1, Z7
-	VFMADD231PS  Z4, Z2, Z8
-	VFMADD231PS  Z4, Z3, Z9
-	VBROADCASTSS 24(CX), Z0
-	VMOVUPS      256(R9), Z1
-	VMOVUPS      320(R9), Z2
-	VMOVUPS      384(R9), Z3
-	VMOVUPS      448(R9), Z4
+end39:
+	MOVQ         DX, R8
+	VBROADCASTSS 24(DI), Z24
+	VBROADCASTSS (DI), Z25
+	VBROADCASTSS numbers<>+2512(SB), Z26             // 2
+	VMOVUPS      (CX), Z27
+	VADDPS       Z27, Z25, Z27
+	VFMADD231PS  Z26, Z0, Z27
+	VMOVUPS      Z27, (DX)
+	VMOVUPS      64(CX), Z0
+	VADDPS       Z0, Z25, Z0
+	VFMADD231PS  Z26, Z1, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMOVUPS      128(CX), Z1
+	VADDPS       Z1, Z25, Z1
+	VFMADD231PS  Z26, Z2, Z1
+	VMOVUPS      Z1, 128(DX)
+	VMOVUPS      192(CX), Z2
+	VADDPS       Z2, Z25, Z2
+	VFMADD231PS  Z26, Z3, Z2
+	VMOVUPS      Z2, 192(DX)
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 4(DI), Z3
+	VMOVUPS      (CX), Z25
+	VADDPS       Z25, Z3, Z25
+	VFMADD231PS  Z26, Z4, Z25
+	VMOVUPS      Z25, (DX)
+	VMINPS       Z25, Z27, Z25
+	VMOVUPS      64(CX), Z4
+	VADDPS       Z4, Z3, Z4
+	VFMADD231PS  Z26, Z5, Z4
+	VMOVUPS      Z4, 64(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      128(CX), Z0
+	VADDPS       Z0, Z3, Z0
+	VFMADD231PS  Z26, Z6, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      192(CX), Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z26, Z7, Z1
+	VMOVUPS      Z1, 192(DX)
+	VMINPS       Z1, Z2, Z1
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 28(DI), Z2
+	VMAXPS       Z2, Z24, Z3
+	VMAXPS       Z24, Z2, Z24
+	VORPS        Z24, Z3, Z24
+	VBROADCASTSS 8(DI), Z2
+	VMOVUPS      (CX), Z3
+	VADDPS       Z3, Z2, Z3
+	VFMADD231PS  Z26, Z8, Z3
+	VMOVUPS      Z3, (DX)
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      64(CX), Z5
+	VADDPS       Z5, Z2, Z5
+	VFMADD231PS  Z26, Z9, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      128(CX), Z4
+	VADDPS       Z4, Z2, Z4
+	VFMADD231PS  Z26, Z10, Z4
+	VMOVUPS      Z4, 128(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      192(CX), Z0
+	VADDPS       Z0, Z2, Z0
+	VFMADD231PS  Z26, Z11, Z0
+	VMOVUPS      Z0, 192(DX)
+	VMINPS       Z0, Z1, Z0
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 32(DI), Z1
+	VMAXPS       Z1, Z24, Z2
+	VMAXPS       Z24, Z1, Z24
+	VORPS        Z24, Z2, Z24
+	VBROADCASTSS 12(DI), Z1
+	VMOVUPS      (CX), Z2
+	VADDPS       Z2, Z1, Z2
+	VFMADD231PS  Z26, Z12, Z2
+	VMOVUPS      Z2, (DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      64(CX), Z3
+	VADDPS       Z3, Z1, Z3
+	VFMADD231PS  Z26, Z13, Z3
+	VMOVUPS      Z3, 64(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      128(CX), Z5
+	VADDPS       Z5, Z1, Z5
+	VFMADD231PS  Z26, Z14, Z5
+	VMOVUPS      Z5, 128(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      192(CX), Z4
+	VADDPS       Z4, Z1, Z4
+	VFMADD231PS  Z26, Z15, Z4
+	VMOVUPS      Z4, 192(DX)
+	VMINPS       Z4, Z0, Z4
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 36(DI), Z0
+	VMAXPS       Z0, Z24, Z1
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z1, Z24
+	VBROADCASTSS 16(DI), Z0
+	VMOVUPS      (CX), Z1
 	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z16, Z1
+	VMOVUPS      Z1, (DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      64(CX), Z2
 	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z17, Z2
+	VMOVUPS      Z2, 64(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      128(CX), Z3
 	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z18, Z3
+	VMOVUPS      Z3, 128(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      192(CX), Z5
+	VADDPS       Z5, Z0, Z5
+	VFMADD231PS  Z26, Z19, Z5
+	VMOVUPS      Z5, 192(DX)
+	VMINPS       Z5, Z4, Z5
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 40(DI), Z0
+	VMAXPS       Z0, Z24, Z4
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z4, Z24
+	VBROADCASTSS 20(DI), Z0
+	VMOVUPS      (CX), Z4
 	VADDPS       Z4, Z0, Z4
-	VCMPPS       $21, Z6, Z1, K1
-	VCMPPS       $21, Z7, Z2, K2
-	VCMPPS       $21, Z8, Z3, K3
-	VCMPPS       $21, Z9, Z4, K4
+	VFMADD231PS  Z26, Z20, Z4
+	VMOVUPS      Z4, (DX)
+	VMINPS       Z4, Z1, Z4
+	VMOVUPS      64(CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z21, Z1
+	VMOVUPS      Z1, 64(DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      128(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z22, Z2
+	VMOVUPS      Z2, 128(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      192(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z23, Z3
+	VMOVUPS      Z3, 192(DX)
+	VMINPS       Z3, Z5, Z3
+	MOVQ         128(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	VBROADCASTSS 44(DI), Z0
+	VMAXPS       Z0, Z24, Z5
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z5, Z24
+	VMOVUPS      256(CX), Z0
+	VMOVUPS      320(CX), Z5
+	VMOVUPS      384(CX), Z6
+	VMOVUPS      448(CX), Z7
+	VADDPS       Z0, Z24, Z0
+	VADDPS       Z5, Z24, Z5
+	VADDPS       Z6, Z24, Z6
+	VADDPS       Z7, Z24, Z7
+	VCMPPS       $21, Z4, Z0, K1
+	VCMPPS       $21, Z1, Z5, K2
+	VCMPPS       $21, Z2, Z6, K3
+	VCMPPS       $21, Z3, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
 	KORTESTW     K4, K4
-	JZ           usual5
-	MOVQ         256(R13), R11
-	MOVQ         R8, R12
-	VXORPS       Z0, Z0, Z0
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
+	JZ           usual46
+	MOVQ         SI, DX
+	MOVQ         DI, R9
+	MOVQ         $6, R10
+
+row47:
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VBROADCASTSS 24(R9), Z4
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      320(CX), Z6
+	VMOVUPS      384(CX), Z7
+	VMOVUPS      448(CX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         DX, R11
+	MOVQ         AX, R12
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	LEAQ         -17(R14), R14
 	TESTQ        $-1073741824, R14
-	JZ           else6
+	JZ           else49
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
-	JZ           done7
+	JZ           done50
 
-element8:
-	VMOVUPS      (R12), Z4
-	VMOVUPS      64(R12), Z5
+element51:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
 	VMOVUPS      128(R12), Z10
 	VMOVUPS      192(R12), Z11
-	VSUBPS.BCST  (R11), Z4, Z4
+	VSUBPS.BCST  (R11), Z8, Z8
 	VBROADCASTSS numbers<>+2496(SB), Z12             // all but the sign
-	VANDPS       Z12, Z4, Z4
+	VANDPS       Z12, Z8, Z8
 	VBROADCASTSS numbers<>+2480(SB), Z13             // 1
-	VFMADD231PS  Z13, Z4, Z0
-	VSUBPS.BCST  (R11), Z5, Z5
-	VANDPS       Z12, Z5, Z5
-	VFMADD231PS  Z13, Z5, Z1
+	VFMADD231PS  Z13, Z8, Z4
+	VSUBPS.BCST  (R11), Z9, Z9
+	VANDPS       Z12, Z9, Z9
+	VFMADD231PS  Z13, Z9, Z5
 	VSUBPS.BCST  (R11), Z10, Z10
 	VANDPS       Z12, Z10, Z10
-	VFMADD231PS  Z13, Z10, Z2
+	VFMADD231PS  Z13, Z10, Z6
 	VSUBPS.BCST  (R11), Z11, Z11
 	VANDPS       Z12, Z11, Z12
-	VFMADD231PS  Z13, Z12, Z3
+	VFMADD231PS  Z13, Z12, Z7
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
-	JNZ          element8
+	JNZ          element51
 
-done7:
-	JMP          end9
+done50:
+	JMP          end52
 
-else6:
+else49:
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 384(R13)
-	VXORPS       Z4, Z4, Z4
-	VXORPS       Z5, Z5, Z5
+	MOVQ         R14, 704(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
 	VXORPS       Z12, Z12, Z12
@@ -51325,7 +52111,7 @@ else6:
 	VXORPS       Z14, Z14, Z14
 	VXORPS       Z15, Z15, Z15
 
-element10:
+element53:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	VMOVUPS      128(R12), Z18
@@ -51334,57 +52120,57 @@ element10:
 	VBROADCASTSS numbers<>+2496(SB), Z20             // all but the sign
 	VANDPS       Z20, Z16, Z16
 	VBROADCASTSS numbers<>+2480(SB), Z21             // 1
-	VFMADD231PS  Z21, Z16, Z0
+	VFMADD231PS  Z21, Z16, Z4
 	VSUBPS.BCST  (R11), Z17, Z17
 	VANDPS       Z20, Z17, Z17
-	VFMADD231PS  Z21, Z17, Z1
+	VFMADD231PS  Z21, Z17, Z5
 	VSUBPS.BCST  (R11), Z18, Z18
 	VANDPS       Z20, Z18, Z18
-	VFMADD231PS  Z21, Z18, Z2
+	VFMADD231PS  Z21, Z18, Z6
 	VSUBPS.BCST  (R11), Z19, Z19
 	VANDPS       Z20, Z19, Z20
-	VFMADD231PS  Z21, Z20, Z3
+	VFMADD231PS  Z21, Z20, Z7
 	ADDQ         $24, R11
 	ADDQ         $256, R12
-	MOVQ         384(R13), R14
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $7, R14
-	JZ           full11
-	JMP          end12
+	JZ           full54
+	JMP          end55
 
-full11:
-	CMPQ         384(R13), $1
-	JZ           else13
-	VADDPS       Z4, Z0, Z4
-	VXORPS       Z0, Z0, Z0
-	VADDPS       Z5, Z1, Z5
-	VXORPS       Z1, Z1, Z1
-	VADDPS       Z10, Z2, Z10
-	VXORPS       Z2, Z2, Z2
-	VADDPS       Z11, Z3, Z11
-	VXORPS       Z3, Z3, Z3
-	MOVQ         384(R13), R14
+full54:
+	CMPQ         704(R13), $1
+	JZ           else56
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         704(R13), R14
 	LEAQ         -1(R14), R14
 	TESTQ        $63, R14
-	JZ           full14
-	JMP          end15
+	JZ           full57
+	JMP          end58
 
-full14:
-	VADDPS       Z4, Z12, Z16
+full57:
+	VADDPS       Z8, Z12, Z16
 	VSUBPS       Z12, Z16, Z17
-	VSUBPS       Z17, Z4, Z17
+	VSUBPS       Z17, Z8, Z17
 	VSUBPS       Z17, Z17, Z18
 	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
 	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
-	VBLENDMPS    Z17, Z20, K1, Z4
+	VBLENDMPS    Z17, Z20, K1, Z8
 	VMOVAPS      Z16, Z12
-	VADDPS       Z5, Z13, Z16
+	VADDPS       Z9, Z13, Z16
 	VSUBPS       Z13, Z16, Z17
-	VSUBPS       Z17, Z5, Z17
+	VSUBPS       Z17, Z9, Z17
 	VSUBPS       Z17, Z17, Z18
 	VCMPPS       $17, Z19, Z18, K1
-	VBLENDMPS    Z17, Z20, K1, Z5
+	VBLENDMPS    Z17, Z20, K1, Z9
 	VMOVAPS      Z16, Z13
 	VADDPS       Z10, Z14, Z16
 	VSUBPS       Z14, Z16, Z17
@@ -51401,75 +52187,83 @@ full14:
 	VBLENDMPS    Z17, Z20, K1, Z11
 	VMOVAPS      Z16, Z15
 
-end15:
+end58:
 
-else13:
+else56:
 
-end12:
-	MOVQ         384(R13), R14
+end55:
+	MOVQ         704(R13), R14
 	DECQ         R14
-	MOVQ         R14, 384(R13)
-	JNZ          element10
-	VADDPS       Z4, Z0, Z4
-	VADDPS       Z12, Z4, Z0
-	VADDPS       Z5, Z1, Z5
-	VADDPS       Z13, Z5, Z1
-	VADDPS       Z10, Z2, Z10
-	VADDPS       Z14, Z10, Z2
-	VADDPS       Z11, Z3, Z11
-	VADDPS       Z15, Z11, Z3
+	MOVQ         R14, 704(R13)
+	JNZ          element53
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
 
-end9:
-	VBROADCASTSS 24(CX), Z4
-	VMOVUPS      256(R9), Z5
-	VMOVUPS      320(R9), Z10
-	VMOVUPS      384(R9), Z11
-	VMOVUPS      448(R9), Z12
-	VADDPS       Z5, Z4, Z5
-	VADDPS       Z10, Z4, Z10
-	VADDPS       Z11, Z4, Z11
-	VADDPS       Z12, Z4, Z12
-	VCMPPS       $17, Z6, Z5, K1
-	VCMPPS       $17, Z7, Z10, K2
-	VCMPPS       $17, Z8, Z11, K3
-	VCMPPS       $17, Z9, Z12, K4
-	VBLENDMPS    Z6, Z0, K1, Z6
-	VBLENDMPS    Z7, Z1, K2, Z7
-	VBLENDMPS    Z8, Z2, K3, Z8
-	VBLENDMPS    Z9, Z3, K4, Z9
+end52:
+	VBROADCASTSS 24(R9), Z8
+	VMOVUPS      256(CX), Z9
+	VMOVUPS      320(CX), Z10
+	VMOVUPS      384(CX), Z11
+	VMOVUPS      448(CX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
 
-usual5:
-	VMOVUPS      Z6, (DX)
-	VMOVUPS      Z7, 64(DX)
-	VMOVUPS      Z8, 128(DX)
-	VMOVUPS      Z9, 192(DX)
-	ADDQ         $256, DX
-	ADDQ         $256, SI
-	ADDQ         $512, R9
-	MOVQ         40(DI), R11                         // to the next panel
+usual48:
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
 	LEAQ         (R8)(R11*4), R8
-	DECQ         R10
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	MOVQ         128(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         192(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*4), BX
-	MOVQ         256(R13), DX
 	ADDQ         $4, DX
-	MOVQ         DX, 256(R13)
-	ADDQ         $4, CX
-	MOVQ         320(R13), DX
-	DECQ         DX
-	MOVQ         DX, 320(R13)
-	JNZ          row2
+	ADDQ         $4, R9
+	DECQ         R10
+	JNZ          row47
 
-done1:
+usual46:
+	ADDQ         $24, SI
+	ADDQ         $24, DI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
 	VZEROUPPER
 	RET
 

@@ -21,14 +21,12 @@ func assemble(file *vector.File, target *vector.Target, precision vector.Precisi
 			switch w := newWriter(f); {
 			case i == primitive.Repeat:
 				w.repeat()
-			case p.Factor != 0:
-				w.guard(p.Args[0], p.Factor)
 			case p.Total && p.Op == tape.Sum:
 				w.totals(p.Args[0])
 			case p.Total:
 				w.total()
 			case p.Op == tape.Sum:
-				w.microKernel(p.Args[0])
+				w.microKernel(p)
 			default:
 				w.pass(p.Formula)
 			}

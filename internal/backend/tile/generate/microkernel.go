@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/backend/vector"
@@ -24,46 +26,116 @@ func (w writer) shapeFor(term *primitive.Formula) shape {
 	return shape{2, vectors}
 }
 
-func (w writer) microKernel(term *primitive.Formula) {
+// A side is a cursor at some points of a panel, and one at their norms or else 0.
+type side struct{ slots, norms vector.Int }
+
+func (w writer) side(p primitive.Primitive, slots vector.Int, norms primitive.Area) side {
+	if p.Cheaper == nil {
+		return side{slots, 0}
+	}
+	return side{slots, w.start(w.area(norms))}
+}
+
+func (w writer) copyOf(s side) side {
+	if s.slots = w.Cursor(s.slots); s.norms != 0 {
+		s.norms = w.Cursor(s.norms)
+	}
+	return s
+}
+
+func (w writer) skip(s side, points int) {
+	if w.Advance(s.slots, points); s.norms != 0 {
+		w.Advance(s.norms, points)
+	}
+}
+
+func (w writer) microKernel(p primitive.Primitive) {
+	out, x := w.operand(dst), w.side(p, w.operand(primitive.ArgX).at, primitive.XNorms)
 	w.Comment("Whole register tiles, or a row at a time when there are few.")
 	w.IfAtMost(w.rows(), primitive.FewRows-1, func() {
-		out, x := w.operand(dst), w.operand(primitive.ArgX)
 		w.Loop("row", w.rows(), func() {
-			w.sumPanels(term, out, x.at, 1, shape{1, vectors})
+			w.sumPanels(p, out, x, 1, shape{1, vectors})
 			w.step(out.at, w.rowStep(out))
-			w.Advance(x.at, 1)
+			w.skip(x, 1)
 		})
-	}, func() {
-		w.sumPanels(term, w.operand(dst), w.operand(primitive.ArgX).at, primitive.Rows, w.shapeFor(term))
-	})
+	}, func() { w.sumPanels(p, out, x, primitive.Rows, w.shapeFor(cmp.Or(p.Cheaper, p.Args[0]))) })
 }
 
 // sumPanels does so many rows of every panel, in register tiles of shape s.
-func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, rows int, s shape) {
-	to, y := w.Cursor(out.at), w.operand(primitive.ArgY)
+func (w writer) sumPanels(p primitive.Primitive, out operand, x side, rows int, s shape) {
+	to, panel := w.Cursor(out.at), w.operand(primitive.ArgY)
+	y := w.side(p, panel.at, primitive.YNorms)
 	var next prefetch
 	if s.rows == primitive.Rows {
 		next.coming = w.Cursor(w.word(w.frame, unsafe.Offsetof(aFrame.Coming), "what the tile will need"))
-		next.ahead = w.Offset(w.word(y.layout, unsafe.Offsetof(aLayout.Data), ""), w.word(w.frame, unsafe.Offsetof(aFrame.Ahead), "what to prefetch"))
+		next.ahead = w.Offset(w.word(panel.layout, unsafe.Offsetof(aLayout.Data), ""), w.word(w.frame, unsafe.Offsetof(aFrame.Ahead), "what to prefetch"))
 	}
 	w.Loop("panel", w.panels(), func() {
-		right := w.Cursor(y.at)
+		right := w.copyOf(y)
 		w.Repeat("across", vectors/s.across, func() {
-			row, left := w.Cursor(to), w.Cursor(x)
+			row, left := operand{w.Cursor(to), out.layout}, w.copyOf(x)
 			w.Repeat("down", rows/s.rows, func() {
-				for sums := range slices.Chunk(w.sumTile(term, left, right, next, s), s.across) {
-					w.Store(row, 0, sums)
-					w.step(row, w.rowStep(out))
+				if p.Cheaper == nil {
+					w.storeRows(row, w.sumTile(p.Args[0], left.slots, right.slots, next, s), s)
+				} else {
+					w.shortcut(p, row, left, right, next, s)
 				}
-				w.Advance(left, s.rows)
+				w.skip(left, s.rows)
 			})
 			w.Advance(to, s.across*w.Lanes())
-			w.Advance(right, s.across*w.Lanes())
+			w.skip(right, s.across*w.Lanes())
 			if next.coming != 0 {
 				w.Advance(next.coming, s.across*w.Lanes())
 			}
 		})
-		w.step(y.at, w.panelStep(y))
+		if w.step(y.slots, w.panelStep(panel)); y.norms != 0 {
+			w.Advance(y.norms, 2*w.width)
+		}
+	})
+}
+
+// storeRows writes a register tile, and moves on to the row below it.
+func (w writer) storeRows(out operand, tile vector.Vec, s shape) {
+	for row := range slices.Chunk(tile, s.across) {
+		w.Store(out.at, 0, row)
+		w.step(out.at, w.rowStep(out))
+	}
+}
+
+// shortcut writes a register tile of distances in the cheaper form that rt.Distance
+// describes. It tests each column's least against its highest floor, and each pair only if that fails.
+func (w writer) shortcut(p primitive.Primitive, out operand, x, y side, next prefetch, s shape) {
+	sums, top := w.sumTile(p.Cheaper, x.slots, y.slots, next, s), operand{w.Cursor(out.at), out.layout}
+	xFloor := func(x side, row int) vector.Vec { return w.Broadcast(x.norms, primitive.Rows+row) }
+	floors := func(x vector.Vec) vector.Vec { return w.Add(x, w.Load(y.norms, w.width, s.across)) }
+	minimum := routine.Min // a distance is NaN only if a floor is not finite, so either will do
+	if !w.Has(minimum) {
+		minimum = routine.MinOrSecond
+	}
+	least, highest := make(vector.Vec, s.across), xFloor(x, 0)
+	for row := range s.rows {
+		term := w.Broadcast(x.norms, row)
+		for i := range s.across { // one by one, since few registers are free
+			d := w.MulAdd(sums[row*s.across+i:][:1], w.Const(schedule.Factors[p.Shortcut]), w.Add(term, w.Load(y.norms, i*w.Lanes(), 1)))
+			if w.Store(out.at, i*w.Lanes(), d); row > 0 {
+				d = w.Do(minimum, least[i:i+1], d)
+			}
+			least[i] = d[0]
+		}
+		if w.step(out.at, w.rowStep(out)); row > 0 {
+			highest = w.Apply(tape.Max, highest, xFloor(x, row))
+		}
+	}
+	w.Rarely(w.Do(routine.NotLess, floors(highest), least), func() {
+		x := w.copyOf(x)
+		w.Repeat("row", s.rows, func() {
+			w.storeRows(top, w.Above(
+				w.Load(top.at, 0, s.across),
+				func() vector.Vec { return floors(xFloor(x, 0)) },
+				func() vector.Vec { return w.sumTile(p.Args[0], x.slots, y.slots, prefetch{}, shape{1, s.across}) },
+			), s)
+			w.skip(x, 1)
+		})
 	})
 }
 
@@ -126,32 +198,4 @@ func (w writer) stints(coming vector.Int, columns int, rest vector.Int, element 
 		})
 		w.SetInt(rest, w.word(w.call, unsafe.Offsetof(aCall.Rest), "the other elements"))
 	}, nil)
-}
-
-// guard completes a distance's cheaper form, as rt.Distance describes it.
-func (w writer) guard(term *primitive.Formula, factor float64) {
-	const normTerm, normFloor = 0, 1
-	norms := func(area primitive.Area) vector.Int { return w.start(w.area(area)) }
-	out, sums, x, xNorms := w.operand(dst), w.operand(primitive.ArgSums), w.operand(primitive.ArgX), norms(primitive.XNorms)
-	w.Loop("row", w.rows(), func() {
-		to, from, y, yNorms := w.Cursor(out.at), w.Cursor(sums.at), w.operand(primitive.ArgY), norms(primitive.YNorms)
-		both := func(slot int) vector.Vec {
-			return w.Add(w.Broadcast(xNorms, slot*primitive.Rows), w.Load(yNorms, slot*w.width, vectors))
-		}
-		w.Loop("panel", w.panels(), func() {
-			w.Store(to, 0, w.Above(
-				w.MulAdd(w.Load(from, 0, vectors), w.Const(factor), both(normTerm)),
-				func() vector.Vec { return both(normFloor) },
-				func() vector.Vec { return w.sumTile(term, x.at, y.at, prefetch{}, shape{1, vectors}) },
-			))
-			w.Advance(to, w.width)
-			w.Advance(from, w.width)
-			w.Advance(yNorms, 2*w.width)
-			w.step(y.at, w.panelStep(y))
-		})
-		w.step(out.at, w.rowStep(out))
-		w.step(sums.at, w.rowStep(sums))
-		w.Advance(x.at, 1)
-		w.Advance(xNorms, 1)
-	})
 }

@@ -47,8 +47,8 @@ func describe(index int) string {
 		return "fills a panel's width with each row's number."
 	}
 	switch p := primitive.All[index]; {
-	case p.Factor != 0:
-		return fmt.Sprintf("computes %v from the norms and c, unless that would cancel.", p.Formula)
+	case p.Cheaper != nil:
+		return fmt.Sprintf("computes %v from the norms and sum(%v), unless that would cancel.", p.Formula, p.Cheaper)
 	case p.Total && p.Op == tape.Sum:
 		return fmt.Sprintf("adds up %v times c over the tile, for each element.", p.Args[0])
 	case p.Total:

@@ -62,7 +62,7 @@ const (
 	Tiles  Area = iota // a number for each pair
 	Spread             // for each row; it shares its memory with Tiles
 	Out                // the result
-	XNorms             // those of rt.Job, which only a guard reads
+	XNorms             // those of rt.Job, which only a shortcut reads
 	YNorms
 	Weights // a number for each pair, from the caller
 	Totals  // Width numbers for each weighted sum; in a loop of passes, the current element's

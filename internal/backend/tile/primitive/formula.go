@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -31,12 +30,10 @@ type Primitive struct {
 	Name string
 	*Formula
 
-	// The primitives of a distance's cheaper form are never chosen by their
-	// formula, and exist only in assembly. The micro-kernel has the Shortcut
-	// alone. The guard has a Factor too: it turns the micro-kernel's sums into
-	// distances, and computes its own formula where those would cancel.
+	// A micro-kernel with a Shortcut computes that distance from the norms and the sum
+	// of Cheaper, and by its own formula where those would cancel. It exists only in assembly.
 	Shortcut rt.Distance
-	Factor   float64
+	Cheaper  *Formula
 
 	// A total sums over the pairs of a tile. One whose Op is tape.Sum does so for
 	// each element in turn: it sums the term, times the tile at ArgWeight.
@@ -48,8 +45,6 @@ const (
 	ArgX      = iota // a run of the left point
 	ArgY             // a run of the right point
 	ArgWeight        // a uniform run or scalar
-
-	ArgSums = ArgWeight // for a guard, the tile of the cheaper sums
 )
 
 // All lists the primitives. Of the ways with the fewest passes, the engine takes
@@ -84,10 +79,8 @@ func reductions() []Primitive {
 		sum("intersection", apply(tape.Min, x, y)),
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 
-		{Name: "sqdistShortcut", Formula: apply(tape.Sum, mul(x, y)), Shortcut: rt.Squared},
-		{Name: "sqdistGuard", Formula: apply(tape.Sum, square(gap)), Shortcut: rt.Squared, Factor: schedule.Factors[rt.Squared]},
-		{Name: "l1distShortcut", Formula: apply(tape.Sum, apply(tape.Max, y, x)), Shortcut: rt.Manhattan},
-		{Name: "l1distGuard", Formula: apply(tape.Sum, apply(tape.Abs, gap)), Shortcut: rt.Manhattan, Factor: schedule.Factors[rt.Manhattan]},
+		{Name: "sqdistShortcut", Formula: apply(tape.Sum, square(gap)), Shortcut: rt.Squared, Cheaper: mul(x, y)},
+		{Name: "l1distShortcut", Formula: apply(tape.Sum, apply(tape.Abs, gap)), Shortcut: rt.Manhattan, Cheaper: apply(tape.Max, y, x)},
 
 		{Name: "total", Formula: mul(a, b), Total: true},
 		{Name: "dotTotals", Formula: apply(tape.Sum, mul(x, y)), Total: true},
@@ -180,8 +173,8 @@ func plainPasses() (passes []Primitive) {
 
 // Arity returns the number of arguments that p reads.
 func (p Primitive) Arity() int {
-	if p.Factor != 0 || p.Total && p.Op == tape.Sum {
-		return ArgSums + 1
+	if p.Total && p.Op == tape.Sum {
+		return ArgWeight + 1
 	}
 	return p.Formula.Arity()
 }
