@@ -90,7 +90,7 @@ func (w *workspace) derivative(n *ast.Node, dim int) (result *ast.Node, doubtful
 		return nil, false, err
 	}
 	w.typed, w.dim, w.order = n, dim, orderOf(n)
-	plain := w.withFewerPlaces(n)
+	plain := w.withoutIdleNorms(w.withFewerPlaces(n))
 	smooth := w.smoothed(plain, nil)
 	doubt := w.doubts(smooth, nil)
 	result = w.applied(smooth)
@@ -172,6 +172,20 @@ func (w *workspace) withFewerPlaces(n *ast.Node) *ast.Node {
 		}
 	}
 	return n
+}
+
+// withoutIdleNorms writes out each norm of a scalar that keeps its sign, as in wendland(0, r), where it hides the radius.
+func (w *workspace) withoutIdleNorms(n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() != ast.OpNorm && n.Op() != ast.OpSqNorm || n.Arg(0).IsVector() {
+			return n
+		} else if sign := w.sign(n.Arg(0)); !sign.Nonnegative() && !sign.Nonpositive() {
+			return n
+		} else if n.Op() == ast.OpNorm {
+			return abs(n.Arg(0)).At(n.Pos())
+		}
+		return square(n.Arg(0)).At(n.Pos())
+	})
 }
 
 // tidyOperands tidies the innermost operands of a chain of derivatives.

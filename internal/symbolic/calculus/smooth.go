@@ -80,8 +80,8 @@ func (s *smoother) visit(n *ast.Node) smoothedPart {
 		}
 		if f := s.profileOf(n, o.place); f != nil && f.bears(s.crossings(f.args[0], s.variables)) && f.rough > 1 {
 			return smoothedPart{node: s.remade(f, s.node)}
-		} else if joined := s.joined(n, o.place); joined != nil {
-			return smoothedPart{node: joined}
+		} else if joined := s.joined(n, o); joined.node != nil {
+			return joined
 		} else if f != nil && f.rough > o.rough { // not smooth enough at the place, but accurate near it
 			part.node, part.open[i].rough = s.remade(f, s.node), f.rough
 		}
@@ -193,17 +193,17 @@ func (f fork) side(n *ast.Node, below bool) *ast.Node {
 }
 
 // joined returns n as a conditional of two formulas, one for each side of a kink, if they
-// meet there with enough derivatives, as in max(0, 1 - r)^4. Otherwise it returns nil.
-func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
+// meet there with enough derivatives, as in max(0, 1 - r)^4. Otherwise it returns no node.
+func (s *smoother) joined(n *ast.Node, at opening) smoothedPart {
 	kink := at.node
 	f, ok := forkOf(kink)
 	if !ok || !n.IsVector() && at.zero.IsVector() {
-		return nil
+		return smoothedPart{}
 	}
 	a, b := f.a, f.b
 	below, above := f.side(n, true), f.side(n, false)
 	if below.Equal(n) { // the kink is in a part that was written out
-		return nil
+		return smoothedPart{}
 	}
 	mover, base := a, b
 	if s.crossings(term.Sub(a, term.One), s.variables) == 0 || a.Op() == ast.OpNumber {
@@ -220,7 +220,7 @@ func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 		body := t.abstract(n, func(part *ast.Node) *ast.Node {
 			if part.Equal(mover) {
 				return term.Add(tie, step)
-			} else if part.Equal(base) && base.Op() != ast.OpNumber {
+			} else if part.Equal(base) {
 				return tie
 			}
 			return nil
@@ -234,11 +234,20 @@ func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 	// A root of max(0, t) is split even so: where t is negative, its infinite slope at 0 must not count.
 	clipped := s.numeric && s.squareOf(place{node: n}) != nil && s.isRough(n) && (kink.Op() == ast.OpMin || kink.Op() == ast.OpMax)
 	if !meet && !clipped {
-		return nil
+		return smoothedPart{}
 	}
-	joint := ast.New(ast.OpIfLess, a, b, s.node(below), s.node(above))
-	if meet {
-		s.joints[joint.Key()] = max(s.joints[joint.Key()], order)
+	joint := smoothedPart{node: ast.New(ast.OpIfLess, a, b, s.node(below), s.node(above))}
+	if !meet {
+		return joint
+	}
+	s.joints[joint.node.Key()] = max(s.joints[joint.node.Key()], order)
+
+	// A place in a branch may yet cancel against a factor outside, as r = 0 does
+	// in max(0, 1 - r)^4*(1 + 4*r). So the kink stays open, to split the larger part too.
+	if inside := slices.Concat(s.part(below).open, s.part(above).open); len(inside) > 0 {
+		for _, o := range append(inside, at) {
+			joint.add(o)
+		}
 	}
 	return joint
 }
