@@ -71,9 +71,10 @@ const maxNested = 30_000
 type resolver struct {
 	p          *ast.Program
 	dim        int
-	numeric    bool // the results need not suit the algebra
-	computed   bool // nothing may stay as typed
-	total      bool // see Replacement
+	numeric    bool        // the results need not suit the algebra
+	computed   bool        // nothing may stay as typed
+	total      bool        // see Replacement
+	variables  []*ast.Node // of the derivatives around the tree
 	conditions []Condition
 	caveats    []string
 	err        error
@@ -83,7 +84,7 @@ func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visi
 
 // aside resolves n on its own, and returns its conditions instead of noting them.
 func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
-	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed, total: r.total}
+	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed, total: r.total, variables: r.variables}
 	result := inner.part(n)
 	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
 		r.err = inner.err
@@ -166,7 +167,9 @@ func (r *resolver) series(n *ast.Node) (*ast.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if !s.partial {
-		r.require(s.conditions...)
+		for _, c := range s.conditions {
+			r.require(c.along(r.p, r.variables))
+		}
 		return placed(s.value, n), nil
 	}
 	elsewhere := n
@@ -182,6 +185,8 @@ func (r *resolver) series(n *ast.Node) (*ast.Node, error) {
 
 // derivative works out n together with the derivatives inside it.
 func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
+	defer func(outer []*ast.Node) { r.variables = outer }(r.variables)
+	r.variables = slices.Concat(r.variables, variablesIn(n))
 	prepared := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if op := n.Op(); op == ast.OpNormalize || (op == ast.OpSeries || function.IsConditional(op)) && holds(n, isInfinite) {
 			return term.At(r.exactly(n), term.X, term.Y) // which writes normalize out

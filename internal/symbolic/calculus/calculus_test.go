@@ -131,3 +131,55 @@ func TestReplacementIsDefinedWhereTheDerivativeIs(t *testing.T) {
 		}
 	}
 }
+
+func TestSeriesWhosePartsCancel(t *testing.T) {
+	t.Parallel()
+	none := math.NaN()
+	for _, c := range []struct {
+		source     string
+		x, y, want float64
+	}{
+		{"series(x[0]^n - y[0]^n, n, 0, inf)", 0.5, 0, 1},
+		{"series(x[0]^n - y[0]^n, n, 0, inf)", 1, 1, 0},
+		{"series(x[0]^n - y[0]^n, n, 0, inf)", 3, 3, 0},
+		{"series(x[0]^n - y[0]^n, n, 0, inf)", 3, -3, none},
+		{"series(x[0]^n - 2*y[0]^n, n, 0, inf)", 3, 3, none},
+		{"series((x[0]^n - y[0]^n)/n, n, 1, inf)", 3, 3, 0},
+		{"series(x[0]^n + x[1]^n - y[0]^n, n, 0, inf)", 3, 3, 2},
+		{"series(x[0]^n + x[1]^n - y[1]^n, n, 0, inf)", 3, 3, none},
+
+		// A derivative needs the series to converge next to the point too.
+		{"diff(series(x[0]^n - y[0]^n, n, 0, inf), x[0])", 0.5, 0.5, 4},
+		{"diff(series(x[0]^n - y[0]^n, n, 0, inf), x[0])", 3, 3, none},
+		{"diff(series(x[0]*y[0]^n, n, 0, inf), x[0])", 0, 2, none},
+		{"diff(series(x[0]*y[0]^n, n, 0, inf), y[0])", 0, 2, 0},
+		{"diff(series(x[0]^4/(1 + x[0]^2)^n, n, 0, inf), x[0])", 0, 0, 0},
+	} {
+		n, _, err := resolved(t, forNumbers, c.source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := valueAt(t, n, c.x, c.y); got != c.want && !(math.IsNaN(got) && math.IsNaN(c.want)) {
+			t.Errorf("%s at %v and %v is %v, want %v", c.source, c.x, c.y, got, c.want)
+		}
+	}
+}
+
+func TestOneKinkInsideAnother(t *testing.T) {
+	t.Parallel()
+	const degree = math.Pi / 180
+	for k, want := range map[string]float64{
+		"max(0, 1 - dist(x, y))^4*(1 + 4*dist(x, y))": 20,
+		"max(0, 1 - dist(x, y))^4*(1 + 3*dist(x, y))": math.NaN(),
+		"wendland(0, 2*dist(x, y))":                   80,
+		"wendland(0, greatcircle(x, y), l)":           5 * degree * degree,
+	} {
+		n, _, err := resolved(t, forNumbers, "diff(diff("+k+", x[0]), y[0])")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := valueAt(t, n, 30, 30); math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > 1e-13*want {
+			t.Errorf("the second derivative of %s at distance 0 is %v, want %v", k, got, want)
+		}
+	}
+}

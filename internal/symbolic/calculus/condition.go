@@ -18,6 +18,7 @@ type Condition struct {
 
 	margin  *ast.Node // 1 - a or 1 + a, which Value is unless the condition is waived
 	waivers []string
+	zeros   []*ast.Node // that a waiver needs to be 0, so that the series may diverge next to it
 }
 
 func newCondition(op ast.Op, a *ast.Node, strict bool) Condition {
@@ -46,8 +47,17 @@ func (c Condition) with(change func(*ast.Node) *ast.Node) Condition {
 	return c
 }
 
-func (c Condition) waived(value *ast.Node, where string) Condition {
-	c.Value, c.waivers = value, append(slices.Clip(c.waivers), where)
+func (c Condition) waived(value *ast.Node, where string, zeros ...*ast.Node) Condition {
+	c.Value, c.waivers, c.zeros = value, append(slices.Clip(c.waivers), where), slices.Concat(c.zeros, zeros)
+	return c
+}
+
+// along drops the waivers that the variables can leave. A derivative
+// by them needs the series to converge next to a point, and not only at it.
+func (c Condition) along(p *ast.Program, variables []*ast.Node) Condition {
+	if w := newWorkspace(p, false); slices.ContainsFunc(c.zeros, func(zero *ast.Node) bool { return w.crossings(zero, variables) > 0 }) {
+		c.Value, c.waivers, c.zeros = c.margin, nil, nil
+	}
 	return c
 }
 

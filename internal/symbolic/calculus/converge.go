@@ -3,7 +3,6 @@ package calculus
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
@@ -63,34 +62,18 @@ func (r reader) signWhereFails(c Condition, n *ast.Node) algebra.Sign {
 func (r reader) unlessZero(s sum, factor *ast.Node) sum {
 	waived := false
 	for i, c := range s.conditions {
-		if !r.signWhereFails(c, factor).Nonzero() {
-			s.conditions[i], waived = c.waived(ifZero(factor, term.One, c.Value), fmt.Sprintf("%v == 0", factor)), true
+		sign, zeros := r.signWhereFails(c, factor), []*ast.Node{factor}
+		if sign.Nonzero() {
+			continue
+		} else if sign.Zero() { // so the series converges everywhere
+			zeros = nil
 		}
+		s.conditions[i], waived = c.waived(ifZero(factor, term.One, c.Value), fmt.Sprintf("%v == 0", factor), zeros...), true
 	}
 	if waived {
 		s.value = ifZero(factor, term.Zero, r.scope.Tidy(s.value))
 	}
 	return s
-}
-
-// mayCancel reports whether two summands may both diverge though their sum converges. For
-// that they need the same ratio, the same power of the index, and opposite signs.
-func (r reader) mayCancel(a, b summand) bool {
-	failing := r.convergence(a)
-	switch {
-	case len(failing) == 0 || len(r.convergence(b)) == 0:
-		return false
-	case len(a.waves)+len(b.waves) > 0:
-		return true
-	case a.decay().Cmp(b.decay()) != 0:
-		return false
-	}
-	far := new(big.Rat).SetInt64(1 << 62)
-	signs := term.Mul(ast.NewNumber(mul(a.weight.at(far), b.weight.at(far))), term.Mul(a.first(), b.first()))
-	gap := term.Sub(r.ratio(a), r.ratio(b))
-	return slices.ContainsFunc(failing, func(c Condition) bool {
-		return !r.signWhereFails(c, gap).Nonzero() && !r.signWhereFails(c, signs).Nonnegative()
-	})
 }
 
 // telescoped sums a(n) - a(n + 1), if a falls as a power of the index does. Each half may diverge.

@@ -102,16 +102,18 @@ func (w *workspace) shortfall(at place, variables []*ast.Node) *ast.Node {
 	return ifLess(needed, order, term.Zero, term.One)
 }
 
-// placesIn returns the places that matter to the derivatives in n.
-func (w *workspace) placesIn(n *ast.Node) (places []place) {
-	var variables []*ast.Node
+// variablesIn returns what the derivatives in n are taken by.
+func variablesIn(n *ast.Node) (variables []*ast.Node) {
 	for part := range term.All(n) {
 		if term.IsDerivative(part) {
 			variables = append(variables, part.Arg(1))
 		}
 	}
-	return w.placesBy(n, variables...)
+	return variables
 }
+
+// placesIn returns the places that matter to the derivatives in n.
+func (w *workspace) placesIn(n *ast.Node) []place { return w.placesBy(n, variablesIn(n)...) }
 
 func (w *workspace) placesBy(n *ast.Node, variables ...*ast.Node) (places []place) {
 	for part := range term.All(n) {

@@ -142,20 +142,6 @@ func (r reader) sum(n *ast.Node) (sum, bool) {
 	return sum{}, false
 }
 
-func (r reader) sumAll(summands []summand) (sum, bool) {
-	summands = slices.DeleteFunc(summands, func(s summand) bool { return term.Is(s.steady, 0) })
-	all := sum{value: term.Zero}
-	for i, s := range summands {
-		one, ok := r.sumOne(s)
-		if !ok {
-			return sum{}, false
-		}
-		cancels := slices.ContainsFunc(summands[:i], func(earlier summand) bool { return r.mayCancel(earlier, s) })
-		all = sum{term.Add(all.value, one.value), append(all.conditions, one.conditions...), all.partial || one.partial || cancels}
-	}
-	return all, true
-}
-
 func (r reader) sumOne(s summand) (sum, bool) {
 	if len(s.waves) > 0 {
 		return r.sumWaves(s)

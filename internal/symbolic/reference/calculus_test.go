@@ -80,8 +80,9 @@ func TestWhatHasNoDerivativeOrSum(t *testing.T) {
 		"param g nonnegative; diff(sqrt(g), g)": true, "diff(diff(diff(matern32(a, 1), a), a), a)": true,
 		"diff(floor(a), a)": true, "gamma(x[0])": true,
 		"series(a^n, n, 0, inf)": true, "series(1/n, n, 1, inf)": true, "series(factorial(n)/100^n, n, 0, inf)": true,
-		"series(1/factorial(n)/(n - 3), n, 0, inf)": true,
-		"diff(abs(sin(pi*a)), a)":                   false, "series((-1)^n/n, n, 1, inf)": false,
+		"series(1/factorial(n)/(n - 3), n, 0, inf)": true, "series(3^n - n*2^n, n, 0, inf)": false, "series(3^n - 5*2^n, n, 0, inf)": true,
+		"series(2^n - (2*a)^n, n, 0, inf)": false,
+		"diff(abs(sin(pi*a)), a)":          false, "series((-1)^n/n, n, 1, inf)": false,
 		"series(1/factorial(n)/(n - 5000), n, 0, inf)": false,
 	} {
 		if got := atZero(t, source); got.Defined() || got.Undefined() != certain {

@@ -96,7 +96,7 @@ func (e envelope) to(p number) (envelope, bool) {
 	return result, p.low() > 0 && (whole || e.sign > 0)
 }
 
-// plus keeps a lower bound only for real terms of one sign.
+// plus keeps a lower bound only for real terms: those of one sign, or those of which one outgrows the other.
 func (e envelope) plus(o envelope, real bool) envelope {
 	if e.upper.size == zero {
 		return o
@@ -108,12 +108,23 @@ func (e envelope) plus(o envelope, real bool) envelope {
 		e.upper.size.plus(o.upper.size), most(e.upper.ratio, o.upper.ratio),
 		most(e.upper.degree, o.upper.degree), most(e.upper.factorials, o.upper.factorials),
 	}, 0}
-	if real && e.sign != 0 && e.sign == o.sign {
-		if sum.lower, sum.sign = e.lower, e.sign; o.lower.size.low() > e.lower.size.low() {
-			sum.lower = o.lower
-		}
+	if o.lower.size.low() > e.lower.size.low() {
+		e, o = o, e
+	}
+	switch {
+	case !real:
+	case e.sign != 0 && e.sign == o.sign:
+		sum.lower, sum.sign = e.lower, e.sign
+	case e.lower.outgrows(o.upper):
+		sum.lower, sum.sign = e.lower, e.sign
+		sum.lower.size = e.lower.size.minus(o.upper.size)
 	}
 	return sum
+}
+
+// outgrows reports whether g starts above h, and h never gains on it.
+func (g growth) outgrows(h growth) bool {
+	return g.size.low() > h.size.high() && g.ratio.low() >= h.ratio.high() && g.degree.low() >= h.degree.high() && g.factorials.low() >= h.factorials.high()
 }
 
 func (t *tail) varies(n *ast.Node) bool {
