@@ -14,6 +14,7 @@ import (
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/modeltest"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 	"github.com/kexpr/kexpr/learn"
 )
 
@@ -95,6 +96,15 @@ func TestSamplesStillPredict(t *testing.T) {
 	for _, name := range modeltest.Names(t) {
 		checkSample(t, name, sample(t, name))
 		checkSample(t, name, must(learn.Load(strings.NewReader(saved(sample(t, name))))))
+	}
+}
+
+func TestSampleWithDatesAndCategories(t *testing.T) {
+	m := sample(t, "coded/ridge.json")
+	d := must(datafile.ReadLike(t.Context(), modeltest.Path("coded/new.csv"), estimator.Of(m).File().Columns, dataset.Options{}))
+	modeltest.Check(t, "coded/ridge.json", cells(values(t, m, d.X)))
+	if got, want := fmt.Sprint(m.Columns()), "[day town=Lima town=Oslo town=Pune size open rain]"; got != want {
+		t.Errorf("the columns are %s, want %s", got, want)
 	}
 }
 

@@ -2,12 +2,14 @@ package model
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/modeltest"
 )
 
@@ -126,6 +128,26 @@ func TestClasses(t *testing.T) {
 	m := Model{Classes: []string{"b", "10", "B", "9", "-1"}}
 	if got, want := m.ClassOrder(), []int{4, 3, 1, 2, 0}; !slices.Equal(got, want) {
 		t.Errorf("the order is %v, want %v", got, want)
+	}
+}
+
+// A new key needs a sample, to hold later releases to it.
+func TestSamplesHaveEveryKey(t *testing.T) {
+	var all []byte
+	for _, name := range append(modeltest.Names(t), "coded/ridge.json", "sparse/svm.json") {
+		m, err := Parse(modeltest.Read(t, name))
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		text, _ := m.Encode() // which gives LIBSVM's models keys too
+		all = append(all, text...)
+	}
+	for _, part := range []any{Model{}, Scaling{}, Trend{}, Process{}, Probability{}, columns.Layout{}, columns.Coding{}} {
+		for field := range reflect.TypeOf(part).Fields() {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "-" && !bytes.Contains(all, []byte(`"`+key+`":`)) {
+				t.Errorf("no sample has the key %q of %T", key, part)
+			}
+		}
 	}
 }
 

@@ -4,26 +4,27 @@ package modeltest
 import (
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 )
 
 // Path returns the path of a file among the samples.
 func Path(name string) string { return filepath.Join(root(), "testdata", "models", name) }
 
-// root is the module's folder. A source file's own path is lost under -trimpath.
-var root = sync.OnceValue(func() string {
-	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
-	if err != nil {
-		panic(err)
+// root is the module's folder, above the one that a test runs in. A source file's own path is lost under -trimpath.
+func root() string {
+	dir := "."
+	for range 8 {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Join(dir, "..")
 	}
-	return strings.TrimSpace(string(out))
-})
+	return dir
+}
 
 // Read returns a file among the samples.
 func Read(t testing.TB, name string) []byte {
