@@ -54,6 +54,7 @@ func TestBounds(t *testing.T) {
 		{"1/((1 - dot(x,y))*sqrt(2 - dot(x,y)))", 0.9, 2},
 		{"1 + log((1 + dot(x,y))/(1 - dot(x,y)))", 0.9, 3},
 		{"(exp(dot(x,y)) - 1)/dot(x,y)", 2, 1.1},
+		{"prod(series((x*y)^n/factorial(n + 1), n, 0, inf))", 2, 1.5},
 		{"exp(3*cosine(x,y))", 5, 1.1},
 		{"periodic(x[0], y[0], 2, a)", 3, 1.1},
 		{"dot(x,y) + gaussian(x,y) + gaussian(x,y,c)", 2, 1.2},

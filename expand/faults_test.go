@@ -138,14 +138,17 @@ func reopened(t *testing.T, m *expand.Map) *expand.Map {
 // The maps in these files were saved when their version was new. Never write them again.
 var samples = []string{"testdata/version1.json", "testdata/version2.json"}
 
+// The first release counted this map's degrees too high, so it leaves out more than its degree says.
+const otherDegrees = "testdata/version1-degrees.json"
+
 type savedMap struct {
 	Map      json.RawMessage
 	X        []float64
 	Features []float64
 }
 
-func readSaved(t *testing.T) (saved []savedMap) {
-	for _, file := range samples {
+func readSaved(t *testing.T, files ...string) (saved []savedMap) {
+	for _, file := range files {
 		var some []savedMap
 		data, err := os.ReadFile(file)
 		check(t, err)
@@ -157,17 +160,26 @@ func readSaved(t *testing.T) (saved []savedMap) {
 
 func TestSavedMapsKeepTheirFeatures(t *testing.T) {
 	t.Parallel()
-	for _, saved := range readSaved(t) {
+	for _, saved := range readSaved(t, append(samples, otherDegrees)...) {
 		var m expand.Map
 		check(t, json.Unmarshal(saved.Map, &m))
 		near(t, string(saved.Map), transform(t, &m, mat.NewDense(1, len(saved.X), saved.X)), mat.NewDense(1, len(saved.Features), saved.Features), 1e-13)
 	}
 }
 
+func TestAMapThatWasCutOffOtherwiseHasNoBound(t *testing.T) {
+	t.Parallel()
+	var m expand.Map
+	check(t, json.Unmarshal(readSaved(t, otherDegrees)[0].Map, &m))
+	if limit, err := m.Bound(1); err != nil || !math.IsInf(limit, 1) || m.Terms() != nil {
+		t.Errorf("the bound is %v, %v, and the terms are %v", limit, err, m.Terms())
+	}
+}
+
 // Each number and each key is damaged in turn. Reading may succeed, but must not panic.
 func TestDamagedMaps(t *testing.T) {
 	t.Parallel()
-	for _, saved := range readSaved(t) {
+	for _, saved := range readSaved(t, samples...) {
 		text, refused := string(saved.Map), 0
 		for _, at := range regexp.MustCompile(`-?[0-9][0-9.e-]*|"\w+":`).FindAllStringIndex(text, -1) {
 			for _, damage := range []string{"-1", "0", "7", "2000000000", "null", `"lost":`} {

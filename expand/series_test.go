@@ -86,6 +86,12 @@ var maps = []struct {
 	{13, cutOff + "s/4 + s^3/192", []string{"sin(dot(x,y)/4)/cos(dot(x,y)/4)", "log((4 + dot(x,y))/(4 - dot(x,y)))/2"}},
 	{7, cutOff + "1 + s^2/6", []string{"sinh(dot(x,y))/dot(x,y)"}},
 	{20, cutOff + "1 + s/2 + s^2/6 + s^3/24", []string{"(exp(dot(x,y)) - 1)/dot(x,y)"}},
+	{20, cutOff + "let p = x*y; 1 + s/2 + (3*s^2 + sum(p^2))/24 + (s^3 + s*sum(p^2))/48", []string{
+		"prod(series((x*y)^n/factorial(n + 1), n, 0, inf))", "prod((exp(x*y) - 1)/(x*y))", "prod(1 + div0(exp(x*y) - x*y - 1, x*y))",
+	}},
+	{4, cutOff + "1 + sum((sin(x)*sin(y))^2)/6", []string{"prod(series((sin(x)*sin(y))^(2*n)/factorial(2*n + 1), n, 0, inf))"}},
+	{20, "series(cosine(x,y)^n/factorial(n + 1), n, 0, 3)", []string{"series(cosine(x,y)^n/factorial(n + 1), n, 0, inf)"}},
+	{4, "series((x[1]*y[1])^(n - 1)/factorial(n), n, 0, 3)", []string{"exp(x[1]*y[1])/(x[1]*y[1])"}},
 	{20, cutOff + "1 + s + s^2 + 5/6*s^3", []string{"exp(exp(dot(x,y)) - 1)"}},
 	{20, cutOff + "exp(c)*cut(a*x, y)", []string{"exp(a*dot(x,y) + c)"}},
 	{19, cutOff + "s + a*s^2 + a^2*s^3/2", []string{"diff(exp(a*dot(x,y)), a)", "dot(x,y)*exp(a*dot(x,y))"}},

@@ -42,7 +42,17 @@ func TestNoSeriesPastAKink(t *testing.T) {
 	}
 }
 
-func TestNewForms(t *testing.T) {
+func TestSeriesInOnePointDoNotCancel(t *testing.T) {
+	t.Parallel()
+	x := mat.NewDense(2, 1, []float64{1e-9, 1e-7})
+	for _, source := range []string{
+		"normalize(series(dot(x,y)^n/factorial(n + 2), n, 0, inf))", "let f(v) = series(v[0]^(2*n)/factorial(n + 2), n, 0, inf); 4*f(x)*f(y)",
+	} {
+		near(t, source, products(transform(t, newMap(t, source, 1, expand.Degree(2)), x)), mat.NewDense(2, 2, []float64{1, 1, 1, 1}), 1e-12)
+	}
+}
+
+func TestConditionsMatricesAndSums(t *testing.T) {
 	t.Parallel()
 	const metric = "let A = [[2, 1, 0], [1, 2, -1]]; "
 	x := points(4, 3, -0.3, 0.3)

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
@@ -67,7 +66,7 @@ func (v Vectors) Parts(ctx context.Context, k *ast.Node, reading Reading) (parts
 	v.lengths = v.lengths.Clone()
 	s := &factorizer{
 		Vectors: v, reading: reading, at: v.probe(), budget: budget.New(ctx, mostSteps),
-		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, liftIDs: map[ast.Key]int{}, listed: map[ast.Key][]*ast.Node{},
+		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, liftIDs: map[ast.Key]int{},
 	}
 	for _, addend := range s.symmetric(s.walk(k), k) {
 		parts = append(parts, s.part(addend))
@@ -82,7 +81,6 @@ type factorizer struct {
 	at      *sample.Probe
 	done    map[ast.Key]value
 	tidied  map[ast.Key]*ast.Node
-	listed  map[ast.Key][]*ast.Node
 	lifts   []*ast.Node
 	liftIDs map[ast.Key]int
 	forms   []form // what the variables of the cores stand for
@@ -194,7 +192,8 @@ func (s *factorizer) factorize(n *ast.Node) value {
 func (s *factorizer) reduce(n *ast.Node) value {
 	var addends value
 	product := value{constant(term.One)}
-	elements := s.elements(n.Arg(0))
+	s.spend(s.lengths.Len(n.Arg(0)))
+	elements := s.lengths.Elements(n.Arg(0))
 	if len(elements) == 0 {
 		fail(n, notSelected)
 	}
@@ -223,38 +222,6 @@ func (s *factorizer) reduce(n *ast.Node) value {
 		total[i].core = s.collapsed(total[i].core)
 	}
 	return total
-}
-
-// elements is that of the lengths, within the budget. It takes a concat apart once, and not again for each element.
-func (s *factorizer) elements(v *ast.Node) (elements []*ast.Node) {
-	if !v.IsVector() || v.Op() != ast.OpConcat && !v.Op().ByElement() || term.Find(v, func(n *ast.Node) bool { return n.Op() == ast.OpConcat }) == nil {
-		s.spend(s.lengths.Len(v))
-		return s.lengths.Elements(v)
-	}
-	if known := s.listed[v.Key()]; known != nil {
-		return known
-	}
-	var lists [][]*ast.Node
-	for _, arg := range v.Args() {
-		if lists = append(lists, s.elements(arg)); len(lists[len(lists)-1]) == 0 {
-			return nil
-		}
-	}
-	if v.Op() == ast.OpConcat {
-		elements = slices.Concat(lists...)
-	} else {
-		for i := range s.lengths.Len(v) {
-			s.spend(1)
-			args := make([]*ast.Node, len(lists))
-			for j, list := range lists {
-				args[j] = list[min(i, len(list)-1)]
-			}
-			elements = append(elements, ast.New(v.Op(), args...).At(v.Pos()))
-		}
-	}
-	s.spend(len(elements) / 16)
-	s.listed[v.Key()] = elements
-	return elements
 }
 
 func (s *factorizer) normalize(n *ast.Node) value {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -120,29 +119,6 @@ func joined(a, b *ast.Node) *ast.Node {
 		a, b = b, a
 	}
 	return term.Mul(a, b)
-}
-
-func (s *factorizer) divide(n *ast.Node, top, bottom value) value {
-	by := s.single(n, bottom)
-	over := func(a, b *ast.Node) *ast.Node {
-		switch {
-		case n.Op() == ast.OpDiv || b.Op() == ast.OpNumber && !term.Is(b, 0):
-			return term.Div(a, b).At(n.Pos())
-		case !powerseries.Varies(b):
-			return term.Mul(a, ast.New(ast.OpDiv0, term.One, b))
-		case algebra.SignOf(s.Program, n.Arg(1)).Positive():
-			return term.Div(a, b).At(n.Pos())
-		}
-		return ast.New(ast.OpDiv0, a, b).At(n.Pos())
-	}
-	if by.varies() && len(top) == 1 {
-		top, by = value{s.withColumnsInCore(top[0])}, s.withColumnsInCore(by)
-	}
-	quotient := make(value, len(top))
-	for i, t := range top {
-		quotient[i] = product{over(t.left, by.left), over(t.right, by.right), over(t.core, by.core)}
-	}
-	return quotient
 }
 
 // single returns v as one product.

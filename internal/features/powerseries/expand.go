@@ -158,19 +158,19 @@ func unsigned(n *ast.Node) (*ast.Node, int) {
 // maxShift is the highest power of a variable that a quotient may cancel.
 const maxShift = 16
 
-// quotient divides, and cancels a power of the variable as in sinh(s)/s.
+// quotient divides. If it has one variable, it cancels a power of that, as in sinh(s)/s.
 func (e *Expander[T]) quotient(n *ast.Node) series[T] {
 	if root := n.Arg(1); root.Op() == ast.OpSqrt && Varies(root) { // one recurrence, not two
 		return e.mul(e.of(n.Arg(0)), e.regularPower(n, e.of(root.Arg(0)), term.Ratio(-1, 2)))
 	}
 	top, bottom := e.of(n.Arg(0)), e.of(n.Arg(1))
-	if len(bottom.at(0)) == 0 && e.err == nil {
+	if len(bottom.at(0)) == 0 && e.err == nil && len(term.Names(ast.OpCounter, n)) == 1 {
 		further := New(e.ring, e.degree+maxShift, e.budget)
 		top, bottom = further.of(n.Arg(0)), further.of(n.Arg(1))
 		e.err = further.err
 		for range maxShift {
-			if len(top.at(0))+len(bottom.at(0)) == 0 && top.inFirstVariable() && bottom.inFirstVariable() {
-				top, bottom = top[1:], bottom[1:]
+			if len(top) > 0 && len(bottom) > 0 && len(top[0])+len(bottom[0]) == 0 {
+				top, bottom = top.lowered(), bottom.lowered()
 			}
 		}
 		if n.Op() == ast.OpDiv0 && len(top.at(0)) > 0 { // it jumps to 0 at the origin
@@ -180,12 +180,17 @@ func (e *Expander[T]) quotient(n *ast.Node) series[T] {
 	return e.mul(top, e.regularPower(n, bottom, term.Int(-1)))
 }
 
-// inFirstVariable reports whether s is not 0 and holds no variable but the first.
-func (s series[T]) inFirstVariable() bool {
-	for _, f := range s {
-		if len(f) > 1 || len(f) == 1 && len(f[0].Monomial) > 0 {
-			return false
+// lowered divides s, which has one variable and no constant term, by that variable.
+func (s series[T]) lowered() series[T] {
+	lower := make(series[T], len(s)-1)
+	for degree, f := range s[1:] {
+		for _, t := range f {
+			var m monomial.Monomial
+			if len(t.Monomial) > 0 && degree > 0 {
+				m = monomial.Monomial{{Of: t.Monomial[0].Of, To: int32(degree)}}
+			}
+			lower[degree] = form[T]{{m, t.Coefficient}}
 		}
 	}
-	return len(s) > 0
+	return lower
 }

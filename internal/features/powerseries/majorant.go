@@ -291,7 +291,10 @@ func (b *bounder) cancelled(n *ast.Node) *ast.Node {
 		b.guard(term.One)
 		return term.Zero
 	}
-	lowest := term.Mul(abs(terms[0].Coefficient), term.Pow(Variable(0), term.Int(terms[0].Monomial.Degree())))
+	lowest := abs(terms[0].Coefficient)
+	for _, power := range terms[0].Monomial {
+		lowest = term.Mul(lowest, term.Pow(Variable(int(power.Of)), term.Int(int(power.To))))
+	}
 	if len(terms) == 1 && Degree(n.Arg(1)) <= maxShift {
 		return term.Sub(term.Div(b.change(n.Arg(0)), lowest), b.size(n))
 	}
