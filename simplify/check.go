@@ -79,7 +79,7 @@ func (v *Validity) decide(ctx context.Context, p *ast.Program, dim int) error {
 		return err
 	}
 	search, unsearchable := witness.NewSearch(ctx, p, dim)
-	if unsearchable == nil && v.refute(search.Briefly()) {
+	if unsearchable == nil && v.refute(ctx, p, search.Briefly()) {
 		return ctx.Err()
 	}
 	if derived.Exhausted {
@@ -90,7 +90,7 @@ func (v *Validity) decide(ctx context.Context, p *ast.Program, dim int) error {
 	switch {
 	case unsearchable != nil:
 		return unsearchable
-	case v.refute(search.AtLength()):
+	case v.refute(ctx, p, search.AtLength()):
 	case derived.Exhausted:
 		v.Reason = "the budget ran out, and no witness was found"
 	case derived.Doubtful != nil:
@@ -108,9 +108,13 @@ func (v *Validity) certify(derived validity.Result) bool {
 	return v.Verdict == PSD
 }
 
-func (v *Validity) refute(w *witness.Witness) bool {
-	if w != nil {
-		v.Verdict, v.Reason, v.Witness = NotPSD, w.String(), &Witness{w.Points, w.Params, w.Gram}
+func (v *Validity) refute(ctx context.Context, p *ast.Program, w *witness.Witness) bool {
+	if w == nil {
+		return false
 	}
-	return w != nil
+	v.Verdict, v.Reason, v.Witness = NotPSD, w.String(), &Witness{w.Points, w.Params, w.Gram}
+	if w.Fault == witness.Undefined {
+		v.Reason += ": " + examine.New(ctx, p, len(w.Points[0]), p.Body()).WhyUndefined(p.Body(), w.Gap())
+	}
+	return true
 }

@@ -177,3 +177,17 @@ func TestALongFeatureMapIsValid(t *testing.T) {
 		t.Errorf("got %v, %v", v, err)
 	}
 }
+
+func TestCheckNamesThePartThatIsUndefined(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		"1 + dot(x,y)/(norm(x)*norm(y))":       ": dot(x, y)/(norm(x)*norm(y)) has no value; div0(a, b) is 0 where b is, and if(b == 0, limit, a/b) gives any other limit",
+		"let r = dist(x,y); r*besselk(1, r)":   ": besselk(1, dist(x, y)) has no value; if(r == 0, limit, ...) can fill the hole",
+		"exp(dot(asin(x), asin(y)))":           ": asin(x) has no value",
+		"2*series(gaussian(x,y)^n, n, 0, inf)": "^n, n, 0, inf) has no value",
+	} {
+		if v := checked(t, source, nil); !strings.HasSuffix(v.Reason, want) {
+			t.Errorf("%s: the reason is %q", source, v.Reason)
+		}
+	}
+}

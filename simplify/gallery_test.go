@@ -85,7 +85,7 @@ func TestAnswersPrintAsText(t *testing.T) {
 		fmt.Sprint(result):                        "exp(-sqdist(x, y)/0.035912), which is gaussian(x, y, 0.134)",
 		fmt.Sprint(checked(t, "a*dot(x,y)", nil)): "psd (assuming a > 0)",
 		fmt.Sprint(checked(t, "2", nil).Steps):    "[2  [positive semi-definite: a constant that is not negative]]",
-		fmt.Sprint(checked(t, "-dist(x,y)", nil)): "not-psd: a Gram matrix has the eigenvalue -1, on the points [[0] [1]]; conditionally positive semi-definite of order 1",
+		fmt.Sprint(checked(t, "-dist(x,y)", nil)): "not-psd: a Gram matrix has the eigenvalue -1, on the points [0], [1]; conditionally positive semi-definite of order 1",
 		fmt.Sprint(simplify.Proof{Verdict: "disproved", Counterexample: &simplify.Counterexample{X: []float64{1}, Y: []float64{2}, Params: map[string][]float64{"a": {3}}, Left: 1}}): "disproved: at x = [1], y = [2], a = 3, the left side is 1 and the right side is 0",
 	} {
 		if got != want {

@@ -69,7 +69,7 @@ var families = []*family{
 	{"matern", []string{"nu", "length"}, (*matcher).matern},
 	{"white", nil, holding(ast.OpIfEqual)},
 	{"thinplate", nil, holding(ast.OpIfEqual)},
-	{"greatcircle", nil, holding(ast.OpAtan)},
+	{"greatcircle", nil, holding(ast.OpSin)},
 }
 
 var definitions sync.Map // from a family's name to its formula in x, y and its formals

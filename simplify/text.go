@@ -2,9 +2,9 @@ package simplify
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/prove/examine"
 )
 
 // The texts here are for people to read, and their wording may change.
@@ -49,11 +49,11 @@ func (v Validity) String() string {
 
 // String returns the place and the value of each side.
 func (e Counterexample) String() string {
-	return fmt.Sprintf("at x = %v, y = %v%s, the left side is %.12g and the right side is %.12g", e.X, e.Y, valuesOf(e.Params), e.Left+0, e.Right+0)
+	return fmt.Sprintf("at %s, the left side is %.12g and the right side is %.12g", examine.Place(e.values()), e.Left+0, e.Right+0)
 }
 
 // String returns the points and the values of the parameters.
-func (w Witness) String() string { return fmt.Sprintf("the points %v%s", w.Points, valuesOf(w.Params)) }
+func (w Witness) String() string { return "the points " + examine.Points(w.Points, w.Params) }
 
 func headline(v Verdict, reason string) string {
 	if reason == "" {
@@ -67,15 +67,4 @@ func assuming(list []string) string {
 		return ""
 	}
 	return " (assuming " + strings.Join(list, "; ") + ")"
-}
-
-func valuesOf(params map[string][]float64) (text string) {
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if value := params[name]; len(value) == 1 {
-			text += fmt.Sprintf(", %s = %v", name, value[0])
-		} else {
-			text += fmt.Sprintf(", %s = %v", name, value)
-		}
-	}
-	return text
 }

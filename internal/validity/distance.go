@@ -9,7 +9,7 @@ import (
 
 // distance shows that n is conditionally negative definite, or returns nil.
 func (p *prover) distance(n *ast.Node) *Step {
-	return p.show(Distance, n, p.distanceSum, p.distanceOperation, p.distanceProduct, p.minusKernel,
+	return p.show(Distance, n, p.distanceSum, p.distanceOperation, p.onSphere, p.distanceProduct, p.minusKernel,
 		p.chiSquared, p.chord, p.distanceProfile, p.distanceMultipliedOut, p.distanceRewritten)
 }
 
@@ -77,14 +77,6 @@ func (p *prover) distanceOperation(n *ast.Node) *Step {
 		}
 	case ast.OpIfEqual, ast.OpIfLess:
 		return p.distanceCases(n)
-	case ast.OpAsin, ast.OpAtan, ast.OpAbs:
-		if p.arc(n) != nil {
-			return by("a multiple of the angle between two places on a sphere or a circle")
-		}
-	case ast.OpSin:
-		if p.halfChord(n) {
-			return by("half the chord between two places on a sphere")
-		}
 	case ast.OpLog1p:
 		return p.logarithm(term.Add(term.One, n.Arg(0)))
 	case ast.OpLog:

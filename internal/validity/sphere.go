@@ -85,6 +85,17 @@ func (p *prover) fallingArc(n *ast.Node) *Step {
 	return by("a constant, and pi/2 less the angle between two places, which is the asin of their inner product")
 }
 
+// onSphere shows the angle between two places, and their chord.
+func (p *prover) onSphere(n *ast.Node) *Step {
+	switch {
+	case p.arc(n) != nil:
+		return by("a multiple of the angle between two places on a sphere or a circle")
+	case p.paired(n) && p.halfChord(n):
+		return by("half the chord between two places on a sphere")
+	}
+	return nil
+}
+
 func (p *prover) chord(n *ast.Node) *Step {
 	if n.Op() != ast.OpAdd || !p.haversine(n) {
 		return nil

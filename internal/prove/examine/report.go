@@ -30,12 +30,7 @@ func (c *Contradiction) Error() string {
 type Refutation struct{ Witness *witness.Witness }
 
 func (r *Refutation) Error() string {
-	var points []string
-	for _, point := range r.Witness.Points {
-		points = append(points, vector(point))
-	}
-	points = append(points, named(r.Witness.Params)...)
-	return fmt.Sprintf("the rules derive that the kernel is valid, but %v at %s%s", r.Witness, strings.Join(points, ", "), fault)
+	return fmt.Sprintf("the rules derive that the kernel is valid, but %v at %s%s", r.Witness, Points(r.Witness.Points, r.Witness.Params), fault)
 }
 
 // Observer, if set, is told of every contradiction. Only package strict sets it.
@@ -57,6 +52,15 @@ func Report(ctx context.Context, contradiction error) error {
 // Place writes a pair of points and the values of the parameters.
 func Place(at reference.Values) string {
 	return strings.Join(append([]string{"x = " + vector(at.X), "y = " + vector(at.Y)}, named(at.Params)...), ", ")
+}
+
+// Points writes some points and the values of the parameters.
+func Points(points [][]float64, params map[string][]float64) string {
+	var texts []string
+	for _, point := range points {
+		texts = append(texts, vector(point))
+	}
+	return strings.Join(append(texts, named(params)...), ", ")
 }
 
 func named(params map[string][]float64) (texts []string) {

@@ -3,7 +3,6 @@ package examine
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/prove/witness"
@@ -31,7 +30,7 @@ func (e *Examiner) Valid(k *ast.Node) error {
 		switch w := witness.At(set, value); {
 		case w == nil:
 		case w.Fault == witness.Undefined && derived:
-			return fmt.Errorf("a derivative does not exist at %s", Place(undefinedPair(w)))
+			return fmt.Errorf("a derivative does not exist at %s", Place(w.Gap()))
 		default:
 			return Report(e.ctx, &Refutation{w})
 		}
@@ -40,15 +39,4 @@ func (e *Examiner) Valid(k *ast.Node) error {
 		return errors.New("no point was found where the derivative certainly exists")
 	}
 	return nil
-}
-
-func undefinedPair(w *witness.Witness) reference.Values {
-	for i, row := range w.Gram {
-		for j, value := range row {
-			if math.IsNaN(value) {
-				return sample.Set{Points: w.Points, Params: w.Params}.Pair(i, j)
-			}
-		}
-	}
-	return reference.Values{}
 }

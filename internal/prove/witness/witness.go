@@ -44,6 +44,12 @@ func (w *Witness) String() string {
 	return fmt.Sprintf("a Gram matrix has the eigenvalue %.3g", w.Eigenvalue)
 }
 
+// Gap returns the first pair at which the kernel is undefined. The Fault must be Undefined.
+func (w *Witness) Gap() reference.Values {
+	at := slices.IndexFunc(slices.Concat(w.Gram...), math.IsNaN)
+	return sample.Set{Points: w.Points, Params: w.Params}.Pair(at/len(w.Points), at%len(w.Points))
+}
+
 // A candidate is a place to look.
 type candidate sample.Set
 
