@@ -2,18 +2,17 @@ package ast
 
 import "math/big"
 
-// A matrix is the vector of its entries, row by row, so trees have no operation
-// for one. A row is a slice, and A @ v is the vector of each row's dot with v.
-// The printers know both forms.
+// Trees have no operation for a matrix. The printers recognise its rows and its products.
 
-// Row returns row i of n, read as a matrix of so many rows.
+// Row returns row i, from 0, of the vector n read as a matrix of so many rows. It is a slice
+// whose ends are fractions of dim(n). For a parameter, that prints as A[i, :].
 func (n *Node) Row(i, rows int) *Node {
 	whole := func(k int) *Node { return NewNumber(big.NewRat(int64(k), 1)) }
 	start := func(row int) *Node { return New(OpDiv, New(OpMul, whole(row), New(OpDim, n)), whole(rows)) }
 	return New(OpSlice, n, start(i), start(i+1))
 }
 
-// AsRow undoes [Node.Row] for a parameter. If n is no such row, matrix is nil.
+// AsRow undoes [Node.Row] for a parameter, and returns that parameter. If n is no such row, matrix is nil.
 func (n *Node) AsRow() (matrix *Node, i, rows int) {
 	if n.op != OpSlice || n.args[0].op != OpParam || n.args[1].op != OpDiv || n.args[1].args[0].op != OpMul {
 		return nil, 0, 0

@@ -2,7 +2,8 @@
 //
 // Package grammar makes a [Program] from text, and the other packages take one.
 // In its tree every let and every named kernel has been replaced by its
-// definition. Printing a tree and parsing the text gives an equal tree.
+// definition. A matrix is the vector of its entries, and A @ v is the vector of the inner
+// products of v with each [Node.Row]. Printing a program and parsing the text gives an equal tree.
 package ast
 
 import (

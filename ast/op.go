@@ -62,11 +62,10 @@ const (
 	OpIfLess  // if(a < b, then, else), with those four arguments
 	OpIfEqual // if(a == b, then, else)
 
-	OpErf
-
 	OpGrad       // grad(k, x) or grad(k, y), a vector
 	OpDivergence // divergence(v, x) or divergence(v, y)
 
+	OpErf
 	OpLog1p
 	OpExpm1
 	OpFloor
@@ -75,9 +74,9 @@ const (
 	OpLgamma
 	OpDigamma
 	OpTrigamma
-	OpBesselK
-	OpDLogBesselK
-	OpMaternSq
+	OpBesselK     // besselk(nu, z)
+	OpDLogBesselK // dlogbesselk(nu, z), the derivative of log(besselk(nu, z)) by nu
+	OpMaternSq    // maternsq(nu, s), the Matérn function of the order nu at sqrt(s)
 )
 
 // A shape says whether an operation yields a vector.
@@ -154,6 +153,9 @@ var ops = [...]struct {
 	OpIfLess:  {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s < %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 	OpIfEqual: {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s = %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 
+	OpGrad:       {"grad", true, 2, vector, `\nabla_{%[2]s}\left(%[1]s\right)`},
+	OpDivergence: {"divergence", true, 2, scalar, `\nabla_{%[2]s} \cdot \left(%[1]s\right)`},
+
 	OpErf:         {"erf", true, 1, byElement, ""},
 	OpLog1p:       {"log1p", true, 1, byElement, ""},
 	OpExpm1:       {"expm1", true, 1, byElement, ""},
@@ -166,9 +168,6 @@ var ops = [...]struct {
 	OpBesselK:     {"besselk", true, 2, byElement, `K_{%s}\left(%s\right)`},
 	OpDLogBesselK: {"dlogbesselk", true, 2, byElement, ""},
 	OpMaternSq:    {"maternsq", true, 2, byElement, ""},
-
-	OpGrad:       {"grad", true, 2, vector, `\nabla_{%[2]s}\left(%[1]s\right)`},
-	OpDivergence: {"divergence", true, 2, scalar, `\nabla_{%[2]s} \cdot \left(%[1]s\right)`},
 }
 
 // String returns the operator's symbol or the function's name.

@@ -32,6 +32,7 @@ func signOf(values []float64) Sign {
 }
 
 // A Param describes a parameter. A scalar's value has one element.
+// Later releases may add fields, so name them in a literal.
 type Param struct {
 	Name     string
 	Sign     Sign

@@ -77,7 +77,11 @@ func (w *textWriter) write(n *Node, least level) {
 	case OpParam, OpCounter:
 		w.WriteString(n.name)
 	case OpPi:
-		w.WriteString(map[bool]string{false: "pi", true: "acos(-1)"}[w.piTaken])
+		if w.piTaken {
+			w.WriteString("acos(-1)")
+		} else {
+			w.WriteString("pi")
+		}
 	case OpInf, OpX, OpY:
 		w.WriteString(n.op.String())
 	case OpAdd, OpSub:
@@ -99,12 +103,18 @@ func (w *textWriter) write(n *Node, least level) {
 		}
 	case OpIndex, OpSlice:
 		w.selection(n)
-	case OpIfLess, OpIfEqual:
-		w.list("if(", n.args[:1], map[Op]string{OpIfLess: " < ", OpIfEqual: " == "}[n.op])
-		w.list("", n.args[1:], ")")
+	case OpIfLess:
+		w.conditional(n, " < ")
+	case OpIfEqual:
+		w.conditional(n, " == ")
 	default:
 		w.list(n.op.String()+"(", n.args, ")")
 	}
+}
+
+func (w *textWriter) conditional(n *Node, relation string) {
+	w.list("if(", n.args[:1], relation)
+	w.list("", n.args[1:], ")")
 }
 
 func (w *textWriter) selection(n *Node) {

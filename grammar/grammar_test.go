@@ -20,6 +20,7 @@ func TestMeaning(t *testing.T) {
 		{"12/2/3 - (1 - 5/3)", "2 - (1 - 5/3)"},
 		{"a/(b*c) - -(a*b) + a*(1/2)", "a/(b*c) - -(a*b) + a*(1/2)"},
 		{"e^a + e", "exp(a) + exp(1)"},
+		{"x[floor(7/2)] + x[mod(-1, 3)]", "x[3] + x[2]"},
 		{"min(a, b, c)", "min(min(a, b), c)"},
 		{"sum(x[:2]) + sum(x[1+1:]) + (x - y)[0]", "sum(x[0:2]) + sum(x[2:]) + (x - y)[0]"},
 		{"rbf(x, y)", "exp(-(1/dim(x))*sqdist(x, y))"},

@@ -36,7 +36,7 @@ func (r *ring) wave(p poly) poly {
 	if i := slices.IndexFunc(angle, isArc); i >= 0 {
 		return r.peelArc(angle[i], add(angle, halve(pi).scale(phase)))
 	}
-	quarters := floor(phase)
+	quarters := term.Floor(phase)
 	phase.Sub(phase, quarters)
 	quarter := new(big.Int).Mod(quarters.Num(), big.NewInt(4)).Int64()
 	cos, sin := r.firstQuarter(angle, phase)

@@ -248,8 +248,6 @@ func mulRats(a, b *big.Rat) *big.Rat {
 	return new(big.Rat).Mul(a, b)
 }
 
-func floor(c *big.Rat) *big.Rat { return new(big.Rat).SetInt(new(big.Int).Div(c.Num(), c.Denom())) }
-
 // collect sorts terms and adds those that are alike. It reuses the slice.
 func collect(terms []mono) poly {
 	slices.SortFunc(terms, func(m, n mono) int { return compareTerms(n, m) })

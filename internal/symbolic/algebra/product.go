@@ -100,7 +100,7 @@ func (r *ring) wholePartOut(f power) poly {
 	if offset.Sign() >= 0 && offset.Num().Cmp(offset.Denom()) < 0 || offset.Sign() == 0 {
 		return nil
 	}
-	k := floor(offset)
+	k := term.Floor(offset)
 	return raised(f.base, sub(f.exp, number(k))).scale(r.ratPower(f.base.node.Rat(), k))
 }
 

@@ -68,21 +68,26 @@ func familiesFor(s summand, atEnd bool) []family {
 	return families
 }
 
+// ratio returns coefficient m + 1 over coefficient m.
+func (f family) ratio(m int, alternate bool) *big.Rat {
+	c := new(big.Rat).Set(f.rate)
+	for _, upper := range f.uppers {
+		c.Mul(c, plus(upper, rat(m, 1)))
+	}
+	for _, lower := range f.lowers {
+		c.Quo(c, plus(lower, rat(m, 1)))
+	}
+	if alternate {
+		c.Neg(c)
+	}
+	return c
+}
+
 // coefficients returns those of the first terms.
 func (f family) coefficients(count int, alternate bool) []*big.Rat {
 	list := []*big.Rat{rat(1, 1)}
 	for m := range count - 1 {
-		c := mul(list[m], f.rate)
-		for _, upper := range f.uppers {
-			c.Mul(c, plus(upper, rat(m, 1)))
-		}
-		for _, lower := range f.lowers {
-			c.Quo(c, plus(lower, rat(m, 1)))
-		}
-		if alternate {
-			c.Neg(c)
-		}
-		list = append(list, c)
+		list = append(list, mul(list[m], f.ratio(m, alternate)))
 	}
 	return list
 }

@@ -34,14 +34,14 @@ func (m match) nearZero(w *ast.Node, alternate bool) (below, terms *ast.Node) {
 
 	// Powers of w/reach keep the coefficients within float64's range.
 	var scaled []*ast.Node
-	all, scale := m.coefficients(m.shift+mostTerms, alternate)[m.shift:], rat(1, 1)
+	scale := rat(1, 1)
 	step, _ := term.Rational(term.Pow(term.Decimal(reach), term.Int(m.stride)))
-	for j, largest := 0, 0.0; j < mostTerms; j, scale = j+1, mul(scale, step) {
-		c, _ := mul(mul(divide(all[j], all[0]), scale), m.weight.at(rat(j, 1))).Float64()
+	for j, largest := 0, 0.0; j < mostTerms; j++ {
+		c, _ := mul(scale, m.weight.at(rat(j, 1))).Float64()
 		if largest = max(largest, math.Abs(c)); j > m.weight.degree && c != 0 && math.Abs(c) < 1e-18*largest {
 			break
 		}
-		scaled = append(scaled, term.Decimal(c))
+		scaled, scale = append(scaled, term.Decimal(c)), mul(scale, mul(step, m.ratio(m.shift+j, alternate)))
 	}
 	z := term.Pow(term.Div(w, term.Decimal(reach)), term.Int(m.stride))
 	terms = term.Zero

@@ -5,8 +5,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // atZero evaluates at equal points, with a at 1 and the other parameters at 0.
@@ -99,5 +103,26 @@ func TestIndicesOfALongPoint(t *testing.T) {
 	long := slices.Repeat([]float64{1}, 50_000) // a pass over it for each index is over the limit on steps
 	if got, err := reference.Eval(p.Body(), reference.Values{X: long, Y: long}); err != nil || got.Mid != 100_000 {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// A new function needs its slope here too, or no derivative of it would be checked.
+func TestEveryFunctionHasItsOwnSlope(t *testing.T) {
+	for _, op := range ast.Functions() {
+		if function.Of(op) == nil && !function.IsSpecial(op) || !op.Takes(1) {
+			continue
+		}
+		at := reference.Values{X: []float64{0.7}}
+		if surely, _ := function.Defined(op, interval.Point(0.7)); !surely {
+			at.X[0] = 1.7
+		}
+		a := ast.New(ast.OpIndex, term.X, term.Zero)
+		call := ast.New(op, a)
+		if slope := function.Partial(call, 0); slope != nil {
+			want, _ := reference.Eval(slope, at)
+			if got, err := reference.Eval(ast.New(ast.OpDiff, call, a), at); err != nil || !got.Defined() || math.Abs(got.Mid-want.Mid) > 1e-12 {
+				t.Errorf("the slope of %v is %v (%v) by slopeOf in taylor.go, and %v by the table", op, got, err, want)
+			}
+		}
 	}
 }

@@ -16,3 +16,15 @@ func WithoutParamDiffs(n *ast.Node) *ast.Node {
 		return n
 	})
 }
+
+// Operand returns what must be defined for n to be, though its closed form may not
+// show it: the operand of a derivative, or the first term of an infinite series. Otherwise it returns nil.
+func Operand(n *ast.Node) *ast.Node {
+	switch {
+	case IsDerivative(n):
+		return n.Arg(0)
+	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
+		return SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
+	}
+	return nil
+}

@@ -90,6 +90,12 @@ func apply(op ast.Op, args []*big.Rat) *big.Rat {
 			return args[0]
 		}
 		return args[1]
+	case ast.OpFloor:
+		return Floor(args[0])
+	case ast.OpMod:
+		if args[1].Sign() != 0 {
+			return r.Sub(args[0], r.Mul(args[1], Floor(r.Quo(args[0], args[1]))))
+		}
 	case ast.OpPow:
 		return power(args[0], args[1])
 	case ast.OpFactorial:
@@ -99,6 +105,9 @@ func apply(op ast.Op, args []*big.Rat) *big.Rat {
 	}
 	return nil
 }
+
+// Floor returns the greatest whole number that is not above r.
+func Floor(r *big.Rat) *big.Rat { return new(big.Rat).SetInt(new(big.Int).Div(r.Num(), r.Denom())) }
 
 func power(base, exponent *big.Rat) *big.Rat {
 	times := new(big.Int).Abs(exponent.Num())

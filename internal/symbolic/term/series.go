@@ -29,18 +29,6 @@ func Linear(n *ast.Node) bool {
 	return n.Op() == ast.OpCounter || n.Op() == ast.OpNumber
 }
 
-// Operand returns what must be defined for n to be, though its closed form may not
-// show it: the operand of a derivative, or the first term of an infinite series. Otherwise it returns nil.
-func Operand(n *ast.Node) *ast.Node {
-	switch {
-	case n.Op() == ast.OpDiff, n.Op() == ast.OpGrad, n.Op() == ast.OpDivergence:
-		return n.Arg(0)
-	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
-		return SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
-	}
-	return nil
-}
-
 // Terms returns the terms of a finite series whose ends are constant. It is an
 // error if they are not whole, or if the terms together exceed MaxSize.
 func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
