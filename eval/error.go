@@ -6,15 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
-)
-
-var (
-	errNotCompiled = errors.New("the kernel did not come from Compile")
-	errNotPrepared = errors.New("the points did not come from Prepare")
 )
 
 // A NotFiniteError names the first pair, row by row, at which a result is NaN or infinite.
@@ -32,7 +26,7 @@ func (e *NotFiniteError) Error() string {
 	}
 	cause := "it overflows or divides by 0"
 	if math.IsNaN(e.Value) {
-		cause = strings.Join(append([]string{"it is undefined there, or a part of it overflows"}, e.caveats...), "; ")
+		cause = strings.Join(append([]string{"it is undefined there, or a part of it overflows or underflows"}, e.caveats...), "; ")
 	}
 	return fmt.Sprintf("%s is not finite (%v) at the pair (%d, %d): %s", e.subject, e.Value, e.Row, e.Col, cause)
 }
@@ -61,6 +55,10 @@ type InputError struct {
 	Value    float64
 }
 
+func newInputError(name string, row, col int, value float64) error {
+	return &InputError{name, row, col, value}
+}
+
 func (e *InputError) Error() string {
 	cause := "which is not finite"
 	if rt.Finite(e.Value) {
@@ -75,22 +73,4 @@ func (e *InputError) Unwrap() error {
 		return nil
 	}
 	return &fault.PointError{Row: e.Row, Reason: fmt.Sprintf("x[%d] is %v, which is outside the kernel's domain", e.Col, e.Value)}
-}
-
-func checkEntries[T rt.Float](name string, m rt.Matrix[T], nonnegative bool) error {
-	if i, j, found := dense.Outside(m, nonnegative); found {
-		return &InputError{name, i, j, float64(m.Row(i)[j])}
-	}
-	return nil
-}
-
-// checkPoints returns an error unless the rows of m lie in the kernel's domain.
-func checkPoints[T rt.Float](k *Kernel, name string, m rt.Matrix[T]) error {
-	switch {
-	case k == nil || k.program == nil:
-		return errNotCompiled
-	case m.Rows == 0 || m.Cols == 0:
-		return fmt.Errorf("%s is empty", name)
-	}
-	return checkEntries(name, m, k.program.Nonnegative())
 }

@@ -3,12 +3,11 @@ package eval
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -17,7 +16,7 @@ import (
 // Grad is [Kernel.Gram] that also sets grad[p] to the derivative of the matrix
 // by entry p of [Kernel.Values], all in one pass.
 func (k *Kernel) Grad(ctx context.Context, dst *mat.Dense, grad []mat.Dense, x, y mat.Matrix) error {
-	if err := k.checkGradLen(len(grad)); err != nil {
+	if err := operands.Derivatives(len(grad), len(k.Values())); err != nil {
 		return err
 	}
 	all := []*mat.Dense{dst}
@@ -25,13 +24,6 @@ func (k *Kernel) Grad(ctx context.Context, dst *mat.Dense, grad []mat.Dense, x, 
 		all = append(all, &grad[p])
 	}
 	return k.matrices(ctx, all, x, y)
-}
-
-func (k *Kernel) checkGradLen(n int) error {
-	if want := len(k.Values()); n != want {
-		return fmt.Errorf("there is room for %d derivatives, and the kernel's parameters have %d entries", n, want)
-	}
-	return nil
 }
 
 // WeightedGrad sets grad[p] to the sum over all pairs of w[i,j] times the
@@ -46,80 +38,65 @@ func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.M
 	if csr.Is(x) || csr.Is(y) {
 		return k.weighSparse(ctx, grad, x, y, dense.View(w))
 	}
-	left, right, same, err := k.points(x, y)
+	p, err := k.checker().Pair(x, y)
+	if err = cmp.Or(err, operands.Derivatives(len(grad), len(k.Values()))); err != nil {
+		return err
+	}
+	e, err := weigherFor(k, p)
 	if err != nil {
 		return err
 	}
-	if err := k.checkGradLen(len(grad)); err != nil {
-		return err
-	}
-	e, err := weigherFor(k, left.Cols)
-	if err != nil {
-		return err
-	}
-	weights := rt.Weights[float64]{Fold: same && (e.tape.Symmetric || e.Symmetric)}
+	weights := rt.Weights[float64]{Fold: p.Same && (e.tape.Symmetric || e.code.Symmetric)}
 	if weights.Fold {
 		weights.Matrix, weights.Upper = dense.UpperView(w)
 	} else {
 		weights.Matrix = dense.View(w)
 	}
-	if err := checkWeights(weights.Matrix, left.Rows, right.Rows); err != nil {
+	if err := operands.Weights(weights.Matrix, p.X.Rows, p.Y.Rows); err != nil {
 		return err
 	}
-	sums, err := e.Sums(ctx, left, right, weights)
+	sums, err := e.code.Sums(ctx, p.X, p.Y, weights)
 	if sums == nil && err == nil {
-		sums, err = k.weighDense(ctx, left, right, dense.View(w))
+		sums, err = k.weighDense(ctx, p, dense.View(w))
 	}
 	copy(grad, sums)
 	return err
 }
 
-func checkWeights(w matrix, rows, cols int) error {
-	if w.Rows != rows || w.Cols != cols {
-		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", w.Rows, w.Cols, rows, cols)
-	}
-	return nil
-}
-
 func (k *Kernel) weighSparse(ctx context.Context, grad []float64, xm, ym mat.Matrix, w matrix) error {
-	x, p, err := k.sparsePair(xm, ym, true)
+	x, s, err := k.sparsePair(xm, ym, true)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(k.checkGradLen(len(grad)), checkWeights(w, x.Rows, p.y.Rows)); err != nil {
+	if err := cmp.Or(operands.Derivatives(len(grad), len(k.Values())), operands.Weights(w, x.Rows, s.y.Rows)); err != nil {
 		return err
 	}
-	sums, err := weighPlanes(w, 1+len(grad), 1, func(top int, planes []matrix) error {
-		err := p.gram(ctx, x.Band(top, top+planes[0].Rows), planes...)
-		if bad, ok := errors.AsType[*NotFiniteError](err); ok {
-			bad.Row += top
-		}
-		return err
+	sums, err := k.weighPlanes(w, 1, func(top int, planes []matrix) error {
+		return s.gram(ctx, x.Band(top, top+planes[0].Rows), top, planes...)
 	})
 	copy(grad, sums)
 	return err
 }
 
-func (k *Kernel) weighDense(ctx context.Context, x, y, w matrix) ([]float64, error) {
-	e, err := engineFor[float64](k, x.Cols, true)
+func (k *Kernel) weighDense(ctx context.Context, points operands.Pair, w matrix) ([]float64, error) {
+	p, err := pack(k, points.Y, true, points.Extreme)
 	if err != nil {
 		return nil, err
 	}
-	packed := e.Pack(y)
-	return weighPlanes(w, len(e.tape.Outputs), e.Left.Width, func(top int, planes []matrix) error {
-		return e.explain(fromRow(top, e.Gram(ctx, x.Slice(top, top+planes[0].Rows), packed, planes...)))
+	return k.weighPlanes(w, p.engine.code.Left.Width, func(top int, planes []matrix) error {
+		return p.gram(ctx, points.X.Slice(top, top+planes[0].Rows), top, planes...)
 	})
 }
 
 // weighPlanes is the slow way to the weighted sums, which bears extreme scales and
 // names what is not finite. It computes each derivative for a band of rows at a
 // time, and adds up row by row, whatever the band's height.
-func weighPlanes(w matrix, outputs, least int, compute func(top int, planes []matrix) error) ([]float64, error) {
-	if err := checkEntries("w", w, false); err != nil {
+func (k *Kernel) weighPlanes(w matrix, least int, compute func(top int, planes []matrix) error) ([]float64, error) {
+	if err := operands.Finite(k.check, "w", w); err != nil {
 		return nil, err
 	}
 	const bandEntries = 1 << 20
-	planes := make([]matrix, outputs)
+	planes := make([]matrix, 1+len(k.Values()))
 	height := min(w.Rows, max(least, bandEntries/len(planes)/w.Cols))
 	buffer, sums := make([]float64, len(planes)*height*w.Cols), make([]float64, len(planes)-1)
 	for top := 0; top < w.Rows; top += height {
@@ -136,10 +113,5 @@ func weighPlanes(w matrix, outputs, least int, compute func(top int, planes []ma
 			}
 		}
 	}
-	for p, sum := range sums {
-		if !rt.Finite(sum) {
-			return nil, fmt.Errorf("entry %d of the gradient is not finite (%v): its sum overflows", p, sum)
-		}
-	}
-	return sums, nil
+	return operands.Gradient(sums)
 }

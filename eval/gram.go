@@ -1,31 +1,32 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/files/csr"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // Eval returns the kernel's value at one pair of points. It may differ in the
 // last digits from the same entry of a matrix.
 func (k *Kernel) Eval(x, y []float64) (float64, error) {
-	if err := checkPoints(k, "x", rt.Dense(x, 1, len(x))); err != nil {
-		return 0, err
-	}
-	if err := checkPoints(k, "y", rt.Dense(y, 1, len(y))); err != nil {
+	left, right := rt.Dense(x, 1, len(x)), rt.Dense(y, 1, len(y))
+	if err := cmp.Or(operands.Points(k.checker(), "x", left), operands.Points(k.checker(), "y", right)); err != nil {
 		return 0, err
 	}
 	if len(x) != len(y) {
 		return 0, fmt.Errorf("x has %d coordinates and y has %d", len(x), len(y))
 	}
-	e, err := scalarEngineFor(k, lower.Options{Dim: len(x)})
+	e, err := scalarEngineFor(k, lower.Options{Dim: len(x)}, func() bool { return operands.Extreme(left, right) })
 	if err != nil {
 		return 0, err
 	}
@@ -42,10 +43,10 @@ func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) erro
 		return k.sparseDiag(ctx, dst, x)
 	}
 	points := dense.View(x)
-	if err := scanPoints(k, "x", points); err != nil {
+	if err := operands.Points(k.checker(), "x", points); err != nil {
 		return err
 	}
-	e, err := scalarEngineFor(k, lower.Options{Dim: points.Cols, Diagonal: true})
+	e, err := scalarEngineFor(k, lower.Options{Dim: points.Cols, Diagonal: true}, func() bool { return operands.Extreme(points) })
 	if err != nil {
 		return err
 	}
@@ -53,12 +54,17 @@ func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) erro
 	if err != nil {
 		return err
 	}
+	return k.diagonal(ctx, out, e.tape, points.Cols, func(i int) float64 { return e.value(points.Row(i), nil) })
+}
+
+// diagonal sets each row of out to the value of t at a point of so many entries.
+func (k *Kernel) diagonal(ctx context.Context, out matrix, t *tape.Tape, entries int, at func(row int) float64) error {
 	const scalarCost = 32 // of the scalar machine, in entries scanned
-	return k.eachPart(points.Rows, scalarCost*(points.Cols+len(e.tape.Instrs)), func(lo, hi int) error {
+	return k.check.EachPart(out.Rows, scalarCost*(entries+len(t.Instrs)), func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
-			value := e.value(points.Row(i), nil)
+			value := at(i)
 			if out.Row(i)[0] = value; !rt.Finite(value) {
-				return k.explain(e.tape, &rt.NotFiniteError{Row: i, Col: i, Value: value})
+				return k.explain(t, &rt.NotFiniteError{Row: i, Col: i, Value: value})
 			}
 		}
 		return ctx.Err()
@@ -77,22 +83,22 @@ func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matr
 	if csr.Is(xm) || csr.Is(ym) {
 		return k.sparseMatrices(ctx, dst, xm, ym)
 	}
-	x, y, same, err := k.points(xm, ym)
+	p, err := k.checker().Pair(xm, ym)
 	if err != nil {
 		return err
 	}
-	e, err := engineFor[float64](k, x.Cols, len(dst) > 1)
+	e, err := engineFor[float64](k, p.X.Cols, len(dst) > 1, p.Extreme)
 	if err != nil {
 		return err
 	}
-	outs, err := results(dst, x.Rows, y.Rows, x, y)
+	outs, err := results(dst, p.X.Rows, p.Y.Rows, p.X, p.Y)
 	if err != nil {
 		return err
 	}
-	if same {
-		return e.ownRows(ctx, x, e.Pack(y), 0, outs...)
+	if p.Same {
+		return packedEngine[float64]{e, p.X, e.code.Pack(p.Y)}.ownRows(ctx, 0, outs...)
 	}
-	return e.explain(e.GramOnce(ctx, x, y, outs...))
+	return e.explain(0, e.code.GramOnce(ctx, p.X, p.Y, outs...))
 }
 
 // results returns the entries of dst, which are apart from each other and from the points.
@@ -108,60 +114,42 @@ func results(dst []*mat.Dense, rows, cols int, x, y matrix) ([]matrix, error) {
 	return all[2:], nil
 }
 
-func (e *engine[T]) explain(err error) error { return e.kernel.explain(e.tape, err) }
-
-func (e *engine[T]) symmetric() bool { return e.tape.Symmetric || e.Symmetric }
-
-// ownRows computes the Gram matrix of one data set, from row top on.
-func (e *engine[T]) ownRows(ctx context.Context, x rt.Matrix[T], packed rt.Packed[T], top int, dst ...rt.Matrix[T]) error {
-	if e.symmetric() {
-		return e.explain(e.GramSym(ctx, x, packed, top, dst...))
-	}
-	return e.explain(fromRow(top, e.Gram(ctx, x.Slice(top, top+dst[0].Rows), packed, dst...)))
-}
-
-// fromRow corrects an error about a slice of x that starts at row top.
-func fromRow(top int, err error) error {
-	if bad, ok := err.(*rt.NotFiniteError); ok {
-		bad.Row += top
-	}
-	return err
-}
-
 // GramSym sets dst to the Gram matrix of x with itself, ready for mat.Cholesky.
 // It is an error if the kernel is not symmetric. Where symmetry cannot be
 // proved from the formula, it is checked on the points.
 func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) error {
-	e, points, packed, err := k.ownEngine(x)
+	p, err := k.ownEngine(x)
 	if err != nil {
 		return err
 	}
-	out, err := dense.SymmetricResult(dst, points.Rows, points)
+	out, err := dense.SymmetricResult(dst, p.y.Rows, p.y)
 	if err != nil {
 		return err
 	}
-	if err := e.ownRows(ctx, points, packed, 0, out); err != nil || e.symmetric() {
+	if err := p.ownRows(ctx, 0, out); err != nil || p.engine.symmetric() {
 		return err
 	}
 	return mirror(ctx, out)
 }
 
 // ownEngine prepares for the Gram matrix of x with itself.
-func (k *Kernel) ownEngine(x mat.Matrix) (e *engine[float64], points matrix, packed rt.Packed[float64], err error) {
-	if csr.Is(x) {
-		p, err := k.prepareSparse("x", x, false)
-		if err == nil {
-			e, points, packed = p.ownEngine()
+func (k *Kernel) ownEngine(x mat.Matrix) (none packedEngine[float64], err error) {
+	if !csr.Is(x) {
+		points := dense.View(x)
+		if err := operands.Points(k.checker(), "x", points); err != nil {
+			return none, err
 		}
-		return e, points, packed, err
+		return pack(k, points, false, func() bool { return operands.Extreme(points) })
 	}
-	points = dense.View(x)
-	if err = scanPoints(k, "x", points); err == nil {
-		if e, err = engineFor[float64](k, points.Cols, false); err == nil {
-			packed = e.Pack(points)
-		}
+	rows, err := k.compress("x", x)
+	if err != nil {
+		return none, err
 	}
-	return e, points, packed, err
+	s, err := k.sparseEngine(rows, false, extremeRows(rows))
+	if err != nil {
+		return none, err
+	}
+	return s.own(), nil
 }
 
 // mirror copies the upper triangle of m to the lower, if only rounding sets them apart.

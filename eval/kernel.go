@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -32,10 +33,10 @@ import (
 // points of any number of columns that the program allows. It is immutable and
 // safe for concurrent use.
 type Kernel struct {
-	program *ast.Program // with every parameter bound
-	params  []ast.Param  // those of program
-	values  [][]float64  // those of params
-	threads int
+	program *ast.Program      // with every parameter bound
+	params  []ast.Param       // those of program
+	values  [][]float64       // those of params
+	check   *operands.Checker // with the number of threads
 
 	plans *cache // shared with the copies that have other values
 	bound cache  // what depends on the values too
@@ -66,7 +67,7 @@ func Compile(p *ast.Program, options ...Option) (*Kernel, error) {
 	if p == nil || p.Body() == nil {
 		return nil, errors.New("there is no program to compile")
 	}
-	k, err := (&Kernel{program: p, params: p.Params(), plans: new(cache)}).With(options...)
+	k, err := (&Kernel{program: p, params: p.Params(), check: new(operands.Checker), plans: new(cache)}).With(options...)
 	if err != nil {
 		return nil, err
 	}
@@ -80,10 +81,10 @@ func Compile(p *ast.Program, options ...Option) (*Kernel, error) {
 // compiled code, unless a new value changes the formula's shape, as a vector's
 // length, a whole exponent or the end of a series does.
 func (k *Kernel) With(options ...Option) (*Kernel, error) {
-	if k == nil || k.program == nil {
-		return nil, errNotCompiled
+	if k.checker() == nil {
+		return nil, operands.ErrNotCompiled
 	}
-	s := settings{values: map[string][]float64{}, threads: k.threads}
+	s := settings{values: map[string][]float64{}, threads: k.check.Threads}
 	for _, param := range k.params {
 		if param.Value == nil && param.Default != nil {
 			s.values[param.Name] = param.Default
@@ -101,7 +102,8 @@ func (k *Kernel) With(options ...Option) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &Kernel{program: program, params: program.Params(), threads: s.threads, plans: k.plans}
+	check := &operands.Checker{Nonnegative: program.Nonnegative(), Threads: s.threads, Outside: newInputError}
+	next := &Kernel{program: program, params: program.Params(), check: check, plans: k.plans}
 	var unbound []string
 	for _, param := range next.params {
 		if next.values = append(next.values, param.Value); param.Value == nil {
@@ -114,6 +116,14 @@ func (k *Kernel) With(options ...Option) (*Kernel, error) {
 	return next, nil
 }
 
+// checker returns nil for a kernel that did not come from Compile.
+func (k *Kernel) checker() *operands.Checker {
+	if k == nil {
+		return nil
+	}
+	return k.check
+}
+
 func unboundError(names []string) error {
 	subject := "parameter " + names[0] + " has"
 	if len(names) > 1 {
@@ -124,7 +134,7 @@ func unboundError(names []string) error {
 
 // String returns the program, and a comment with the value of each parameter.
 func (k *Kernel) String() string {
-	if k == nil || k.program == nil {
+	if k.checker() == nil {
 		return "no kernel"
 	}
 	text, mark := k.program.String(), "  # "
@@ -140,7 +150,7 @@ func (k *Kernel) String() string {
 // The Sign of one that is not Declared only describes its present value: it may be
 // given any other, and its Sign then follows. That of a declared one is enforced.
 func (k *Kernel) Params() []ast.Param {
-	if k == nil || k.program == nil {
+	if k.checker() == nil {
 		return nil
 	}
 	return k.program.Params()
@@ -160,7 +170,7 @@ func (k *Kernel) Values() []float64 {
 // the parameter: param a positive.
 func (k *Kernel) WithValues(values []float64) (*Kernel, error) {
 	if k == nil {
-		return nil, errNotCompiled
+		return nil, operands.ErrNotCompiled
 	}
 	if want := len(k.Values()); len(values) != want {
 		return nil, fmt.Errorf("there are %d values, and the kernel's parameters take %d", len(values), want)

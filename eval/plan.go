@@ -2,13 +2,10 @@ package eval
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/backend/tile"
 	"github.com/kexpr/kexpr/internal/lower"
-	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -81,91 +78,34 @@ func (p *plan[Code]) fits(params []ast.Param, o lower.Options) bool {
 	})
 }
 
-// An engine computes matrices for one number of columns.
-type engine[T rt.Float] struct {
-	*rt.Kernel[T]
-	kernel *Kernel
-	tape   *tape.Tape
-}
-
-// engineFor returns the engine for the kernel's value and, with grad, its derivatives.
-func engineFor[T rt.Float](k *Kernel, dim int, grad bool) (*engine[T], error) {
-	_, single := any(T(0)).(float32)
-	o := lower.Options{Dim: dim, Float32: single, Grad: grad, Unroll: grad, Symmetry: true}
-	if e, ok := lookup[*engine[T]](&k.bound, o, nil); ok {
-		return e, nil
-	}
-	p, err := planFor(k, o, func(t *tape.Tape) (*tile.Program[T], error) {
-		return tile.Compile[T](t, dim, k.values, rt.Active)
-	})
-	if err != nil {
-		return nil, err
-	}
-	bound, err := p.code.Bind(k.values)
-	if err != nil {
-		return nil, err
-	}
-	bound.Threads = k.threads
-	e := &engine[T]{bound, k, p.tape}
-	k.bound.add(o, e)
-	return e, nil
-}
-
-// A weigher computes weighted sums of the derivatives for one number of columns.
-type weigher struct {
-	*tile.Gradient
+// A bound is code for the values of one kernel, with the tape that it came from.
+type bound[Code any] struct {
+	code Code
 	tape *tape.Tape
 }
 
-func weigherFor(k *Kernel, dim int) (*weigher, error) {
-	o := lower.Options{Dim: dim, Grad: true, Symmetry: true}
-	if e, ok := lookup[*weigher](&k.bound, o, nil); ok {
-		return e, nil
+// boundFor returns the code that suits some points. What compile makes is shared by the copies of k that
+// have other values, and what bind makes of that is not. Only if the tape is lenient are the points looked at.
+func boundFor[Shared, Code any](k *Kernel, o lower.Options, extreme func() bool, compile func(*tape.Tape) (Shared, error), bind func(Shared) (Code, error)) (bound[Code], error) {
+	b, ok := lookup[bound[Code]](&k.bound, o, nil)
+	if !ok {
+		p, err := planFor(k, o, compile)
+		if err != nil {
+			return b, err
+		}
+		if b.code, err = bind(p.code); err != nil {
+			return b, err
+		}
+		b.tape = p.tape
+		k.bound.add(o, b)
 	}
-	p, err := planFor(k, o, func(t *tape.Tape) (*tile.Weighted, error) {
-		return tile.CompileWeighted(t, dim, k.values, rt.Active)
-	})
-	if err != nil {
-		return nil, err
+	if o.Careful = true; b.tape.Lenient && extreme() {
+		return boundFor(k, o, extreme, compile, bind)
 	}
-	bound, err := p.code.Bind(k.values)
-	if err != nil {
-		return nil, err
-	}
-	bound.Threads = k.threads
-	e := &weigher{bound, p.tape}
-	k.bound.add(o, e)
-	return e, nil
+	return b, nil
 }
 
-// A scalarEngine computes one value at a time.
-type scalarEngine struct {
-	tape     *tape.Tape
-	machines sync.Pool
-}
+func asTape(t *tape.Tape) (*tape.Tape, error) { return t, nil }
 
-func scalarEngineFor(k *Kernel, o lower.Options) (*scalarEngine, error) {
-	if e, ok := lookup[*scalarEngine](&k.bound, o, nil); ok {
-		return e, nil
-	}
-	p, err := planFor(k, o, func(*tape.Tape) (struct{}, error) { return struct{}{}, nil })
-	if err != nil {
-		return nil, err
-	}
-	m, err := p.tape.NewMachine(o.Dim, k.values)
-	if err != nil {
-		return nil, err
-	}
-	e := &scalarEngine{tape: p.tape, machines: sync.Pool{New: func() any { return m.Clone() }}}
-	k.bound.add(o, e)
-	return e, nil
-}
-
-func (e *scalarEngine) value(x, y []float64) float64 {
-	m := e.machines.Get().(*tape.Machine)
-	defer e.machines.Put(m)
-	m.Left(x)
-	m.Right(y)
-	m.Pair()
-	return m.Value(e.tape.Outputs[0].Value)[0]
-}
+// always is for points that are known to be extreme.
+func always() bool { return true }

@@ -1,8 +1,8 @@
 package eval
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -50,7 +50,7 @@ func (k *Kernel) MulWithin(ctx context.Context, dst *mat.Dense, x, y, v mat.Matr
 	if p.sparse != nil {
 		return Route{text: "the points are compressed, so the sum is direct"}, p.direct(ctx)
 	}
-	route, err := featuremap.Product{Tolerance: tolerance, Threads: k.threads}.Run(ctx, k.program, p.dst, p.x, p.y, p.v)
+	route, err := featuremap.Product{Tolerance: tolerance, Threads: k.check.Threads}.Run(ctx, k.program, p.dst, p.x, p.y, p.v)
 	if err == nil && !route.Features {
 		err = p.direct(ctx)
 	}
@@ -68,35 +68,30 @@ func (r Route) String() string { return r.text }
 
 // A product holds the checked arguments of K·V.
 type product struct {
-	*engine[float64]
+	engine       engine[float64]
 	dst, x, y, v matrix
 	rows         int
 
 	// For compressed points, these stand in for the engine, x and y.
-	sparse     *PreparedSparse
+	sparse     *sparseEngine
 	compressed *csr.Matrix
 }
 
 func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
 	if csr.Is(x) || csr.Is(y) {
-		p.x, p.y = dense.Shared(x), dense.Shared(y)
-		p.compressed, p.sparse, err = k.sparsePair(x, y, false)
-	} else {
-		p.x, p.y, _, err = k.points(x, y)
+		if p.compressed, p.sparse, err = k.sparsePair(x, y, false); err != nil {
+			return p, err
+		}
+		p.x, p.y, p.v, p.rows = dense.Shared(x), dense.Shared(y), v, p.compressed.Rows
+		return p, k.check.Factor(v, p.sparse.y.Rows)
 	}
+	points, err := k.checker().Pair(x, y)
 	if err != nil {
 		return p, err
 	}
-	p.v = v
-	p.rows, _ = x.Dims()
-	if rows, _ := y.Dims(); v.Rows != rows {
-		return p, fmt.Errorf("v has %d rows and y has %d", v.Rows, rows)
-	}
-	if err := scanEntries(k, "v", v); err != nil || p.sparse != nil {
-		return p, err
-	}
-	p.engine, err = engineFor[float64](k, p.x.Cols, false)
-	return p, err
+	p.x, p.y, p.v, p.rows = points.X, points.Y, v, points.X.Rows
+	p.engine, err = engineFor[float64](k, p.x.Cols, false, points.Extreme)
+	return p, cmp.Or(k.check.Factor(v, p.y.Rows), err)
 }
 
 func (k *Kernel) denseProduct(dst *mat.Dense, x, y, v mat.Matrix) (product, error) {
@@ -111,5 +106,5 @@ func (p product) direct(ctx context.Context) error {
 	if p.sparse != nil {
 		return p.sparse.mul(ctx, p.dst, p.compressed, p.v)
 	}
-	return p.explain(p.MulVecOnce(ctx, p.dst, p.x, p.y, p.v))
+	return p.engine.explain(0, p.engine.code.MulVecOnce(ctx, p.dst, p.x, p.y, p.v))
 }

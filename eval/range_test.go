@@ -14,8 +14,12 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -92,6 +96,11 @@ func TestWholeRange(t *testing.T) {
 				got, err = valueAt(k, narrow(x), narrow(y))
 				bound, ulp, faint = 1e-5, 0x1p-24, 1e-15
 			}
+			if both := slices.Concat(x, y); single && operands.Extreme(rt.Dense(narrow(both), 2, 2)) {
+				faint = 1e-31
+			} else if !single && operands.Extreme(rt.Dense(both, 2, 2)) {
+				faint = 1e-277
+			}
 			if _, ok := errors.AsType[*eval.NotFiniteError](err); ok {
 				refused++
 				continue
@@ -137,11 +146,13 @@ func TestPartsOutOfRange(t *testing.T) {
 	for _, line := range slices.Collect(strings.Lines(string(table)))[1:] {
 		fields := strings.Split(line, " | ")
 		x, y := numbers(t, fields[1]), numbers(t, fields[2])
-		k := compile(t, fields[0])
-		relative(t, fields[0], row(t, k, x, y), numbers(t, fields[3]), 1e-12)
-		if len(fields) > 4 {
-			relative(t, fields[0]+" in float32", row(t, k, narrow(x), narrow(y)), numbers(t, fields[4]), 1e-5)
-		}
+		t.Run(fields[0], func(t *testing.T) {
+			k := compile(t, fields[0])
+			relative(t, "in float64", row(t, k, x, y), numbers(t, fields[3]), 1e-12)
+			if len(fields) > 4 {
+				relative(t, "in float32", row(t, k, narrow(x), narrow(y)), numbers(t, fields[4]), 1e-5)
+			}
+		})
 	}
 }
 
@@ -150,6 +161,9 @@ func TestLostRangeIsAnError(t *testing.T) {
 		"dot(x,y)/(1 + sqdist(x,y))":                         {{1e155}, {1e150}},
 		"dot(x,y)^30/(1 + sqnorm(x)^31)":                     {{1e5}, {1e5}},
 		"div0(dot(x,y), sqnorm(x)+sqnorm(y))":                {{1e-170, 0}, {1e-170, 1e-170}},
+		"rq(x, y, 1, 0.5)":                                   {{1e200}, {0}},
+		"cosine(x,y)/sqnorm(x)^0.01":                         {{1e200, 1}, {1, 1}},
+		"x[0]^2*y[0]^2":                                      {{1e-170}, {1e70}},
 		"rq(x, y, 1, 0.01)":                                  {{1e200}, {0}},
 		"x[0]^200*y[0]^200":                                  {{0.01}, {30}},
 		"sqdist(x,y)^0.01":                                   {{1e-170, 0}, {0, 1e-170}},
@@ -167,6 +181,22 @@ func TestLostRangeIsAnError(t *testing.T) {
 	}
 }
 
+func TestLostRangeOfFloat32IsAnError(t *testing.T) {
+	for source, at := range map[string][2][]float32{
+		"1/log(1 + polynomial(x,y))":                           {{9.3e12, 1.3e13}, {1e13, 8.2e12}},
+		"log(normalize(1 + dot(x,y) + cosh(dot(x,y))))":        {{10.24, -7.79}, {3.78, 4.48}},
+		"sqrt(normalize(1 + exp(dot(x,y))))":                   {{14}, {0}},
+		"normalize(sinh(dot(x,y)))/exp(dot(x,y)/4)":            {{-0.43, 29.48}, {13.11, -21.31}},
+		"normalize(exp(-sum(cosh(x*y))) + periodic(x,y,24)/3)": {{2.52, -0.09}, {0.09, -0.14}},
+		"1/normalize(sinh(dot(x,y)))":                          {{-1.4e-12, 3.3e-14}, {11.9, -1.6}},
+	} {
+		got, err := valueAt(compile(t, source), at[0], at[1])
+		if _, ok := errors.AsType[*eval.NotFiniteError](err); !ok {
+			t.Errorf("%s = %v, %v; want an error", source, got, err)
+		}
+	}
+}
+
 // The lifted form is accurate only for lengths that are not tiny, so a copy with a tiny one must not share it.
 func TestPeriodicAfterShrinking(t *testing.T) {
 	k := compile(t, "param l = 1; periodic(x, y, 86400, l)")
@@ -176,5 +206,29 @@ func TestPeriodicAfterShrinking(t *testing.T) {
 		must(t, err)
 		want := math.Exp(-2 * math.Pow(math.Sin(math.Pi*0.03125/86400)/l, 2))
 		relative(t, fmt.Sprint("length ", l), row(t, k, x, y), []float64{want}, 1e-13)
+	}
+}
+
+// The code for ordinary points would lose these distances, so every way in must notice that a point is extreme.
+func TestExtremePointsGetCarefulCode(t *testing.T) {
+	const cols = 1000
+	k, ctx := compile(t, "dist(x,y)"), t.Context()
+	for _, size := range []float64{1e-200, 0x1p-1060, 1e200} {
+		x, origin, one := mat.NewDense(1, cols, nil), mat.NewDense(1, cols, nil), []float64{1}
+		x.Set(0, 3, 3*size)
+		x.Set(0, 700, -4*size)
+		compressed, err := eval.Sparse(cols, []int{0, 2}, []int{3, 700}, []float64{3 * size, -4 * size})
+		must(t, err)
+		prepared, err := eval.PrepareSparse(k, origin)
+		must(t, err)
+		value, err := k.Eval(data(x), data(origin))
+		var product, length mat.VecDense
+		must(t, err)
+		must(t, k.MulVec(ctx, &product, origin, x, mat.NewVecDense(1, one)))
+		must(t, prepared.Gram(ctx, one, compressed))
+		must(t, compile(t, "dist(x, -y)/2").Diag(ctx, &length, x))
+		got := slices.Concat([]float64{value, product.AtVec(0), length.AtVec(0)}, one, data(gram(t, k, x, origin)), data(gram(t, k, origin, compressed)),
+			row(t, k, data(x), data(origin)), row(t, k, data(origin), data(x)))
+		relative(t, fmt.Sprint("at ", size), got, slices.Repeat([]float64{5 * size}, len(got)), 1e-15)
 	}
 }

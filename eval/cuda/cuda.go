@@ -11,12 +11,12 @@ package cuda
 
 import (
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/eval/internal/bridge"
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -31,15 +31,15 @@ func (d *Device) Gram(ctx context.Context, k *eval.Kernel, dst *mat.Dense, x, y 
 	if err != nil {
 		return err
 	}
-	out, err := dense.Result(dst, p.x.Rows, p.y.Rows, p.x, p.y)
+	out, err := dense.Result(dst, p.X.Rows, p.Y.Rows, p.X, p.Y)
 	if err != nil {
 		return err
 	}
 	return p.run(ctx, func(e *engine[float64], y *pointSet[float64]) error {
-		if p.same {
+		if p.Same {
 			return e.ownRows(ctx, out, y, 0)
 		}
-		return e.gram(ctx, out, p.x, y, 0)
+		return e.gram(ctx, out, p.X, y, 0)
 	})
 }
 
@@ -51,56 +51,45 @@ func (d *Device) Mul(ctx context.Context, k *eval.Kernel, dst *mat.Dense, x, y, 
 		return err
 	}
 	weights := dense.View(v)
-	if weights.Rows != p.y.Rows {
-		return fmt.Errorf("v has %d rows and y has %d", weights.Rows, p.y.Rows)
-	}
-	if err := checkEntries("v", weights, false); err != nil {
+	if err := p.Factor(weights, p.Y.Rows); err != nil {
 		return err
 	}
-	out, err := dense.Result(dst, p.x.Rows, weights.Cols, p.x, p.y, weights)
+	out, err := dense.Result(dst, p.X.Rows, weights.Cols, p.X, p.Y, weights)
 	if err != nil {
 		return err
 	}
-	return p.run(ctx, func(e *engine[float64], y *pointSet[float64]) error { return e.mul(ctx, out, p.x, y, weights) })
+	return p.run(ctx, func(e *engine[float64], y *pointSet[float64]) error { return e.mul(ctx, out, p.X, y, weights) })
 }
 
 // pairs are the checked arguments of a call.
 type pairs struct {
 	*bridge.Kernel
+	operands.Pair
 	device *Device
-	x, y   matrix
-	same   bool
 }
 
 func (d *Device) newPairs(k *eval.Kernel, x, y mat.Matrix) (p pairs, err error) {
 	p.device = d
 	if p.Kernel, err = bridge.Open(k); err == nil {
-		p.x, p.y, p.same, err = p.Points(x, y)
+		p.Pair, err = p.Kernel.Pair(x, y)
 	}
 	return p, err
 }
 
 // run passes work the engine for the kernel's value, and y.
 func (p pairs) run(ctx context.Context, work func(*engine[float64], *pointSet[float64]) error) error {
-	e, err := engineFor[float64](p.device, p.Kernel, lower.Options{Dim: p.x.Cols, Symmetry: true})
+	e, err := engineFor[float64](p.device, p.Kernel, lower.Options{Dim: p.X.Cols, Symmetry: true}, p.Extreme)
 	if err != nil {
 		return err
 	}
-	return p.Explain(e.source, e.with(ctx, p.y, func(y *pointSet[float64]) error { return work(e, y) }))
+	return p.Explain(e.source, e.with(ctx, p.Y, func(y *pointSet[float64]) error { return work(e, y) }))
 }
 
-func engineFor[T rt.Float](d *Device, k *bridge.Kernel, o lower.Options) (*engine[T], error) {
+func engineFor[T rt.Float](d *Device, k *bridge.Kernel, o lower.Options, extreme func() bool) (*engine[T], error) {
 	o.Float32 = sizeOf[T]() == 4
-	t, err := k.Tape(o)
+	t, err := k.Tape(o, extreme)
 	if err != nil {
 		return nil, err
 	}
 	return newEngine[T](d, t, o.Dim, k.Values, k.Threads)
-}
-
-func checkEntries[T rt.Float](name string, m rt.Matrix[T], nonnegative bool) error {
-	if i, j, found := dense.Outside(m, nonnegative); found {
-		return &eval.InputError{Name: name, Row: i, Col: j, Value: float64(m.Row(i)[j])}
-	}
-	return nil
 }

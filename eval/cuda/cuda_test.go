@@ -201,7 +201,7 @@ func TestPointsAndModulesStay(t *testing.T) {
 		}
 		check(t, p.Close())
 		check(t, p.Close())
-		if err := p.Gram(t.Context(), got, []float64{0, 0}); err != errNotPrepared {
+		if err := p.Gram(t.Context(), got, []float64{0, 0}); err != errPointsClosed {
 			t.Errorf("closed points give %v", err)
 		}
 	}

@@ -1,14 +1,15 @@
 package cuda
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/backend/ptx"
 	"github.com/kexpr/kexpr/internal/backend/schedule"
@@ -25,13 +26,7 @@ func (d *Device) WeightedGrad(ctx context.Context, k *eval.Kernel, grad []float6
 		return err
 	}
 	weights := dense.View(w)
-	if want := len(k.Values()); len(grad) != want {
-		return fmt.Errorf("there is room for %d derivatives, and the kernel's parameters have %d entries", len(grad), want)
-	}
-	if weights.Rows != p.x.Rows || weights.Cols != p.y.Rows {
-		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, p.x.Rows, p.y.Rows)
-	}
-	if err := checkEntries("w", weights, false); err != nil {
+	if err := cmp.Or(operands.Derivatives(len(grad), len(k.Values())), operands.Weights(weights, p.X.Rows, p.Y.Rows), operands.Finite(p.Checker, "w", weights)); err != nil {
 		return err
 	}
 	sums, err := p.weighParts(ctx, weights)
@@ -44,7 +39,7 @@ func (d *Device) WeightedGrad(ctx context.Context, k *eval.Kernel, grad []float6
 
 // weighParts returns nil where the parts of the derivatives are not to be trusted.
 func (p pairs) weighParts(ctx context.Context, w matrix) ([]float64, error) {
-	t, err := p.Tape(lower.Options{Dim: p.x.Cols, Grad: true})
+	t, err := p.Tape(lower.Options{Dim: p.X.Cols, Grad: true}, p.Extreme)
 	if err != nil {
 		return nil, err
 	}
@@ -52,15 +47,15 @@ func (p pairs) weighParts(ctx context.Context, w matrix) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := newEngine[float64](p.device, split, p.x.Cols, p.Values, p.Threads)
+	e, err := newEngine[float64](p.device, split, p.X.Cols, p.Values, p.Threads)
 	if err != nil {
 		return nil, err
 	}
 	e.source = t
-	totals := schedule.NewTotals(split, parts, p.x.Cols, p.Values)
+	totals := schedule.NewTotals(split, parts, p.X.Cols, p.Values)
 	sums := make([]sum, totals.Count)
-	err = e.with(ctx, p.y, func(y *pointSet[float64]) error {
-		return weigh(ctx, e, totals, p.x, y, w, func(_, total int, v float64) { sums[total].add(v) })
+	err = e.with(ctx, p.Y, func(y *pointSet[float64]) error {
+		return weigh(ctx, e, totals, p.X, y, w, func(_, total int, v float64) { sums[total].add(v) })
 	})
 	if err != nil {
 		return nil, err
@@ -71,7 +66,7 @@ func (p pairs) weighParts(ctx context.Context, w matrix) ([]float64, error) {
 // weighWhole is the slow way, which bears extreme scales and names what is not
 // finite. Each derivative is computed whole for each pair.
 func (p pairs) weighWhole(ctx context.Context, w matrix) ([]float64, error) {
-	e, err := engineFor[float64](p.device, p.Kernel, lower.Options{Dim: p.x.Cols, Grad: true, Unroll: true})
+	e, err := engineFor[float64](p.device, p.Kernel, lower.Options{Dim: p.X.Cols, Grad: true, Unroll: true}, p.Extreme)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +76,8 @@ func (p pairs) weighWhole(ctx context.Context, w matrix) ([]float64, error) {
 	}
 	sums, badRow := make([]sum, totals.Count), -1
 	var suspects []int // the outputs whose sums are not finite in the first row that has any
-	err = e.with(ctx, p.y, func(y *pointSet[float64]) error {
-		err := weigh(ctx, e, totals, p.x, y, w, func(row, output int, v float64) {
+	err = e.with(ctx, p.Y, func(y *pointSet[float64]) error {
+		err := weigh(ctx, e, totals, p.X, y, w, func(row, output int, v float64) {
 			if sums[output].add(v); !rt.Finite(v) && (badRow < 0 || badRow == row) {
 				badRow, suspects = row, append(suspects, output)
 			}
@@ -90,18 +85,12 @@ func (p pairs) weighWhole(ctx context.Context, w matrix) ([]float64, error) {
 		if err != nil {
 			return err
 		}
-		return firstFault(ctx, e, p.x, badRow, y, suspects)
+		return firstFault(ctx, e, p.X, badRow, y, suspects)
 	})
 	if err != nil {
 		return nil, p.Explain(e.source, err)
 	}
-	grad := values(sums[1:])
-	for i, v := range grad {
-		if !rt.Finite(v) {
-			return nil, fmt.Errorf("entry %d of the gradient is not finite (%v): its sum overflows", i, v)
-		}
-	}
-	return grad, nil
+	return operands.Gradient(values(sums[1:]))
 }
 
 // firstFault returns the error for the first pair in a row at which one of the outputs is not finite.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/eval/internal/bridge"
-	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -19,12 +17,13 @@ import (
 // It computes in T, on slices that hold one row after another, and is safe for concurrent use.
 type Prepared[T float32 | float64] struct {
 	kernel *bridge.Kernel
+	fixed  operands.Fixed[T]
 	engine *engine[T]
 	y      *pointSet[T]
 	closed bool // guarded by the device's turn
 }
 
-var errNotPrepared = errors.New("the points did not come from Prepare, or are closed")
+var errPointsClosed = errors.New("the prepared points are closed")
 
 // Prepare returns k with a copy of the points in y, which have dim columns.
 func Prepare[T float32 | float64](d *Device, k *eval.Kernel, y []T, dim int) (*Prepared[T], error) {
@@ -32,36 +31,25 @@ func Prepare[T float32 | float64](d *Device, k *eval.Kernel, y []T, dim int) (*P
 	if err != nil {
 		return nil, err
 	}
-	points, err := pointsOf(kernel, "y", slices.Clone(y), dim)
+	fixed, points, err := operands.Fix(kernel.Checker, y, dim)
 	if err != nil {
 		return nil, err
 	}
-	e, err := engineFor[T](d, kernel, lower.Options{Dim: dim, Symmetry: true})
+	e, err := engineFor[T](d, kernel, lower.Options{Dim: dim, Symmetry: true}, func() bool { return operands.Extreme(points) })
 	if err != nil {
 		return nil, err
 	}
-	p, ctx := &Prepared[T]{kernel: kernel, engine: e, y: e.pointSet(points)}, context.Background()
+	p, ctx := &Prepared[T]{kernel: kernel, fixed: fixed, engine: e, y: e.pointSet(points)}, context.Background()
 	if err := d.use(ctx, func() error { return e.settle(ctx, p.y) }); err != nil {
 		return nil, cmp.Or(err, p.Close())
 	}
 	return p, nil
 }
 
-func pointsOf[T rt.Float](k *bridge.Kernel, name string, data []T, dim int) (rt.Matrix[T], error) {
-	points, err := dense.Points(name, data, dim)
-	if err != nil {
-		return points, err
-	}
-	if points.Rows == 0 {
-		return points, fmt.Errorf("%s is empty", name)
-	}
-	return points, checkEntries(name, points, k.Nonnegative)
-}
-
 // Close frees the points' memory on the card. Closing twice, or after the device, does nothing.
 func (p *Prepared[T]) Close() error {
 	if p == nil || p.engine == nil {
-		return errNotPrepared
+		return operands.ErrNotPrepared
 	}
 	err := p.engine.use(context.Background(), func() error {
 		if p.closed {
@@ -77,18 +65,26 @@ func (p *Prepared[T]) Close() error {
 }
 
 func (p *Prepared[T]) points(x []T) (rt.Matrix[T], error) {
-	if p == nil || p.engine == nil {
-		return rt.Matrix[T]{}, errNotPrepared
+	if p == nil {
+		return rt.Matrix[T]{}, operands.ErrNotPrepared
 	}
-	return pointsOf(p.kernel, "x", x, p.y.Cols)
+	return p.fixed.Points(x)
 }
 
-func (p *Prepared[T]) run(ctx context.Context, work func() error) error {
-	return p.engine.use(ctx, func() error {
-		if p.closed {
-			return errNotPrepared
+// run passes work the engine that suits x, and y. If that is another than y was packed for, y goes to the card in bands.
+func (p *Prepared[T]) run(ctx context.Context, x rt.Matrix[T], work func(*engine[T], *pointSet[T]) error) (err error) {
+	e, y := p.engine, p.y
+	if e.source.Lenient && operands.Extreme(x) {
+		if e, err = engineFor[T](e.Device, p.kernel, lower.Options{Dim: x.Cols, Symmetry: true, Careful: true}, nil); err != nil {
+			return err
 		}
-		return p.kernel.Explain(p.engine.source, work())
+		y = e.pointSet(y.Matrix)
+	}
+	return e.use(ctx, func() error {
+		if p.closed {
+			return errPointsClosed
+		}
+		return p.kernel.Explain(e.source, work(e, y))
 	})
 }
 
@@ -98,11 +94,11 @@ func (p *Prepared[T]) Gram(ctx context.Context, dst, x []T) error {
 	if err != nil {
 		return err
 	}
-	out, err := dense.SliceResult(dst, points.Rows, p.y.Rows, points)
+	out, err := p.fixed.Gram(dst, points.Rows, points)
 	if err != nil {
 		return err
 	}
-	return p.run(ctx, func() error { return p.engine.gram(ctx, out, points, p.y, 0) })
+	return p.run(ctx, points, func(e *engine[T], y *pointSet[T]) error { return e.gram(ctx, out, points, y, 0) })
 }
 
 // Rows sets dst to rows lo to hi, half open, of the Gram matrix of y with itself.
@@ -110,13 +106,13 @@ func (p *Prepared[T]) Gram(ctx context.Context, dst, x []T) error {
 // when they come from separate calls.
 func (p *Prepared[T]) Rows(ctx context.Context, dst []T, lo, hi int) error {
 	if p == nil || p.engine == nil {
-		return errNotPrepared
+		return operands.ErrNotPrepared
 	}
-	out, err := dense.RowsResult(dst, lo, hi, p.y.Rows)
+	out, err := p.fixed.Own(dst, lo, hi)
 	if err != nil {
 		return err
 	}
-	return p.run(ctx, func() error { return p.engine.ownRows(ctx, out, p.y, lo) })
+	return p.run(ctx, rt.Matrix[T]{}, func(e *engine[T], y *pointSet[T]) error { return e.ownRows(ctx, out, y, lo) })
 }
 
 // Mul sets dst to K·v, where K is the Gram matrix of x and y, which it never
@@ -126,16 +122,9 @@ func (p *Prepared[T]) Mul(ctx context.Context, dst, x, v []T) error {
 	if err != nil {
 		return err
 	}
-	weights, err := dense.Weights(v, p.y.Rows)
+	out, factor, err := p.fixed.Mul(dst, v, points.Rows, points)
 	if err != nil {
 		return err
 	}
-	if err := checkEntries("v", weights, false); err != nil {
-		return err
-	}
-	out, err := dense.SliceResult(dst, points.Rows, weights.Cols, points, weights)
-	if err != nil {
-		return err
-	}
-	return p.run(ctx, func() error { return p.engine.mul(ctx, out, points, p.y, weights) })
+	return p.run(ctx, points, func(e *engine[T], y *pointSet[T]) error { return e.mul(ctx, out, points, y, factor) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/kexpr/kexpr/eval/internal/bridge"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/backend/ptx"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -31,7 +32,7 @@ func (e *engine[T]) gram(ctx context.Context, dst, x rt.Matrix[T], y *pointSet[T
 func (e *engine[T]) ownRows(ctx context.Context, dst rt.Matrix[T], y *pointSet[T], top int) error {
 	band := y.Slice(top, top+dst.Rows)
 	if err := e.gram(ctx, dst, band, y, 0); err != nil || !e.plan.Symmetric || e.plan.RoundsSymmetrically() {
-		return fromRow(top, err)
+		return bridge.FromRow(top, err)
 	}
 	above := rt.Dense(make([]T, top*dst.Rows), top, dst.Rows)
 	if top > 0 {
@@ -53,17 +54,9 @@ func (e *engine[T]) ownRows(ctx context.Context, dst rt.Matrix[T], y *pointSet[T
 	return ctx.Err()
 }
 
-// fromRow corrects an error about a slice of x that starts at row top.
-func fromRow(top int, err error) error {
-	if bad, ok := err.(*rt.NotFiniteError); ok {
-		bad.Row += top
-	}
-	return err
-}
-
 // checkRow returns the error for the first entry that is not finite in a row of an output's matrix.
 func (e *engine[T]) checkRow(ctx context.Context, x rt.Matrix[T], row int, y *pointSet[T], output int) error {
-	return fromRow(row, e.gram(ctx, rt.Dense(make([]T, y.Rows), 1, y.Rows), x.Slice(row, row+1), y, output))
+	return bridge.FromRow(row, e.gram(ctx, rt.Dense(make([]T, y.Rows), 1, y.Rows), x.Slice(row, row+1), y, output))
 }
 
 // mul sets dst to K·v.

@@ -24,6 +24,7 @@ type Options struct {
 	Unroll   bool // one scalar derivative for each element of each parameter, in order
 	Diagonal bool // y is x, so nothing is in the Right or Pair stage
 	Symmetry bool // try to prove Tape.Symmetric, which can take longer than the rest
+	Careful  bool // the points may be extreme, so the tape must not be Lenient
 }
 
 // ErrNeedsDim is wrapped by the error for a program that lowers only when its lengths are known.

@@ -15,7 +15,8 @@ import (
 // within the prover's budget.
 func provedSymmetric(p *ast.Program, n *ast.Node, dim int) bool {
 	// The probe spares the prover, whose failures are what takes it long.
-	at := sample.NewProbe(p, cmp.Or(dim, 4), nil)
+	const widest = 1 << 10 // a probe that does not fit the tree only leaves it to the prover
+	at := sample.NewProbe(p, min(cmp.Or(dim, 4), widest), nil)
 	failuresLeft := 4
 	known := map[ast.Key]bool{}
 	var symmetric func(n *ast.Node) bool

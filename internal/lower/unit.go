@@ -47,14 +47,14 @@ func (l *lowerer) overRoots(unit stabilize.Unit, k, a, b tape.ID) tape.ID {
 func (l *lowerer) moderate(self tape.ID) tape.ID {
 	f, nan := refine.FormatOf(l.Float32), l.Emit(tape.Div, l.Zero, l.Zero)
 	small := l.Emit(tape.CondLess, l.Zero, self, nan, self)
-	return l.Emit(tape.Select, l.Constant(f.Tiny*0x1p10), self, l.Emit(tape.Select, self, l.Constant(f.Huge/0x1p4), self, nan), small)
+	checked := l.Emit(tape.Select, l.Constant(f.Tiny*0x1p10), self, l.Emit(tape.Select, self, l.Constant(f.Huge/0x1p4), self, nan), small)
+	l.inRange[checked] = true
+	return checked
 }
 
 // cosine returns that of two vectors of any size, and their squared lengths once they are in range.
 // It scales them by powers of two, so that orthogonal vectors of whole numbers still give exactly 0.
 func (l *lowerer) cosine(unit stabilize.Unit) (ratio, selfU, selfV tape.ID) {
-	u, v := l.lower(unit.U), l.lower(unit.V)
-	first := tape.ID(l.Len())
 	dot := func(u, v vector) tape.ID {
 		total := l.wrap(l.Zero)
 		for _, s := range l.zip(unit.Product(), []vector{u, v}, func(pair []scaled) scaled { return l.mul(pair[0], pair[1]) }) {
@@ -62,19 +62,16 @@ func (l *lowerer) cosine(unit stabilize.Unit) (ratio, selfU, selfV tape.ID) {
 		}
 		return l.quick(total)
 	}
-	limit, step := 0x1p500, 0x1p600
-	if l.Float32 {
-		limit, step = 0x1p80, 0x1p90
-	}
 	inRange := func(v vector) (result vector) {
-		size := dot(v, v)
-		scale := l.Emit(tape.Select, size, l.Constant(1/limit), l.Constant(step), l.Emit(tape.Select, l.Constant(limit), size, l.Constant(1/step), l.One))
+		scale := refine.FormatOf(l.Float32).IntoRange(l.Builder, dot(v, v))
 		for _, s := range v {
-			result = append(result, segment{s.n, l.wrap(l.Emit(tape.Mul, l.quick(s.value), scale))})
+			element := l.Emit(tape.Mul, l.quick(s.value), scale)
+			result, l.inRange[element] = append(result, segment{s.n, l.wrap(element)}), true
 		}
 		return result
 	}
-	u, v = inRange(u), inRange(v)
+	u, v := inRange(l.lower(unit.U)), inRange(l.lower(unit.V))
+	first := tape.ID(l.Len())
 	selfU, selfV = dot(u, u), dot(v, v)
 	ratio = l.overRoots(unit, dot(u, v), selfU, selfV)
 	for id := first; id < tape.ID(l.Len()); id++ {

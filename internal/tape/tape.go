@@ -20,11 +20,13 @@ type Tape struct {
 	// Within, if not nil, says by parameter which values the tape is accurate for. Others need another tape.
 	Within []Range
 
+	// Lenient says that the tape spares a guard against overflow or underflow, which extreme points need.
+	Lenient bool
+
 	// Caveats say where each infinite series converges. Elsewhere the value is NaN.
 	Caveats []string
 
-	// Symmetric is set when Options.Symmetry is, and swapping the points is
-	// proved to keep the exact value. The rounding may still differ.
+	// Symmetric says that swapping the points is proved to keep the exact value. The rounding may still differ.
 	Symmetric bool
 }
 
@@ -44,6 +46,9 @@ type Instr struct {
 
 // Operands returns the arguments that count.
 func (in Instr) Operands() []ID { return in.Args[:in.Op.Arity()] }
+
+// Other returns the argument that argument i meets, of the first two.
+func (in Instr) Other(i int) ID { return in.Args[1-min(i, 1)] }
 
 // A Stage says which points a value depends on, and so how often it is computed.
 type Stage uint8

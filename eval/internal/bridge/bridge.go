@@ -2,8 +2,7 @@
 package bridge
 
 import (
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -11,15 +10,12 @@ import (
 
 // A Kernel is what another back end needs of an eval.Kernel.
 type Kernel struct {
-	Values      [][]float64 // of the parameters
-	Nonnegative bool        // the domain is
-	Threads     int
+	*operands.Checker
+	Values [][]float64 // of the parameters
 
 	// Tape returns the same tape for all values of the parameters that it suits.
-	Tape func(lower.Options) (*tape.Tape, error)
-
-	// Points checks two sets of points, and reports whether they are the same.
-	Points func(x, y mat.Matrix) (xs, ys rt.Matrix[float64], same bool, err error)
+	// It asks whether the points are extreme only if that matters.
+	Tape func(o lower.Options, extreme func() bool) (*tape.Tape, error)
 
 	// Explain turns an error of the run time into one of package eval.
 	Explain func(*tape.Tape, error) error
@@ -27,3 +23,11 @@ type Kernel struct {
 
 // Open takes an *eval.Kernel, which this package cannot name. Package eval sets it.
 var Open func(kernel any) (*Kernel, error)
+
+// FromRow corrects an error about a slice of x that starts at row top.
+func FromRow(top int, err error) error {
+	if bad, ok := err.(*rt.NotFiniteError); ok {
+		bad.Row += top
+	}
+	return err
+}

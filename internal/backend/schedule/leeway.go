@@ -36,7 +36,7 @@ func (s *Schedule) slopes(uniform func(tape.ID) float64) []float64 {
 	}
 	for id, in := range slices.Backward(s.Instrs) {
 		for i, arg := range in.Operands() {
-			other := in.Args[1-min(i, 1)]
+			other := in.Other(i)
 			scales := in.Stage == tape.Pair && !in.Run && s.Instrs[other].Stage == tape.Uniform
 			switch op := in.Op; {
 			case op == tape.Exp:

@@ -97,6 +97,8 @@ func (a *analysis) enclose(id tape.ID, in tape.Instr) interval.Interval {
 		return args[0].Pow(count(in.Span.Len))
 	case op == tape.Mul && in.Args[0] == in.Args[1]:
 		return args[0].Abs().Mul(args[0].Abs())
+	case op == tape.Sub && a.dominates(in.Args[1], in.Args[0]):
+		return args[0].Sub(args[1]).Min(interval.Point(0))
 	case op == tape.SinPi || op == tape.CosPi:
 		return interval.Unit
 	case op == tape.Erfc:
@@ -114,6 +116,12 @@ func (a *analysis) enclose(id tape.ID, in tape.Instr) interval.Interval {
 		return function.Bounds(op, args...)
 	}
 	return interval.All
+}
+
+// dominates reports whether id is a maximum of several values, of which other is one.
+func (a *analysis) dominates(id, other tape.ID) bool {
+	in := a.Instr(id)
+	return in.Op == tape.Max && (slices.Contains(in.Operands(), other) || a.dominates(in.Args[0], other))
 }
 
 func count(n tape.Length) interval.Interval {
@@ -162,11 +170,11 @@ func (a *analysis) spillOf(id tape.ID, in tape.Instr) float64 {
 		}
 	}
 	for i, arg := range in.Operands() {
-		s, other := a.spill(in, i), in.Args[1-min(i, 1)]
+		s, other := a.spill(in, i), in.Other(i)
 		switch op := in.Op; {
 		case s == inf, a.most(id) < s && op != tape.Sqrt && op != tape.Log && op != tape.Log1p && op != tape.Mul && op != tape.Div && op != tape.Pow:
 			continue
-		case op.Chooses() && i < 2, (op == tape.Div || op == tape.Div0 || op == tape.Pow) && i == 1:
+		case op.Chooses() && i < 2, (divides(op) || op == tape.Pow) && i == 1:
 			continue
 		case op == tape.Sqrt, a.dividesBySum(in):
 			s = math.Sqrt(s)
@@ -182,7 +190,7 @@ func (a *analysis) spillOf(id tape.ID, in tape.Instr) float64 {
 			s /= a.Format.Safe
 		case op == tape.Mul && !a.related(arg, other):
 			s *= a.least(other)
-		case op == tape.Div || op == tape.Div0:
+		case divides(op):
 			s /= a.most(other)
 		}
 		spill = min(spill, s)

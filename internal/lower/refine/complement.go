@@ -135,8 +135,10 @@ func (a *analysis) fromLevel(id tape.ID, level float64) (tape.ID, bool) {
 	case op == tape.Div && a.Instr(u).Op == tape.Const && a.bounds(v).Lo >= 0:
 		start := a.Instr(u).Const / level
 		gap, ok := a.less(v, start)
-		far := a.Constant(math.Abs(start) * 0x1p60) // from where the ratio is 1, though both may overflow
-		return a.times(-level, a.Emit(tape.Div, a.Emit(tape.Min, gap, far), a.Emit(tape.Min, a.images[v], far))), ok && a.Format.IsSafe(start)
+		// Far out the ratio is 1, though both may overflow. Intervals cannot see that it is never more.
+		far := a.Constant(start * 0x1p60)
+		ratio := a.Emit(tape.Div, a.Emit(tape.Min, gap, far), a.Emit(tape.Min, a.images[v], far))
+		return a.times(-level, a.Emit(tape.Min, ratio, a.One)), ok && start > 0 && a.Format.IsSafe(start)
 	case level != 1:
 	case op == tape.Exp:
 		return a.Emit(tape.Expm1, a.exponent(u)), true

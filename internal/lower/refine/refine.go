@@ -9,49 +9,35 @@
 package refine
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
-// A Format describes the numbers that a stage computes with.
-type Format struct {
-	Tiny, Huge float64 // the least and the greatest normal number
-	Faint      float64 // the root of Tiny: a result below it is not worth a loop or a false alarm
-	Ulp        float64 // of the numbers below 1
-	Slack      float64 // a relative error that is well within the promised accuracy
-	Safe       float64 // a few factors between 1/Safe and Safe leave a value in range
-}
-
-var (
-	double = Format{Tiny: 0x1p-1022, Huge: 0x1.fffffffffffffp1023, Faint: 0x1p-511, Ulp: 0x1p-53, Slack: 0x1p-43, Safe: 0x1p100}
-	single = Format{Tiny: 0x1p-126, Huge: 0x1.fffffep127, Faint: 0x1p-63, Ulp: 0x1p-24, Slack: 0x1p-18, Safe: 0x1p20}
-)
-
-// FormatOf returns the format of float32 or of float64.
-func FormatOf(float32 bool) Format {
-	if float32 {
-		return single
-	}
-	return double
-}
-
-// IsSafe reports whether the size of v is between 1/Safe and Safe.
-func (f Format) IsSafe(v float64) bool { return 1/f.Safe <= math.Abs(v) && math.Abs(v) <= f.Safe }
-
 // Facts are what the instructions themselves do not say.
 type Facts struct {
 	Format  Format              // of the Pair stage; the others compute in float64
 	Params  []interval.Interval // by parameter; one that is missing is within Format.Safe
 	InRange map[tape.ID]bool    // operations that were written so that they need no guard
+	Careful bool                // the points may lie beyond Format.Ordinary, so guards are worth any cost
 }
 
 // Apply returns better instructions for the results. The first few are values, and the rest their derivatives.
-func Apply(b *tape.Builder, f Facts, results []tape.ID, values int) []tape.ID {
+// It reports whether Facts.Careful would add a guard, or spare one an alarm.
+func Apply(b *tape.Builder, f Facts, results []tape.ID, values int) (better []tape.ID, lenient bool) {
 	a := &analysis{Builder: b, Facts: f}
-	return a.guard(a.lift(a.spread(a.factor(a.complement(a.prune(results))))), values)
+	for _, pass := range []func([]tape.ID) []tape.ID{a.prune, a.complement, a.factor, a.spread, a.lift} {
+		results = pass(results)
+	}
+	if f.Careful {
+		return a.guard(a.rescale(results), values, true), false
+	}
+	better = a.guard(results, values, false)
+	if !slices.Equal(better, results) {
+		results = a.rescale(results)
+	}
+	return better, !slices.Equal(better, a.guard(results, values, true))
 }
 
 // Cost returns roughly how many instructions a pair takes, for vectors of middling length.

@@ -32,7 +32,7 @@ func (a *analysis) tolerances(results []tape.ID, floor float64) tolerance {
 // allows returns the error that instruction id can bear in its argument i.
 func (t tolerance) allows(id tape.ID, i int) float64 {
 	in, own, slack := t.Instr(id), t.of[id], t.Format.Slack
-	arg, other := in.Args[i], in.Args[1-min(i, 1)]
+	arg, other := in.Args[i], in.Other(i)
 	if in.Op.Sigmoid() {
 		return own
 	}
