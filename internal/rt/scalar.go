@@ -96,16 +96,20 @@ func SinPi(x float64) float64 { return sinHalfTurns(x, 0) }
 // CosPi returns cos(πx). It reduces x exactly.
 func CosPi(x float64) float64 { return sinHalfTurns(x, 1) }
 
-// sinHalfTurns returns the sine of πx and so many quarter turns. It sums both
-// series, since no processor predicts which one a point needs.
+// sinHalfTurns returns the sine of πx and so many quarter turns. Tables stand in
+// for branches, since no processor predicts which series a point needs.
 func sinHalfTurns(x float64, quarters int) float64 {
 	x -= 2 * math.RoundToEven(x/2)
 	n := math.RoundToEven(2 * x)
-	r := math.Pi * (x - n/2)
-	z := r * r
-	sin := r + r*z*(-1.0/6+z*(1.0/120+z*(-1.0/5040+z*(1.0/362880+z*(-1.0/39916800+z*(1.0/6227020800+z*(-1.0/1307674368000+z*(1.0/355687428096000))))))))
-	cos := 1 + z*(-1.0/2+z*(1.0/24+z*(-1.0/720+z*(1.0/40320+z*(-1.0/3628800+z*(1.0/479001600+z*(-1.0/87178291200+z*(1.0/20922789888000))))))))
-	return [...]float64{sin, cos, 0 - sin, -cos}[(int(n)+quarters)&3]
+	r, quarter := math.Pi*(x-n/2), (int(n)+quarters)&3
+	z, first, c := r*r, [...]float64{r, 1, 0 - r, -1}[quarter], &waveSeries[quarter&1]
+	return first + first*z*(c[0]+z*(c[1]+z*(c[2]+z*(c[3]+z*(c[4]+z*(c[5]+z*(c[6]+z*c[7])))))))
+}
+
+// waveSeries has the coefficients of the sine and of the cosine, after the first.
+var waveSeries = [2][8]float64{
+	{-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880, -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000, 1.0 / 355687428096000},
+	{-1.0 / 2, 1.0 / 24, -1.0 / 720, 1.0 / 40320, -1.0 / 3628800, 1.0 / 479001600, -1.0 / 87178291200, 1.0 / 20922789888000},
 }
 
 // Mod returns a - b*floor(a/b), which has the sign of b, with at most one rounding.
