@@ -4,26 +4,30 @@ Everyone gets every core. kexpr, the Go baselines and the tuned peers fill a mat
 allocated; scikit-learn allocates its own, as it must. The exit status is 1 if a target is missed.
 """
 
-import argparse
-import os
-import platform
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-import sklearn
-import torch
-from peers import best_ms, peers
-from threadpoolctl import threadpool_info
+from harness import (
+    ROOT,
+    against,
+    arguments,
+    best_ms,
+    describe_machine,
+    milliseconds,
+    print_table,
+    run,
+    settle,
+    vector_path,
+    workshop,
+)
+from peers import peers
 from workloads import FEATURE_COUNT, FEATURE_DEGREE, WORKLOADS, Workload
 
-ROOT = Path(__file__).resolve().parents[1]
 PATHS = ["avx512", "avx2", "portable"]
 KEXPR = ["generated", "library"]
 CALLS = {
@@ -33,13 +37,6 @@ CALLS = {
 }
 
 Times = dict[str, list[float]]  # milliseconds in each run, by way
-
-
-def run(folder: Path, *command: object, **env: str) -> str:
-    done = subprocess.run([str(word) for word in command], cwd=folder, env=os.environ | env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{done.stderr}\n{command[0]} failed")
-    return done.stdout
 
 
 def build_timer(w: Workload, kexpr: Path, folder: Path) -> None:
@@ -59,7 +56,7 @@ def build_timer(w: Workload, kexpr: Path, folder: Path) -> None:
 def time_go(w: Workload, folder: Path, ways: list[str], path: str, want: np.ndarray) -> dict[str, float]:
     cols = {"gram": w.rows, "matvec": 1, "features": FEATURE_COUNT}[w.job]
     flags = {"name": w.name, "job": w.job, "expr": w.expr, "rows": w.rows, "dim": w.dim, "cols": cols, "float32": w.float32}
-    time.sleep(0.5)  # the peers' idle threads spin for a while, and would take a core
+    settle()
     lines = run(folder, "./timer", *(f"-{flag}={value}" for flag, value in flags.items()), *ways, KEXPR_CPU=path)
     times = {way: float(ms) for way, ms in map(str.split, lines.splitlines())}
     for way in times.keys() - {"symmetric"}:  # which has other points
@@ -100,79 +97,31 @@ def missed(w: Workload, times: Times, way: str) -> bool:
     return speedup(times, way) < (getattr(w, way) or 0)
 
 
-def against(ratio: float, target: float | None) -> str:
-    if target is None:
-        return f"{ratio:.2f}"
-    return f"**{ratio:.2f}** ({target}, missed)" if ratio < target else f"{ratio:.2f} ({target})"
-
-
 def verdict(w: Workload, times: Times, way: str) -> str:
     return against(speedup(times, way), getattr(w, way)) if way in times else ""
-
-
-def milliseconds(ms: float) -> str:
-    return f"{ms:.1f}" if ms < 100 else f"{ms:.0f}"
 
 
 def duration(times: Times, way: str) -> str:
     return milliseconds(median(times[way])) if way in times else ""
 
 
-def print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
-    print()
-    for cells in [["workload", *heads], ["---", *["---:"] * len(heads)], *([name, *row] for name, row in rows.items())]:
-        print("| " + " | ".join(cells) + " |")
-
-
-def vector_path(version: str) -> str:
-    return version.partition("vector path: ")[2].split()[0]
-
-
-def describe_machine(version: str) -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    names = [line for line in cpuinfo.read_text().splitlines() if line.startswith("model name")] if cpuinfo.exists() else []
-    processor = names[0].partition(": ")[2] if names else platform.processor()
-    blas = sorted({f"{p['internal_api']} {p['version']}" for p in threadpool_info() if p["user_api"] == "blas"})
-    software = [version.split()[2], f"scikit-learn {sklearn.__version__}", f"PyTorch {torch.__version__}", *blas]
-    return f"{processor}, {os.cpu_count()} cores, {vector_path(version)}; {', '.join(software)}."
-
-
-def arguments(description: str | None, known: list[str]) -> argparse.ArgumentParser:
-    def name(text: str) -> str:
-        if text not in known:
-            raise argparse.ArgumentTypeError(f"{text} is none of {', '.join(known)}")
-        return text
-
-    def count(text: str) -> int:
-        if int(text) < 1:
-            raise argparse.ArgumentTypeError("give at least one run")
-        return int(text)
-
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("names", nargs="*", type=name, metavar="WORKLOAD", help=f"by default all of {', '.join(known)}")
-    parser.add_argument("--runs", type=count, default=3, help="runs to take the median of (default 3)")
-    return parser
-
-
 def main() -> int:
     known = {w.name: w for w in WORKLOADS}
-    parser = arguments(__doc__, list(known))
+    parser = arguments(__doc__, known)
     parser.add_argument("--quick", action="store_true", help="leave out the Go baselines and the slower vector paths")
     args = parser.parse_args()
 
     results: dict[Workload, Times] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        kexpr = Path(scratch, "kexpr")
-        run(ROOT, "go", "build", "-o", kexpr, "./cmd/kexpr")
-        version = run(ROOT, kexpr, "version")
-        paths = PATHS[PATHS.index(vector_path(version)) :]
-        for name in args.names or known:
+    with workshop() as tools:
+        best, machine = vector_path(tools), describe_machine(tools)
+        paths = PATHS[PATHS.index(best) :] if best in PATHS else [best, "portable"]
+        for name in args.names:
             print(f"timing {name}", file=sys.stderr)
             with tempfile.TemporaryDirectory() as folder:
-                build_timer(known[name], kexpr, Path(folder))
+                build_timer(known[name], tools / "kexpr", Path(folder))
                 results[known[name]] = measure(known[name], Path(folder), paths, args.runs, args.quick)
 
-    print(describe_machine(version))
+    print(machine)
     ways = ["scikit-learn", "tuned", *KEXPR]
     print_table(
         [f"{way}, ms" for way in ways] + [f"{way} speed-up (target)" for way in KEXPR],

@@ -5,8 +5,6 @@ It prints a table for docs/performance.md. The exit status is 1 if a target is m
 
 import math
 import sys
-import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -14,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from compare import ROOT, against, arguments, describe_machine, milliseconds, print_table, run
-from peers import BLOCK, Run, best_ms, matern52_into, sqdist_into
+from harness import Run, against, arguments, best_ms, describe_machine, milliseconds, print_table, run, settle, workshop
+from peers import BLOCK, matern52_into, sqdist_into
 from torch import Tensor
 
 LENGTH = 3  # every entry of the vector parameter l
@@ -118,7 +116,7 @@ def measure(job: Job, folder: Path, runs: int) -> list[tuple[float, float]]:
     times: list[tuple[float, float]] = []
     for _ in range(runs):
         theirs = best_ms(peer)
-        time.sleep(0.5)  # the peer's idle threads spin for a while, and would take a core
+        settle()
         _, ours = run(folder, "./timer", *(f"-{flag}={value}" for flag, value in flags.items()), "library").split()
         error = np.abs(np.fromfile(folder / "library.out") - want.ravel()).max() / np.abs(want).max()
         if not error < 1e-9:
@@ -129,19 +127,17 @@ def measure(job: Job, folder: Path, runs: int) -> list[tuple[float, float]]:
 
 def main() -> int:
     known = {job.name: job for job in JOBS}
-    args = arguments(__doc__, list(known)).parse_args()
+    args = arguments(__doc__, known).parse_args()
     rows: dict[str, list[str]] = {}
     missed = False
-    with tempfile.TemporaryDirectory() as scratch:
-        run(ROOT, "go", "build", "-o", scratch, "./cmd/kexpr", "./bench/timer")
-        version = run(Path(scratch), "./kexpr", "version")
-        for name in args.names or known:
+    with workshop("./bench/timer") as folder:
+        for name in args.names:
             print(f"timing {name}", file=sys.stderr)
-            times, target = measure(known[name], Path(scratch), args.runs), known[name].target
+            times, target = measure(known[name], folder, args.runs), known[name].target
             ratio = median(theirs / ours for theirs, ours in times)
             rows[name] = [*(milliseconds(median(ms)) for ms in zip(*times, strict=True)), against(ratio, target)]
             missed |= ratio < target
-    print(describe_machine(version))
+        print(describe_machine(folder))
     print_table(["PyTorch, ms", "library, ms", "speed-up (target)"], rows)
     return int(missed)
 

@@ -1,31 +1,19 @@
-"""Times the peers on one workload, each written as an expert in that library would write it."""
+"""The peers of each workload, each written as an expert in that library would write it."""
 
 import math
-import time
 from collections.abc import Callable
 from itertools import combinations_with_replacement
 
 import numba
 import numpy as np
 import torch
+from harness import Run
 from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
 from sklearn.preprocessing import PolynomialFeatures
 from workloads import FEATURE_DEGREE, Workload
 
-Run = Callable[[], object]
 BLOCK = 64  # rows at a time, so that a peer's passes stay in cache
-
-
-def best_ms(run: Run) -> float:
-    """The best of up to nine runs after a warm-up; slow peers get fewer."""
-    run()
-    times: list[float] = []
-    while len(times) < 9 and (len(times) < 2 or sum(times) < 1.5):
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    return min(times) * 1e3
 
 
 def sqdist_into(out: torch.Tensor, x: torch.Tensor, y: torch.Tensor, scale: float) -> torch.Tensor:

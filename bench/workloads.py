@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class Workload(NamedTuple):
     name: str
@@ -35,3 +38,12 @@ WORKLOADS = [
     Workload("matvec-3", "matvec", "rbf(x,y,1/3)", 3, 16384, 2.5, 2),
     Workload("features-8", "features", "gaussian(x,y,1)", 8, 32768, 1.5, None),
 ]
+
+PENALTY = 0.001  # of ridge regression
+
+
+def smooth_sample(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Normal points of 8 columns, and a smooth function of them all plus noise."""
+    x = rng.standard_normal((rows, 8))
+    y = np.sin(x[:, 0]) + 0.5 * x[:, 1] * x[:, 2] + np.cos(x[:, 3] + x[:, 4]) + 0.3 * np.tanh(x[:, 5:]).sum(axis=1)
+    return x, y + 0.1 * rng.standard_normal(rows)
