@@ -30,7 +30,7 @@ func smooth(rows, cols int) learn.Data {
 	return learn.Data{X: x, Values: y}
 }
 
-// These are for profiles. bench/models.py has the comparison with scikit-learn.
+// These are for profiles. bench/commands.py has the comparison with scikit-learn.
 func BenchmarkFit(b *testing.B) {
 	for _, c := range []struct {
 		kind    learn.Kind
