@@ -48,8 +48,11 @@ func ExampleFit_gp() {
 
 	at := mat.NewDense(2, 1, []float64{5, 12})
 	var mean mat.Dense
+	if err := model.Predict(ctx, &mean, at); err != nil {
+		panic(err)
+	}
 	var deviation mat.VecDense
-	if err := errors.Join(model.Predict(ctx, &mean, at), model.Deviations(ctx, &deviation, at)); err != nil {
+	if err := model.Deviations(ctx, &deviation, at); err != nil {
 		panic(err)
 	}
 	for i := range 2 {

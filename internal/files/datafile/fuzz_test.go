@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,6 +49,20 @@ func fuzzReader(f *testing.F, seeds []readCase) {
 		opts.Stdin = strings.NewReader(content)
 		if again, err := ReadLike(t.Context(), "-", d.Layout, opts); err != nil || again.Width != d.Width {
 			t.Fatalf("the file does not fit its own layout %+v: %v", d.Layout, err)
+		}
+	})
+}
+
+// FuzzNumber holds the quick way of reading numbers to strconv's results.
+func FuzzNumber(f *testing.F) {
+	for _, seed := range []string{"0.1", "-.5", "+3.", "999999999999999", "0.9007199254740993", "9007199254740993", "9999999999999999999", ".9999999999999999999", "1e-400", "-0"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, ok := scan.ParsePlain([]byte(text), '.')
+		want, _ := strconv.ParseFloat(strings.NewReplacer("d", "e", "D", "e").Replace(text), 64)
+		if ok && math.Float64bits(got) != math.Float64bits(want) {
+			t.Errorf("%q is read as %v, want %v", text, got, want)
 		}
 	})
 }

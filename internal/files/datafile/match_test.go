@@ -86,6 +86,15 @@ func TestReadLike(t *testing.T) {
 	}
 }
 
+func TestColumnsBeyondAWideModelAreLeftOut(t *testing.T) {
+	for _, text := range []string{"1 3:5 2000000001:1\n", "1 3:5\n"} {
+		d, err := ReadLike(t.Context(), save(t, "new", text), columns.Layout{Width: 2e9, Sparse: true, Base: 1}, dataset.Options{Columns: ":2000000000", Compressed: true})
+		if err != nil || d.Rows.Cols != 2e9 || d.Rows.Entries() != 1 || d.Rows.At(0, 2) != 5 {
+			t.Errorf("%q: got %v, %v", text, d, err)
+		}
+	}
+}
+
 func TestReadLikeBareLayouts(t *testing.T) {
 	path := save(t, "new", "1 3:5\n")
 	d, err := ReadLike(t.Context(), path, columns.Layout{Width: 2, Sparse: true, Base: 1, MayWiden: true}, none)

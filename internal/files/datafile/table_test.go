@@ -122,6 +122,7 @@ var ordinaryTables = []readCase{
 	{"Windows-1252", encode(charmap.Windows1252, "€;größe\n1\u00a0234,5;–2\n"), none, "1234.5 -2 named €|größe", ""},
 	{"gzip", compress("1.5,2,-3\n0.25,0,4\n"), none, plain, ""},
 	{"gzipped UTF-16", compress(encode(utf16LE, "1,2\n")), none, "1 2", ""},
+	{"packed dates", "day,n\n20240229,1\n20240301,2\n", none, "2.0240229e+07 1; 2.0240301e+07 2 named day|n", "write 20240229 as 2024-02-29"},
 	{"one value", "7", none, "7", ""},
 	{"one column", "body mass\n1\n\n2\n", none, "1; 2 named body mass", ""},
 	{"one column of decimal commas", "a\n1,5\n2\n", dataset.Options{Decimal: ","}, "1.5; 2 named a", ""},

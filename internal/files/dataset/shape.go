@@ -125,6 +125,9 @@ func (d *Data) pickSparse(req Request, width int) (picked []int, _ int, err erro
 		picked = like.Picked
 		width = max(width, like.FileWidth)
 	}
+	if like != nil && req.Columns == fmt.Sprint(":", like.Width) {
+		return nil, like.Width, nil // as is advised below; they may be too many to list
+	}
 	if req.Columns != "" {
 		if picked, err = (&Heading{Width: width}).parseColumns(fault.Columns, req.Columns); err != nil {
 			return nil, 0, err

@@ -57,7 +57,7 @@ func (d *Data) hold(req Request, base int, picked []int) error {
 			return err
 		}
 		d.X = mat.NewDense(d.Places.Rows, d.Width, nil)
-		entries.each(base, picked, func(i int, columns []int, values []float64) {
+		entries.each(base, d.Width, picked, func(i int, columns []int, values []float64) {
 			row := d.X.RawRowView(i)
 			for k, j := range columns {
 				row[j] = values[k]
@@ -69,7 +69,7 @@ func (d *Data) hold(req Request, base int, picked []int) error {
 		return err
 	}
 	d.Rows = csr.New(d.Width, count)
-	entries.each(base, picked, func(_ int, columns []int, values []float64) { d.Rows.Append(columns, values) })
+	entries.each(base, d.Width, picked, func(_ int, columns []int, values []float64) { d.Rows.Append(columns, values) })
 	if req.Compressed && d.Rows.Thin() {
 		return nil
 	}
@@ -94,16 +94,11 @@ func (d *Data) Fill() (err error) {
 	return err
 }
 
-// each passes on the entries of each row: all of them, or those in the picked columns.
-func (s *SparseRows) each(base int, picked []int, use func(row int, columns []int, values []float64)) {
-	// The first so many columns, which may be millions, stay where they are.
-	kept := 0
-	for kept < len(picked) && picked[kept] == kept {
-		kept++
-	}
+// each passes on the entries of each row: those in the picked columns or, for nil, within the width.
+func (s *SparseRows) each(base, width int, picked []int, use func(row int, columns []int, values []float64)) {
 	targets := map[int][]int{}
-	for to, from := range picked[kept:] {
-		targets[from] = append(targets[from], kept+to)
+	for to, from := range picked {
+		targets[from] = append(targets[from], to)
 	}
 	var columns []int
 	var values []float64
@@ -115,7 +110,7 @@ func (s *SparseRows) each(base int, picked []int, use func(row int, columns []in
 				block, at = block+1, 0
 			}
 			column, value := int(s.indices.blocks[block][at])-base, s.values.blocks[block][at]
-			if at++; picked == nil || column < kept {
+			if at++; picked == nil && column < width {
 				columns, values = append(columns, column), append(values, value)
 			}
 			for _, to := range targets[column] {

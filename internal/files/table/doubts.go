@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"gonum.org/v1/gonum/floats"
@@ -70,6 +71,24 @@ func (s *survey) isYears(r scan.Record) bool {
 
 func isYear(text []byte) bool {
 	return len(text) == 4 && scan.IsDigits(text) && "1900" <= string(text) && string(text) <= "2100"
+}
+
+// notePackedDates speaks up about a column like 20240229. As numbers, such dates leap at the end of each month and year.
+func (t *reader) notePackedDates(body []scan.Record) {
+	for i, at := range t.Columns {
+		isOther := func(r scan.Record) bool {
+			text := r.Cells[at].Text
+			if len(text) != 8 || !isYear(text[:4]) {
+				return true
+			}
+			_, err := time.Parse("20060102", string(text))
+			return err != nil
+		}
+		if len(body) > 1 && t.request.Like == nil && (t.Coders == nil || t.Coders[i] == nil) && !slices.ContainsFunc(body, isOther) {
+			first := body[0].Cells[at].Text
+			t.data.Notef("column %s is read as plain numbers; if they are dates, write %s as %s-%s-%s", t.Describe(at), first, first[:4], first[4:6], first[6:])
+		}
+	}
 }
 
 // mayBeDecimalCommas reports whether every row is two whole numbers, the second

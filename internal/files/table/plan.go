@@ -53,6 +53,7 @@ func (t *reader) plan(sample [][]byte) error {
 		return err
 	}
 	t.planNotation(body, decimal)
+	t.notePackedDates(body)
 	return nil
 }
 

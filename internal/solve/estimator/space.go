@@ -199,12 +199,12 @@ func (s *space) bind(p *ast.Program, place []float64) (*ast.Program, error) {
 
 // draw returns a random place. Some lie near the start, and the rest near the natural
 // sizes for distances that are shortened, by one factor for all or by one for each.
-// A process often varies over much less than the extent of its data. Half of the places
+// A process often varies over much less than the extent of its data. Most places
 // keep the start's periods, which chance would hardly hit again.
 func (s *space) draw(random *rand.Rand) []float64 {
 	place, style := slices.Clone(s.start), random.IntN(3)
 	shortening := func() float64 { return 6*random.Float64()*random.Float64() - 0.5 }
-	common, keepsPeriods := shortening(), random.IntN(2) == 0
+	common := shortening()
 	for _, a := range s.axes {
 		if style == 2 {
 			common = shortening()
@@ -213,7 +213,7 @@ func (s *space) draw(random *rand.Rand) []float64 {
 		switch spread := random.NormFloat64(); {
 		case a.at == len(place)-1:
 			place[a.at] = size * math.Exp(1-8*random.Float64())
-		case keepsPeriods && a.pace < 0.5:
+		case a.pace < 0.5 && style < 2:
 		case a.signed && style == 0:
 			place[a.at] += math.Exp(a.size) * spread / 2
 		case a.signed:
