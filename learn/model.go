@@ -86,8 +86,8 @@ func (m *Model) Kernel() *ast.Program {
 // Dim returns the number of columns of a point. A LIBSVM model also takes more.
 func (m *Model) Dim() int { return m.file().Columns.Width }
 
-// Columns returns the name of each, or nil if the data had none. For a model that the command
-// fitted, a date is days since 1970, and a column such as "town=Oslo" is 1 for that category and otherwise 0.
+// Columns returns the names of a point's columns, or nil if the data had none. For a model that the
+// command fitted, a date is days since 1970, and a column such as "town=Oslo" is 1 for that category and otherwise 0.
 func (m *Model) Columns() (names []string) {
 	layout := m.file().Columns
 	for j := 0; j < layout.Width && len(layout.Names)+len(layout.Coded) > 0; j++ {

@@ -10,23 +10,22 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/linalg"
 )
 
-// A Posterior has the factors of a process. With v = U⁻ᵀ·k(points, x), a new
+// A posterior has the factors of a process. With v = U⁻ᵀ·k(points, x), a new
 // observation has the variance k(x, x) − |v|² + |R⁻ᵀv|² + noise.
-type Posterior struct {
-	U, R mat.SymDense // each in the upper triangle; R is empty unless the points are centres
-	u, r *linalg.Cholesky
+type posterior struct {
+	u, r *linalg.Cholesky // r is nil unless the points are centres
 }
 
 // A lazyPosterior is worked out by the first call that needs it and is not cancelled.
 type lazyPosterior struct {
 	turn  chan struct{} // a lock whose wait can be cancelled
-	value *Posterior
+	value *posterior
 }
 
 func newLazyPosterior() *lazyPosterior { return &lazyPosterior{turn: make(chan struct{}, 1)} }
 
-// Posterior returns that of a model that has a model.Process.
-func (p *Predictor) Posterior(ctx context.Context) (_ *Posterior, err error) {
+// factors returns the posterior of a model that has a model.Process.
+func (p *Predictor) factors(ctx context.Context) (_ *posterior, err error) {
 	select {
 	case p.posterior.turn <- struct{}{}:
 		defer func() { <-p.posterior.turn }()
@@ -43,7 +42,7 @@ func (p *Predictor) Posterior(ctx context.Context) (_ *Posterior, err error) {
 }
 
 // factorProcess allows for jitter, since another processor may round what was barely definite the other way.
-func (p *Predictor) factorProcess(ctx context.Context) (f *Posterior, err error) {
+func (p *Predictor) factorProcess(ctx context.Context) (f *posterior, err error) {
 	process, n, threads := p.file.Process, p.file.Points.Rows, linalg.Threads(p.threads)
 	if n > maxPoints {
 		return nil, errors.New("the model has too many points for a deviation")
@@ -51,20 +50,21 @@ func (p *Predictor) factorProcess(ctx context.Context) (f *Posterior, err error)
 	if err := checkSquares(n, 1+min(len(process.Precision), 1)); err != nil {
 		return nil, err
 	}
-	f = new(Posterior)
-	f.u, _, err = factorWithJitter(ctx, threads, &f.U, 0, func() error {
-		err := p.kernel.gramSym(ctx, &f.U, p.points())
+	f = new(posterior)
+	var covariance, precision mat.SymDense
+	f.u, _, err = factorWithJitter(ctx, threads, &covariance, 0, func() error {
+		err := p.kernel.gramSym(ctx, &covariance, p.points())
 		if process.Precision == nil {
-			addDiagonal(&f.U, process.Noise, process.RowWeights)
+			addDiagonal(&covariance, process.Noise, process.RowWeights)
 		}
-		addDiagonal(&f.U, process.Jitter, nil)
+		addDiagonal(&covariance, process.Jitter, nil)
 		return err
 	})
 	if err == nil && process.Precision != nil {
-		f.R.ReuseAsSym(n)
-		f.r, _, err = factorWithJitter(ctx, threads, &f.R, 0, func() error {
+		precision.ReuseAsSym(n)
+		f.r, _, err = factorWithJitter(ctx, threads, &precision, 0, func() error {
 			for i, rest := 0, process.Precision; i < n; i++ {
-				rest = rest[copy(whole(&f.R).RawRowView(i)[i:], rest):]
+				rest = rest[copy(whole(&precision).RawRowView(i)[i:], rest):]
 			}
 			return nil
 		})
@@ -77,7 +77,7 @@ func (p *Predictor) factorProcess(ctx context.Context) (f *Posterior, err error)
 
 // Deviations sets dst[i] to that of a new observation at point i, noise included.
 func (p *Predictor) Deviations(ctx context.Context, dst []float64, d Data) error {
-	f, err := p.Posterior(ctx)
+	f, err := p.factors(ctx)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func TestSolvesAndCachesKeepWithinMemory(t *testing.T) {
 	}
 
 	large := &Predictor{file: &model.Model{Points: model.NewMatrix(2*rows, 1), Process: new(model.Process)}, posterior: newLazyPosterior()}
-	if _, err := large.Posterior(t.Context()); err == nil || !strings.Contains(err.Error(), "needs 2.0 GB") {
+	if _, err := large.factors(t.Context()); err == nil || !strings.Contains(err.Error(), "needs 2.0 GB") {
 		t.Errorf("the factor for deviations: got %v", err)
 	}
 	if tr, err := begin(t.Context(), model.Classifier, spread(2), plain); err != nil || tr.CacheBytes > 0.6*room || tr.CacheBytes < 0.4*room {
