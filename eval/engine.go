@@ -40,8 +40,6 @@ func (e engine[T]) explain(top int, err error) error {
 	return e.kernel.explain(e.tape, bridge.FromRow(top, err))
 }
 
-func (e engine[T]) symmetric() bool { return e.tape.Symmetric || e.code.Symmetric }
-
 // A packedEngine has its points y.
 type packedEngine[T rt.Float] struct {
 	engine engine[T]
@@ -69,7 +67,7 @@ func (p packedEngine[T]) mul(ctx context.Context, dst, band rt.Matrix[T], top in
 
 // ownRows computes the Gram matrix of y with itself, from row top on.
 func (p packedEngine[T]) ownRows(ctx context.Context, top int, dst ...rt.Matrix[T]) error {
-	if p.engine.symmetric() {
+	if p.engine.tape.Symmetric {
 		return p.engine.explain(0, p.engine.code.GramSym(ctx, p.y, p.packed, top, dst...))
 	}
 	return p.gram(ctx, p.y.Slice(top, top+dst[0].Rows), top, dst...)

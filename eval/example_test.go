@@ -73,3 +73,23 @@ func ExamplePrepare() {
 	fmt.Printf("%.4f\n", row)
 	// Output: [0.6065 1.0000 0.6065]
 }
+
+// Three documents over a hundred million words are indexed once, and meet a query.
+func ExamplePrepareSparse() {
+	p, err := grammar.Parse("cosine(x, y)")
+	check(err)
+	k, err := eval.Compile(p)
+	check(err)
+	const words = 100_000_000
+	documents, err := eval.Sparse(words, []int{0, 2, 3, 4}, []int{7, 99_000_000, 7, 500}, []float64{3, 4, 1, 2})
+	check(err)
+	index, err := eval.PrepareSparse(k, documents)
+	check(err)
+
+	query, err := eval.Sparse(words, []int{0, 1}, []int{7}, []float64{1})
+	check(err)
+	row := make([]float64, 3)
+	check(index.Gram(context.Background(), row, query))
+	fmt.Printf("%.4f\n", row)
+	// Output: [0.6000 1.0000 0.0000]
+}

@@ -46,7 +46,7 @@ func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.M
 	if err != nil {
 		return err
 	}
-	weights := rt.Weights[float64]{Fold: p.Same && (e.tape.Symmetric || e.code.Symmetric)}
+	weights := rt.Weights[float64]{Fold: p.Same && e.tape.Symmetric}
 	if weights.Fold {
 		weights.Matrix, weights.Upper = dense.UpperView(w)
 	} else {

@@ -126,7 +126,7 @@ func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) e
 	if err != nil {
 		return err
 	}
-	if err := p.ownRows(ctx, 0, out); err != nil || p.engine.symmetric() {
+	if err := p.ownRows(ctx, 0, out); err != nil || p.engine.tape.Symmetric {
 		return err
 	}
 	return mirror(ctx, out)

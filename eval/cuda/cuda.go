@@ -5,7 +5,7 @@
 //
 // Arguments, errors and accuracy are those of package eval. A result has the same
 // bits on every run, whatever memory is free, though not the processor's bits.
-// Data that does not fit the card goes in bands. A kernel is compiled at its
+// Data that does not fit the card goes in bands, and compressed points are filled in. A kernel is compiled at its
 // first call, and the copies that have other values of its parameters share that code.
 package cuda
 

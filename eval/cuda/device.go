@@ -58,9 +58,11 @@ func open(cu *driver, card int) (*Device, error) {
 		return nil, fmt.Errorf("there is no NVIDIA card %d: the driver sees %s", card, fault.Count(int(cards), "card"))
 	}
 	d := &Device{driver: cu, turn: make(chan struct{}, 1), memory: map[pointer]bool{}}
+	if err := cu.check(doing, cu.DeviceGet(&d.handle, int32(card))); err != nil {
+		return nil, err
+	}
 	name := make([]byte, 256)
 	if err := cu.check(doing, cmp.Or(
-		cu.DeviceGet(&d.handle, int32(card)),
 		cu.DeviceGetName(&name[0], int32(len(name)-1), d.handle),
 		cu.DeviceGetAttribute(&major, capabilityMajor, d.handle),
 		cu.DeviceGetAttribute(&minor, capabilityMinor, d.handle),

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/lower/refine"
 	"github.com/kexpr/kexpr/internal/lower/stabilize"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
@@ -70,18 +71,9 @@ func (l *lowerer) result(id tape.ID) *ast.Node {
 	return u
 }
 
-// functionOf returns the function of the language that an instruction is named after.
-func functionOf(op tape.Op) (ast.Op, bool) {
-	named := ast.Functions()
-	if i := slices.IndexFunc(named, func(f ast.Op) bool { return f.String() == op.String() }); i >= 0 {
-		return named[i], true
-	}
-	return 0, false
-}
-
 // partial lowers the derivative of a special function by its argument i.
 func (l *lowerer) partial(in tape.Instr, i int) (tape.ID, bool) {
-	op, named := functionOf(in.Op)
+	op, named := refine.TreeOp(in.Op)
 	if !named || !function.IsSpecial(op) {
 		return 0, false
 	}
@@ -106,7 +98,7 @@ func (l *lowerer) slope(op tape.Op, arg tape.ID) tape.Slope {
 	case tape.CosPi:
 		op, inner, rate = tape.Cos, term.Mul(term.Pi, u), term.Pi
 	}
-	named, _ := functionOf(op)
+	named, _ := refine.TreeOp(op)
 	row := function.Of(named)
 
 	// Near 1, (1 - u)*(1 + u) keeps the digits that 1 - u^2 loses.

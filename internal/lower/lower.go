@@ -57,7 +57,9 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 	if err := (&lowerer{Options: o, program: p, inRange: map[tape.ID]bool{}}).fill(t, trees, baked); err != nil {
 		return nil, err
 	}
-	t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
+	if o.Symmetry && len(trees) == 1 && !o.Diagonal {
+		t.Symmetric = t.RoundsSymmetrically() || provedSymmetric(p, trees[0], t.Dim)
+	}
 	return t, nil
 }
 

@@ -1,5 +1,7 @@
 package tape
 
+import "slices"
+
 // Cost returns roughly how many instructions a pair takes, with each loop counted once.
 func (t *Tape) Cost() int {
 	cost := 0
@@ -31,4 +33,14 @@ func (t *Tape) Nonpositive() []bool {
 		}
 	}
 	return below
+}
+
+// Suits reports whether the values of Params lie in Within.
+func (t *Tape) Suits(params [][]float64) bool {
+	for i, r := range t.Within {
+		if slices.ContainsFunc(params[i], func(v float64) bool { return v < r.Lo || v > r.Hi }) {
+			return false
+		}
+	}
+	return true
 }

@@ -2,7 +2,7 @@ package tape
 
 // A Length is a count that may be known only when the tape runs:
 // Const + Scale*Var, where Var is the number of columns or the length of a
-// vector parameter. With Options.Dim and the parameters' values, all are constant.
+// vector parameter. Given that number and the parameters' values, all are constant.
 type Length struct {
 	Const, Scale int
 	Var          int // 0 for the number of columns, i+1 for the length of Params[i]

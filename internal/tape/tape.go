@@ -26,9 +26,12 @@ type Tape struct {
 	// Caveats say where each infinite series converges. Elsewhere the value is NaN.
 	Caveats []string
 
-	// Symmetric says that swapping the points is proved to keep the exact value. The rounding may still differ.
+	// Symmetric says that swapping the points is proved to keep the value. The rounding may still differ.
 	Symmetric bool
 }
+
+// A Range holds the values that a parameter may take.
+type Range struct{ Lo, Hi float64 }
 
 // An ID names an instruction, and its result, by its place in Tape.Instrs.
 type ID int32

@@ -98,8 +98,7 @@ func (w *writer) eachTile(points operand, visit func(panels func(func()))) {
 			m.barrier()
 		}
 		visit(func(panel func()) {
-			m.inSteps(n, w.Panel, func(operand) {
-				m.line(".pragma", `"nounroll"`)
+			m.rolled(n, w.Panel, func() {
 				panel()
 				m.advance(w.first[tape.Right].base, m.bytes(w.Panel*slots))
 			})
@@ -227,7 +226,7 @@ func total(p routine.Precision) string {
 	e.branch(e.op(predicate, "setp.ge.u64", i, count), done)
 	place, next := e.offset(e.argument(0), i, "8"), e.offset(e.argument(1), i, e.bytes(1))
 	total, pitch := e.op(address, "ld.global.f64", at(place, 0)), e.offset("0", count, e.bytes(1))
-	e.inSteps(e.narrow(e.argument(3)), 1, func(operand) {
+	e.loop(e.narrow(e.argument(3)), 1, func(operand) {
 		sum := e.op(number, "ld.global.nc.f#", at(next, 0))
 		if p == routine.Float32 {
 			sum = e.op(address, "cvt.f64.f32", sum)

@@ -153,10 +153,7 @@ func (m *machine) ForEach(numbers []float64, _ string, body func(vec)) {
 
 func (m *machine) Iterate(limit int, step func() vec) {
 	done := m.label()
-	m.inSteps(integer(limit), 1, func(operand) {
-		m.line(".pragma", `"nounroll"`)
-		m.branch("!"+m.some(step()), done)
-	})
+	m.rolled(integer(limit), 1, func() { m.branch("!"+m.some(step()), done) })
 	m.place(done)
 }
 

@@ -172,7 +172,7 @@ func (s *scope) inBlocks(term schedule.Term, n, block int, visit func(each func(
 		near := s.shareChunk(runs, cursors, n)
 		s.m.inSteps(n, block, func(n operand) {
 			visit(func(do func(*scope)) {
-				s.m.inSteps(n, 1, func(operand) {
+				s.m.loop(n, 1, func(operand) {
 					do(element(0, near))
 					for _, id := range runs {
 						s.m.advance(near[id].base, s.pitch[s.Instrs[id].Stage])

@@ -100,13 +100,22 @@ func (e *entry) bytes(numbers int) operand { return integer(numbers * e.precisio
 
 // inSteps loops over a count above 0, and tells body how much of a step is there.
 func (e *entry) inSteps(count operand, step int, body func(n operand)) {
+	e.loop(count, step, func(left operand) { body(e.op(counter, "min.s32", left, integer(step))) })
+}
+
+// rolled is a loop that the driver must not unroll. It heeds that only before the loop's first instruction.
+func (e *entry) rolled(count operand, step int, body func()) {
+	e.loop(count, step, func(operand) {
+		e.line(".pragma", `"nounroll"`)
+		body()
+	})
+}
+
+// loop runs body for each step of a count above 0, and tells it how much is left.
+func (e *entry) loop(count operand, step int, body func(left operand)) {
 	left, top := e.op(counter, "mov.u32", count), e.label()
 	e.place(top)
-	if step == 1 {
-		body("1")
-	} else {
-		body(e.op(counter, "min.s32", left, integer(step)))
-	}
+	body(left)
 	e.line("sub.s32", left, left, integer(step))
 	e.branch(e.op(predicate, "setp.gt.s32", left, "0"), top)
 }

@@ -65,7 +65,12 @@ func (a *analysis) format(in tape.Instr) Format {
 	return double
 }
 
-// treeOps gives the operation of trees that an instruction computes.
+// TreeOp returns the operation of trees that an instruction computes, if there is one.
+func TreeOp(op tape.Op) (ast.Op, bool) {
+	named, ok := treeOps()[op]
+	return named, ok
+}
+
 var treeOps = sync.OnceValue(func() map[tape.Op]ast.Op {
 	ops := map[tape.Op]ast.Op{
 		tape.Add: ast.OpAdd, tape.Sub: ast.OpSub, tape.Mul: ast.OpMul, tape.Div: ast.OpDiv, tape.Pow: ast.OpPow, tape.Neg: ast.OpNeg,
@@ -112,7 +117,7 @@ func (a *analysis) enclose(id tape.ID, in tape.Instr) interval.Interval {
 		}
 		return other.Hull(args[2])
 	}
-	if op, ok := treeOps()[in.Op]; ok {
+	if op, ok := TreeOp(in.Op); ok {
 		return function.Bounds(op, args...)
 	}
 	return interval.All
