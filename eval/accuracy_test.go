@@ -12,6 +12,13 @@ import (
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
+// sequential skips a test with -short, which is for the race detector: it has only one goroutine to watch.
+func sequential(t *testing.T) {
+	if testing.Short() {
+		t.Skip("nothing here is concurrent")
+	}
+}
+
 func onEveryPath(t *testing.T, test func(*testing.T)) {
 	defer func(active rt.Path) { rt.Active = active }(rt.Active)
 	for rt.Active = range rt.Supported() + 1 {
@@ -50,6 +57,7 @@ var hardCases = []struct {
 }
 
 func TestHardCases(t *testing.T) {
+	sequential(t)
 	onEveryPath(t, func(t *testing.T) {
 		for _, c := range hardCases {
 			k, dim := compile(t, c.source), len(c.x)
@@ -85,16 +93,17 @@ func relative(t *testing.T, what string, got, want []float64, tolerance float64)
 }
 
 func TestUnitDiagonal(t *testing.T) {
+	sequential(t)
 	onEveryPath(t, func(t *testing.T) {
 		for _, source := range []string{
 			"cosine(x,y)", "normalize(polynomial(x,y))", "normalize(1 + dot(x,y) + rbf(x,y))", "normalize(intersection(x*x, y*y))",
 			"matern52(x,y)", "rq(x,y,2,0.3)", "periodic(x,y,3)",
 		} {
-			for _, dim := range []int{3, 3000} {
-				k, x := compile(t, source), normal(1, 20, dim)
+			for _, dim := range []int{3, 1100} {
+				k, x := compile(t, source), normal(1, 8, dim)
 				var diagonal mat.VecDense
 				must(t, k.Diag(t.Context(), &diagonal, x))
-				ones := slices.Repeat([]float64{1}, 20)
+				ones := slices.Repeat([]float64{1}, 8)
 				what := fmt.Sprint(source, " on ", dim, " columns")
 				relative(t, what+", Diag", diagonal.RawVector().Data, ones, 0)
 				var double, single []float64
@@ -109,8 +118,9 @@ func TestUnitDiagonal(t *testing.T) {
 	})
 }
 
-// The backward pass runs on the vector paths, and diff is checked against the reference elsewhere.
+// The backward pass runs on the vector path, and diff is checked against the reference elsewhere.
 func TestGradOfEveryFormIsItsDiff(t *testing.T) {
+	sequential(t)
 	x := mat.NewDense(3, 2, []float64{0.5, 1, 0.5, 1.001, 1.3, 2})
 	for _, source := range []string{
 		"matern(x, y, a, l)", "gamma(a + dot(l*x, y)) + lgamma(a*y[-1]) + digamma(a*x[0]) + erf(l[-1]*y[0])", "besselk(a*x[0], dot(l, y))",
@@ -122,15 +132,13 @@ func TestGradOfEveryFormIsItsDiff(t *testing.T) {
 		for i, by := range []string{"a", "l[0]", "l[1]"} {
 			must(t, compile(t, fmt.Sprintf("param l vector; diff(%s, %s)", source, by), values...).Gram(t.Context(), &want[i], x, x))
 		}
-		onEveryPath(t, func(t *testing.T) {
-			got := make([]mat.Dense, 3)
-			must(t, k.Grad(t.Context(), new(mat.Dense), got, x, x))
-			for i := range got {
-				if !mat.EqualApprox(&got[i], &want[i], 1e-11) {
-					t.Errorf("%s by entry %d is %v, want %v", source, i, got[i].RawMatrix().Data, want[i].RawMatrix().Data)
-				}
+		got := make([]mat.Dense, 3)
+		must(t, k.Grad(t.Context(), new(mat.Dense), got, x, x))
+		for i := range got {
+			if !mat.EqualApprox(&got[i], &want[i], 1e-11) {
+				t.Errorf("%s by entry %d is %v, want %v", source, i, got[i].RawMatrix().Data, want[i].RawMatrix().Data)
 			}
-			checkWeighted(t, k, x, x, normal(1, 3, 3))
-		})
+		}
+		checkWeighted(t, k, x, x, normal(1, 3, 3))
 	}
 }

@@ -227,6 +227,7 @@ func TestParameterOrder(t *testing.T) {
 }
 
 func TestDerivatives(t *testing.T) {
+	sequential(t)
 	x := normal(1, 21, 3)
 	for _, source := range []string{
 		"param l vector = [1, 2, 3]; param a = 2; a*matern32(x, y, l)",

@@ -12,6 +12,7 @@ import (
 
 // Many points make a distance take its cheaper form, wherever the kernel bears that.
 func TestCheaperDistanceKeepsTheDigits(t *testing.T) {
+	sequential(t)
 	for _, dim := range []int{12, 40, 300} {
 		for _, offset := range []float64{0, 0.8, 1.4, 1e3} {
 			checkDistances[float64](t, dim, offset, 1e-14)

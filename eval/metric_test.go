@@ -10,20 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/grammar"
 )
 
 func metricKernel(t testing.TB, formula string, rows int, entries []float64) *eval.Kernel {
-	t.Helper()
-	p, err := grammar.Parse(fmt.Sprintf("param A real matrix(%d); %s", rows, formula))
-	if err != nil {
-		t.Fatal(err)
-	}
-	k, err := eval.Compile(p, eval.Param("A", entries...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return k
+	return compile(t, fmt.Sprintf("param A real matrix(%d); %s", rows, formula), eval.Param("A", entries...))
 }
 
 func scattered(seed uint64, count int, centre, spread float64) []float64 {
@@ -50,6 +40,7 @@ func mappedExactly(a, x, y []float64) (image []float64) {
 }
 
 func TestMetricFarFromTheOrigin(t *testing.T) {
+	sequential(t)
 	const n = 9
 	for _, size := range [][2]int{{2, 3}, {7, 12}} {
 		rows, dim := size[0], size[1]
@@ -96,6 +87,7 @@ func TestMetricFarFromTheOriginInFloat32(t *testing.T) {
 }
 
 func TestDerivativesByTheEntriesOfAMatrix(t *testing.T) {
+	sequential(t)
 	const rows, dim = 3, 5
 	a, x, y := scattered(1, rows*dim, 0, 0.3), scattered(2, dim, 1e9, 1), scattered(3, dim, 1e9, 1)
 	k := metricKernel(t, "sqdist(A @ x, A @ y)/2", rows, a)

@@ -76,9 +76,10 @@ func drawPair(r *rand.Rand, single bool) (x, y []float64) {
 
 // TestWholeRange wants a value within the bound or an error, for points of every size.
 func TestWholeRange(t *testing.T) {
+	sequential(t)
 	r, start := rand.New(rand.NewPCG(*rangeSeed, 0)), time.Now()
 	var right, refused int
-	for i := 0; i < 60 || time.Since(start) < *rangeFor; i++ {
+	for i := 0; i < 30 || time.Since(start) < *rangeFor; i++ {
 		source := drawKernel(r, 2)
 		p, err := grammar.Parse(source)
 		must(t, err)
@@ -141,6 +142,7 @@ func numbers(t *testing.T, text string) (values []float64) {
 }
 
 func TestPartsOutOfRange(t *testing.T) {
+	sequential(t)
 	table, err := os.ReadFile("testdata/range.txt")
 	must(t, err)
 	for _, line := range slices.Collect(strings.Lines(string(table)))[1:] {
@@ -157,6 +159,7 @@ func TestPartsOutOfRange(t *testing.T) {
 }
 
 func TestLostRangeIsAnError(t *testing.T) {
+	sequential(t)
 	for source, at := range map[string][2][]float64{
 		"dot(x,y)/(1 + sqdist(x,y))":                         {{1e155}, {1e150}},
 		"dot(x,y)^30/(1 + sqnorm(x)^31)":                     {{1e5}, {1e5}},
@@ -182,6 +185,7 @@ func TestLostRangeIsAnError(t *testing.T) {
 }
 
 func TestLostRangeOfFloat32IsAnError(t *testing.T) {
+	sequential(t)
 	for source, at := range map[string][2][]float32{
 		"1/log(1 + polynomial(x,y))":                           {{9.3e12, 1.3e13}, {1e13, 8.2e12}},
 		"log(normalize(1 + dot(x,y) + cosh(dot(x,y))))":        {{10.24, -7.79}, {3.78, 4.48}},

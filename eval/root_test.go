@@ -10,6 +10,7 @@ import (
 
 // Some lanes take a root by Newton's method, and must round as the divider does.
 func TestRootsAreExactlyRounded(t *testing.T) {
+	sequential(t)
 	r := rand.New(rand.NewPCG(1, 2))
 	for name, draw := range map[string]func() float64{
 		"any size":   func() float64 { return math.Float64frombits(r.Uint64N(0x7fe << 52)) },

@@ -13,6 +13,7 @@ import (
 )
 
 func TestLongSumKeepsSmallElements(t *testing.T) {
+	sequential(t)
 	for _, dim := range []int{17, 40, 256, 1001, 5000} {
 		checkLongSum[float32](t, dim, 0.00097, 1e-5)
 	}
@@ -86,20 +87,14 @@ func TestProductOfAnyWidth(t *testing.T) {
 	var gram mat.Dense
 	top := x.Slice(0, 7, 0, 2)
 	must(t, k.Gram(t.Context(), &gram, top, y))
-	narrow := func(m mat.Matrix) (data []float32) {
-		for _, v := range mat.DenseCopyOf(m).RawMatrix().Data {
-			data = append(data, float32(v))
-		}
-		return data
-	}
-	single, err := eval.Prepare(k, narrow(y), 2)
+	single, err := eval.Prepare(k, narrow(data(y)), 2)
 	must(t, err)
 	for _, width := range []int{1, 3, 13, 16, 70} {
 		t.Run(fmt.Sprint(width), func(t *testing.T) {
 			v, rough := normal(3, 25001, width), make([]float32, 7*width)
 			var got, all, want mat.Dense
 			must(t, k.Mul(t.Context(), &got, top, y, v))
-			must(t, single.Mul(t.Context(), rough, narrow(top), narrow(v)))
+			must(t, single.Mul(t.Context(), rough, narrow(data(x)[:7*2]), narrow(data(v))))
 			if want.Mul(&gram, v); !mat.EqualApprox(&got, &want, 1e-11) {
 				t.Error("the product is wrong")
 			}

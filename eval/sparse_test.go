@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/grammar"
 )
 
 // text returns rows with a few common columns and many rare ones. Row 1 is empty,
@@ -38,18 +37,6 @@ func text(t *testing.T, rows, cols, stretch int) mat.Matrix {
 		t.Fatal(err)
 	}
 	return m
-}
-
-func kernelFrom(t *testing.T, source string, options ...eval.Option) *eval.Kernel {
-	p, err := grammar.Parse(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	k, err := eval.Compile(p, options...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return k
 }
 
 func agree(t *testing.T, what string, err error, got, want mat.Matrix) {
@@ -82,7 +69,7 @@ func TestSparseAgreesWithDense(t *testing.T) {
 			} else if strings.Contains(source, "a)") {
 				options = append(options, eval.Param("a", 0.5))
 			}
-			k := kernelFrom(t, source, options...)
+			k := compile(t, source, options...)
 			var got, want, mixed, product, sums mat.Dense
 			agree(t, "Gram", cmp.Or(k.Gram(ctx, &want, full, full), k.Gram(ctx, &got, x, x)), &got, &want)
 			if mat.Equal(&want, want.T()) && !mat.Equal(&got, got.T()) {
@@ -111,7 +98,7 @@ func TestSparseWidthAndThreadsChangeNothing(t *testing.T) {
 	for _, source := range []string{"rbf(x, y, 0.3)", "chi2(x, y)", "cosine(x, y)"} {
 		var narrow, wide mat.Dense
 		x, y := text(t, 1100, 1000, 1), text(t, 1100, 1000, 100_000)
-		err := cmp.Or(kernelFrom(t, source, eval.Threads(1)).Gram(t.Context(), &narrow, x, x), kernelFrom(t, source, eval.Threads(3)).Gram(t.Context(), &wide, y, y))
+		err := cmp.Or(compile(t, source, eval.Threads(1)).Gram(t.Context(), &narrow, x, x), compile(t, source, eval.Threads(3)).Gram(t.Context(), &wide, y, y))
 		if err != nil || !mat.Equal(&narrow, &wide) || !mat.Equal(&wide, wide.T()) {
 			t.Errorf("%s differs or is not symmetric (%v)", source, err)
 		}
@@ -123,8 +110,8 @@ func TestSparseFaults(t *testing.T) {
 		"no rows":      second(eval.Sparse(3, []int{0}, nil, nil)),
 		"column 3":     second(eval.Sparse(3, []int{0, 1}, []int{3}, []float64{1})),
 		"row 0 runs":   second(eval.Sparse(3, []int{0, 2, 1}, []int{0}, []float64{1})),
-		"pair (0, 1)":  kernelFrom(t, "dot(x/norm(x), y/norm(y))").Gram(t.Context(), new(mat.Dense), text(t, 9, 1000, 99), text(t, 9, 1000, 99)),
-		"and y has 10": kernelFrom(t, "dot(x, y)").Gram(t.Context(), new(mat.Dense), text(t, 9, 2000, 1), text(t, 9, 1000, 1)),
+		"pair (0, 1)":  compile(t, "dot(x/norm(x), y/norm(y))").Gram(t.Context(), new(mat.Dense), text(t, 9, 1000, 99), text(t, 9, 1000, 99)),
+		"and y has 10": compile(t, "dot(x, y)").Gram(t.Context(), new(mat.Dense), text(t, 9, 2000, 1), text(t, 9, 1000, 1)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -133,11 +120,11 @@ func TestSparseFaults(t *testing.T) {
 }
 
 func TestSignFollowsOnlyAnUndeclaredParameter(t *testing.T) {
-	k, err := kernelFrom(t, "a*dot(x, y)", eval.Param("a", 2)).WithValues([]float64{-1})
+	k, err := compile(t, "a*dot(x, y)", eval.Param("a", 2)).WithValues([]float64{-1})
 	if err != nil || k.Params()[0].Sign.String() != "real" || !strings.HasSuffix(fmt.Sprint(k), "a*dot(x, y)  # a = -1") {
 		t.Errorf("got %v, %v", k, err)
 	}
-	if _, err := kernelFrom(t, "param a = 2; a*dot(x, y)").WithValues([]float64{-1}); err == nil {
+	if _, err := compile(t, "param a = 2; a*dot(x, y)").WithValues([]float64{-1}); err == nil {
 		t.Error("a declared parameter took a negative value")
 	}
 }

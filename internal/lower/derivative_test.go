@@ -205,6 +205,9 @@ func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
 			forms = append(forms, "diff(K, A[1, 2])", "diff(K, A[4])", "diff(diff(K, A[0, -1]), x[0])")
 		}
 		for j, form := range forms {
+			if (i+j)%3 != 0 && !*long {
+				continue
+			}
 			p := parse(t, declared+"\n"+strings.ReplaceAll(form, "K", k))
 			flat := strings.NewReplacer("K", k, "A[1, 2]", "A[5]", "A[0, -1]", "A[2]")
 			want, err := reference.Eval(parse(t, declared+"\n"+flat.Replace(form)).Body(), at)

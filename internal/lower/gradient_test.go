@@ -119,7 +119,7 @@ func TestSlopeOfTheBranchTaken(t *testing.T) {
 func TestDiffAgreesWithGrad(t *testing.T) {
 	t.Parallel()
 	random, compared := termtest.New(4), 0
-	for i := range 120 {
+	for i := range tries(60) {
 		p := parse(t, "0*a + "+random.Scalar(2))
 		diff, _ := term.WithBody(p, ast.New(ast.OpDiff, p.Body(), ast.NewParam("a", false)))
 		at := reference.Values{X: []float64{1, 0, 2}, Y: []float64{1, float64(i % 2), 2}, Params: maps.Clone(termtest.Params)}
@@ -133,7 +133,7 @@ func TestDiffAgreesWithGrad(t *testing.T) {
 			t.Errorf("%v at %v: diff gives %v and Grad %v", p, at, slope[0], grad[1])
 		}
 	}
-	if compared < 60 {
+	if compared < tries(25) {
 		t.Errorf("only %d derivatives were finite", compared)
 	}
 }

@@ -2,6 +2,7 @@ package lower_test
 
 import (
 	"errors"
+	"flag"
 	"maps"
 	"math"
 	"slices"
@@ -15,6 +16,16 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
+
+var long = flag.Bool("long", false, "try ten times as many random programs, and every form of derivative on every kernel")
+
+// tries returns how many random programs a test takes.
+func tries(usual int) int {
+	if *long {
+		return 10 * usual
+	}
+	return usual
+}
 
 func parse(t *testing.T, source string) *ast.Program {
 	t.Helper()
@@ -265,7 +276,7 @@ func TestConditional(t *testing.T) {
 		{"1", "2", "x/3", "1/0"},
 		{"sqrt(x[0])", "1", "2", "3"},
 	}
-	for range 150 {
+	for range tries(50) {
 		cases = append(cases, []string{random.Scalar(1), random.Scalar(1), random.Scalar(2), random.Scalar(2)})
 	}
 	for i, formulas := range cases {
@@ -290,7 +301,7 @@ func TestConditional(t *testing.T) {
 func TestMatchesReference(t *testing.T) {
 	t.Parallel()
 	random, compared := termtest.New(2), 0
-	for i := range 700 {
+	for i := range tries(300) {
 		p := parse(t, random.Scalar(3))
 		at := reference.Values{X: random.Point(4), Y: random.Point(4), Params: termtest.Params}
 		want, err := reference.Eval(p.Body(), at)
@@ -303,7 +314,7 @@ func TestMatchesReference(t *testing.T) {
 			t.Errorf("%s at %v = %v, %v; want %v", p, at, got, err, want)
 		}
 	}
-	if compared < 450 {
+	if compared < tries(180) {
 		t.Errorf("only %d expressions were defined", compared)
 	}
 }
@@ -358,7 +369,7 @@ func TestGradient(t *testing.T) {
 		}
 	}
 	random := termtest.New(3)
-	for range 300 {
+	for range tries(100) {
 		at := reference.Values{X: random.Point(3), Y: random.Point(3), Params: params}
 		checkGradient(t, parse(t, random.Scalar(3)), lower.Options{}, at)
 	}

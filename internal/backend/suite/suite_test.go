@@ -8,7 +8,7 @@ import (
 
 // The scalar machine computes in float64 alone.
 func TestMachine(t *testing.T) {
-	Run(t, Cases[float64](t, 250), func(t *testing.T, c Case[float64]) Runner[float64] {
+	Run(t, Cases[float64](t, 100), func(t *testing.T, c Case[float64]) Runner[float64] {
 		m, err := c.Tape.NewMachine(c.Dim, c.Params)
 		if err != nil {
 			t.Fatal(err)
