@@ -110,9 +110,8 @@ func (p *prover) ratio(a, b *ast.Node) *ast.Node {
 	return p.quotient(a, b, p.constant)
 }
 
-// partial returns the derivative of f by a parameter, if it is defined and continuous under what is assumed, or nil.
-func (p *prover) partial(f, param *ast.Node) *ast.Node {
-	const largest = 600
+// derivative returns that of f by a parameter, or nil if f is larger than that.
+func (p *prover) derivative(f, param *ast.Node, largest int) *ast.Node {
 	if f.Size() > largest || !p.afford(f) {
 		return nil
 	}
@@ -120,10 +119,18 @@ func (p *prover) partial(f, param *ast.Node) *ast.Node {
 	if err != nil {
 		return nil
 	}
-	if slope = p.decided(slope); slope == nil || !p.defined(slope) {
+	return slope
+}
+
+// partial returns the derivative of f by a parameter, if it is defined and continuous under what is assumed, or nil.
+func (p *prover) partial(f, param *ast.Node) *ast.Node {
+	if f = p.derivative(f, param, 600); f != nil {
+		f = p.decided(f)
+	}
+	if f == nil || !p.defined(f) {
 		return nil
 	}
-	return p.tidy(slope)
+	return p.tidy(f)
 }
 
 func (p *prover) atDim(n *ast.Node) *ast.Node {

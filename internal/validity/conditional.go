@@ -14,12 +14,8 @@ const highestOrder = 8
 // positive semi-definite, or 0. At the order m it is defined everywhere and symmetric, and c'Kc >= 0
 // for all weights c under which each polynomial of degree below m sums to 0 over the points.
 func Conditional(ctx context.Context, program *ast.Program, dim int) int {
-	return newProver(ctx, program, dim, Brief).conditional(func(n *ast.Node) *ast.Node { return term.SetParams(program, n) })
-}
-
-func (p *prover) conditional(bind func(*ast.Node) *ast.Node) int {
-	typed := p.program.Body()
-	k, needs, err := p.resolve(typed, bind)
+	p, typed := newProver(ctx, program, dim, Brief), program.Body()
+	k, needs, err := p.resolve(typed)
 	if err != nil || k.Size() > largest || term.Contains(typed, ast.New(ast.OpInf)) {
 		return 0
 	}

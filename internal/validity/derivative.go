@@ -11,18 +11,12 @@ import (
 
 // The rules here read derivatives as they were typed. If k is the inner product of features that have
 // derivatives, then each derivative of k by the points is an inner product of those. No other rule may
-// see such a tree, since putting one point for the other would change its meaning.
-
-// A typedProver shows claims of trees whose parameters are not yet bound.
-type typedProver struct {
-	*prover
-	bind func(*ast.Node) *ast.Node
-}
+// see such a tree, since putting one point for the other would change its meaning. Its values are not yet put in.
 
 func holdsDerivative(n *ast.Node) bool { return term.Find(n, term.IsDerivative) != nil }
 
 // worked returns n with its derivatives worked out and its values put in, if that is defined everywhere, or nil.
-func (p typedProver) worked(n *ast.Node) *ast.Node {
+func (p *prover) worked(n *ast.Node) *ast.Node {
 	if !p.afford(n) {
 		return nil
 	}
@@ -37,7 +31,7 @@ func (p typedProver) worked(n *ast.Node) *ast.Node {
 }
 
 // kernel shows that n, which is defined everywhere, is positive semi-definite.
-func (p typedProver) kernel(n *ast.Node) *Step {
+func (p *prover) kernel(n *ast.Node) *Step {
 	if !holdsDerivative(n) {
 		if k := p.worked(n); k != nil {
 			return p.definite(k)
@@ -52,7 +46,7 @@ func (p typedProver) kernel(n *ast.Node) *Step {
 	return nil
 }
 
-func (p typedProver) builtFromKernels(n *ast.Node) *Step {
+func (p *prover) builtFromKernels(n *ast.Node) *Step {
 	switch n.Op() {
 	case ast.OpAdd:
 		return byEach("a sum of kernels", p.kernel, n.Args()...)
@@ -74,7 +68,7 @@ func (p typedProver) builtFromKernels(n *ast.Node) *Step {
 
 // operators shows a sum of derivatives of one kernel, whose weights are a positive semi-definite
 // form in the derivatives of the features. The same operator on both sides is one, and so is Stein's.
-func (p typedProver) operators(n *ast.Node) *Step {
+func (p *prover) operators(n *ast.Node) *Step {
 	base := n
 	for holdsDerivative(base) {
 		base = term.Find(base, term.IsDerivative).Arg(0)
@@ -115,7 +109,7 @@ func (p typedProver) operators(n *ast.Node) *Step {
 }
 
 // formsOf sorts actions into forms. A feature is a function of the point, with a derivative.
-func (p typedProver) formsOf(actions []action) (forms []*form) {
+func (p *prover) formsOf(actions []action) (forms []*form) {
 	for _, a := range actions {
 		for _, t := range p.spread(a.weight) {
 			forms = p.entered(forms, t, func(side int, f *ast.Node) *ast.Node { return ast.New(ast.OpConcat, label(a.by[side]), f) })
@@ -125,7 +119,7 @@ func (p typedProver) formsOf(actions []action) (forms []*form) {
 }
 
 // shifted shows as many derivatives by s as by t of k(f(x) + c*s, f(y) + c*t), where s is t.
-func (p typedProver) shifted(n *ast.Node) *Step {
+func (p *prover) shifted(n *ast.Node) *Step {
 	orders := map[string]int{}
 	var by1, by2 *ast.Node
 	for ; n.Op() == ast.OpDiff && n.Arg(1).Op() == ast.OpParam; n = n.Arg(0) {
@@ -148,7 +142,7 @@ func (p typedProver) shifted(n *ast.Node) *Step {
 		if k == nil || term.Contains(k, s) || term.Contains(k, t) {
 			continue
 		}
-		wide := typedProver{p.under(assuming(p.program.Params(), false)), p.bind}
+		wide := p.under(assuming(p.program.Params(), false))
 		if !f.Arg(0).Equal(term.X) {
 			wide.dim = 0
 		}
@@ -176,7 +170,7 @@ func isShift(f, s *ast.Node) bool {
 }
 
 // differentiable shows that the features of the kernel k have these derivatives, one after the other.
-func (p typedProver) differentiable(k *ast.Node, steps []*ast.Node) bool {
+func (p *prover) differentiable(k *ast.Node, steps []*ast.Node) bool {
 	for _, step := range steps {
 		for range order(step) {
 			if !p.steady(k, step) {
@@ -190,7 +184,7 @@ func (p typedProver) differentiable(k *ast.Node, steps []*ast.Node) bool {
 
 // steady shows that the difference quotients of the features of the kernel k are bounded. Their squared length is a
 // second difference of k. That is a value of the mixed derivative nearby or, if k is stationary, it tends to one.
-func (p typedProver) steady(k, step *ast.Node) bool {
+func (p *prover) steady(k, step *ast.Node) bool {
 	if mixed := p.worked(onBothSides(k, step)); mixed == nil {
 		return false
 	} else if p.stationary(k) || term.Find(mixed, p.mayBlowUp) == nil {
@@ -202,7 +196,7 @@ func (p typedProver) steady(k, step *ast.Node) bool {
 }
 
 // mayBlowUp reports whether n can be unbounded near a point, though its parts that are defined everywhere are not.
-func (p typedProver) mayBlowUp(n *ast.Node) bool {
+func (p *prover) mayBlowUp(n *ast.Node) bool {
 	if function.IsConditional(n.Op()) {
 		return p.doubtful(n.Arg(2)) != nil || p.doubtful(n.Arg(3)) != nil
 	}

@@ -10,6 +10,6 @@ import (
 func RulesProve(program *ast.Program, dim int, effort Effort) bool {
 	p := newProver(context.Background(), program, dim, effort)
 	p.unsampled = true
-	result, err := p.derive(program.Body(), unbound)
+	result, err := p.derive(program.Body())
 	return err == nil && result.Steps != nil
 }

@@ -19,7 +19,7 @@ func (p *prover) withoutHole(c coincidence) (rest *ast.Node, rule string) {
 			continue
 		}
 		z := part.Arg(len(part.Args()) - 1)
-		squared := productOf(p.factors(square(z)))
+		squared := p.squared(z)
 		if scale := p.ratio(squared, t); p.doubtful(z) != nil || scale == nil || !p.sign(scale).Positive() {
 			continue
 		}

@@ -3,6 +3,9 @@ package validity
 import (
 	"math/big"
 	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A laurent is a sum of rational multiples of whole powers of u, by rising degree. None of them is 0.
@@ -98,4 +101,48 @@ func above(points []*big.Rat, halvings int) bool {
 		}
 	}
 	return above(left, halvings-1) && above(right, halvings-1)
+}
+
+// polynomial returns f/scale as a polynomial in u with rational coefficients, or nil.
+func (p *prover) polynomial(f, u, scale *ast.Node) laurent {
+	const highest = 80
+	coefficients := map[int]*ast.Node{}
+	for _, t := range p.multipliedOut(f) {
+		degree, weight := 0, term.One
+		for base, power := range term.Factors(t, func(*ast.Node) bool { return true }) {
+			k, whole := 1, base.Equal(u)
+			if base.Op() == ast.OpPow && base.Arg(0).Equal(u) {
+				k, whole = term.Whole(base.Arg(1))
+			}
+			switch {
+			case whole:
+				degree += k * power
+			case term.Contains(base, u):
+				return nil
+			default:
+				weight = term.Mul(weight, term.Pow(base, term.Int(power)))
+			}
+		}
+		if degree < 0 || degree > highest {
+			return nil
+		}
+		if sum := coefficients[degree]; sum != nil {
+			weight = term.Add(sum, weight)
+		}
+		coefficients[degree] = weight
+	}
+	var result laurent
+	for degree := range highest + 1 {
+		if coefficients[degree] == nil {
+			continue
+		}
+		c := term.Folded(term.Div(coefficients[degree], scale))
+		if c.Op() != ast.OpNumber {
+			if c = p.ratio(coefficients[degree], scale); c == nil || c.Op() != ast.OpNumber {
+				return nil
+			}
+		}
+		result = result.with(degree, c.Rat())
+	}
+	return result
 }

@@ -61,7 +61,7 @@ func (a action) times(weight *ast.Node) action {
 }
 
 // actions returns the terms of n as an operator on base, or nil.
-func (p typedProver) actions(n, base *ast.Node) []action {
+func (p *prover) actions(n, base *ast.Node) []action {
 	const most = 64
 	of := func(i int) []action { return p.actions(n.Arg(i), base) }
 	scaled := func(actions []action, weight *ast.Node) []action {
@@ -101,7 +101,7 @@ func (p typedProver) actions(n, base *ast.Node) []action {
 }
 
 // perCoordinate reports whether v has an element for each coordinate.
-func (p typedProver) perCoordinate(v *ast.Node) bool {
+func (p *prover) perCoordinate(v *ast.Node) bool {
 	return v.IsVector() && (term.Find(v, func(n *ast.Node) bool { return n.Op() == ast.OpGrad }) != nil && gradientShaped(v) ||
 		!holdsDerivative(v) && p.equal(ast.New(ast.OpDim, v), ast.New(ast.OpDim, term.X)))
 }
@@ -111,7 +111,7 @@ func gradientShaped(v *ast.Node) bool {
 }
 
 // differentiated applies the derivative n to the actions of its operand.
-func (p typedProver) differentiated(n *ast.Node, operand []action) (actions []action) {
+func (p *prover) differentiated(n *ast.Node, operand []action) (actions []action) {
 	variable := n.Arg(1)
 	side := sideOf(variable)
 	step := term.At(variable, term.X, term.X)
@@ -140,7 +140,7 @@ func (p typedProver) differentiated(n *ast.Node, operand []action) (actions []ac
 }
 
 // contracted sums the actions over the coordinates. Where that sum lies within one side, it becomes a step there.
-func (p typedProver) contracted(actions []action) []action {
+func (p *prover) contracted(actions []action) []action {
 	if slices.ContainsFunc(actions, func(a action) bool { return a.summed }) {
 		return nil
 	}
@@ -165,7 +165,7 @@ func (p typedProver) contracted(actions []action) []action {
 }
 
 // opened returns the action as a sum over the coordinates, if a factor of its weight is one.
-func (p typedProver) opened(a action) action {
+func (p *prover) opened(a action) action {
 	factors := multiplicands(a.weight)
 	for i, f := range factors {
 		sum := f.base

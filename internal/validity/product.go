@@ -125,7 +125,7 @@ func (p *prover) helped(f factor, others []factor) (*Step, []factor) {
 		if !p.plausible(Definite, n) {
 			continue
 		}
-		for _, try := range []func([]factor) *Step{p.oneExponential, p.oneProduct, p.onePower, p.varyingWidth, p.hat, p.damped, p.compact, p.piecewiseOf, p.profileOf} {
+		for _, try := range []func([]factor) *Step{p.oneExponential, p.oneProduct, p.onePower, p.varyingWidth, p.hat, p.damped, p.piecewiseOf, p.profileOf} {
 			if step := try(all); step != nil {
 				return about(n, step), group
 			}
@@ -162,8 +162,6 @@ func (p *prover) power(f factor) *Step {
 	switch s := p.sign(f.power); {
 	case f.base.Op() == ast.OpExp:
 		return p.oneExponential([]factor{f})
-	case f.base.Op() == ast.OpMax && p.compact([]factor{f}) != nil:
-		return p.compact([]factor{f})
 	case term.Is(f.power, 1):
 		return p.definite(f.base)
 	case f.base.Op() == ast.OpProd && !p.natural(f.power):

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -249,12 +248,8 @@ func (p *prover) next(f *ast.Node) *ast.Node {
 
 // slope returns the derivative of f by the variable, or nil if it grows too large.
 func (p *prover) slope(f *ast.Node) *ast.Node {
-	const largest = 400
-	if f.Size() > largest || !p.afford(f) {
-		return nil
-	}
-	slope, _, err := calculus.Resolve(p.program, ast.New(ast.OpDiff, f, p.variable.node))
-	if err != nil {
+	slope := p.derivative(f, p.variable.node, 400)
+	if slope == nil {
 		return nil
 	}
 	if slope = p.plain(p.cancelled(slope)); p.doubtful(slope) != nil {

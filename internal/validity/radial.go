@@ -1,8 +1,6 @@
 package validity
 
 import (
-	"slices"
-
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -99,55 +97,6 @@ func (p *prover) hat(factors []factor) *Step {
 	return by("(c - a*r^2)*exp(-r^2) for a distance r in at most 2c/a coordinates, whose Fourier transform is not negative")
 }
 
-// compact shows max(0, c - r)^p in at most 2p - 1 coordinates, which is Askey's
-// theorem. It also shows Wendland's functions: if -F'(r)/r is a kernel in two
-// more coordinates, then F is one.
-func (p *prover) compact(factors []factor) *Step {
-	hinges, rest := split(factors, func(f factor) bool { return f.base.Op() == ast.OpMax })
-	if len(hinges) != 1 || p.variable != nil {
-		return nil
-	}
-	args, power := hinges[0].base.Args(), hinges[0].power
-	zero := slices.IndexFunc(args, func(n *ast.Node) bool { return term.Is(n, 0) })
-	if zero < 0 {
-		return nil
-	}
-	constants, others := split(p.spread(args[1-zero]), p.constant)
-	reach, r := sumOf(constants), negated(sumOf(others))
-	squared := productOf(p.factors(square(r)))
-	count := p.coordinates(squared)
-	if count == nil || !p.sign(reach).Positive() || !p.sign(r).Nonnegative() {
-		return nil
-	}
-	enough := func(steps int) bool {
-		return p.atMost(term.Add(count, term.Int(4*steps+1)), term.Mul(term.Two, power))
-	}
-	if rest == nil {
-		if !enough(0) {
-			return nil
-		}
-		return by(askeyRule)
-	}
-	inner := p.withVariable(Distance, nil)
-	front := p.inVariable(productOf(rest), squared, inner.variable.node)
-	if front == nil || !whole(power) || inner.doubtful(front) != nil {
-		return nil
-	}
-	edge := term.Sub(reach, ast.New(ast.OpSqrt, inner.variable.node))
-	f := term.Mul(term.Pow(edge, power), front)
-	for steps := 1; steps <= 4 && enough(steps); steps++ {
-		if f = inner.slope(negated(f)); f == nil {
-			break
-		}
-		left := term.Sub(power, term.Int(steps))
-		c := term.Div(term.Replace(f, inner.variable.node, term.Zero), term.Pow(reach, left))
-		if p.defined(c) && p.sign(c).Nonnegative() && inner.equal(f, term.Mul(c, term.Pow(edge, left))) {
-			return by("an integral of Askey's function max(0, c - r)^p, in few enough coordinates (Wendland)")
-		}
-	}
-	return nil
-}
-
 // damped shows exp(-a*r)*cos(b*r) for r in m coordinates and |b| <= a*tan(pi/(2m)) (Zastavnyi).
 func (p *prover) damped(factors []factor) *Step {
 	bells, waves := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
@@ -155,7 +104,7 @@ func (p *prover) damped(factors []factor) *Step {
 		return nil
 	}
 	r := negated(bells[0].base.Arg(0))
-	count, b := p.coordinates(productOf(p.factors(square(r)))), p.ratio(waves[0].base.Arg(0), r)
+	count, b := p.coordinates(p.squared(r)), p.ratio(waves[0].base.Arg(0), r)
 	if count == nil || b == nil || !p.sign(r).Nonnegative() {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (p *prover) rewritten(n *ast.Node, judge rule, rewrites ...func(*ast.Node) 
 }
 
 func (p *prover) definiteRewritten(n *ast.Node) *Step {
-	return p.rewritten(n, p.definite, p.withCosines, p.withAnglesApart, p.withHinges, p.withIndicators, p.withQuotient, p.cancelled, p.tidy)
+	return p.rewritten(n, p.definite, p.withCosines, p.withAnglesApart, p.withIndicators, p.withQuotient, p.cancelled, p.tidy)
 }
 
 func (p *prover) distanceRewritten(n *ast.Node) *Step { return p.rewritten(n, p.distance, p.tidy) }
@@ -61,17 +61,6 @@ func (p *prover) withAnglesApart(n *ast.Node) *ast.Node {
 			return term.Sub(each(ast.OpCos), each(ast.OpSin))
 		}
 		return term.Add(each(ast.OpCosh), each(ast.OpSinh))
-	})
-}
-
-// withHinges writes min(r, c) as c - max(0, c - r).
-func (p *prover) withHinges(n *ast.Node) *ast.Node {
-	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		if c, _ := split(n.Args(), p.constant); n.Op() == ast.OpMin && len(c) == 1 && p.paired(n) {
-			r := n.Arg(1 - slices.Index(n.Args(), c[0]))
-			return term.Sub(c[0], ast.New(ast.OpMax, term.Zero, term.Sub(c[0], r)))
-		}
-		return n
 	})
 }
 

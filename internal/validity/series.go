@@ -94,7 +94,7 @@ func (p *prover) withLaterIndex(first *ast.Node) (*prover, *ast.Node) {
 
 // doubtfulTerm returns an infinite series in n whose later terms are not shown to be
 // defined everywhere, or nil. A closed form says nothing of them.
-func (p *prover) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast.Node {
+func (p *prover) doubtfulTerm(n *ast.Node) *ast.Node {
 	for series := range term.All(n) {
 		if series.Op() != ast.OpSeries || series.Arg(3).Op() != ast.OpInf {
 			continue
@@ -104,7 +104,7 @@ func (p *prover) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast.
 		if err != nil {
 			return series
 		}
-		k = bind(k)
+		k = p.bind(k)
 		if inner.sample = inner.sampleFor(k); inner.doubtful(k) != nil {
 			return series
 		}

@@ -3,14 +3,9 @@ package validity
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
-	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
-	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -64,11 +59,17 @@ const (
 // for all the values that the program allows its parameters, bound or not.
 func Proved(program *ast.Program, k *ast.Node) bool {
 	p := newProver(context.Background(), program, 0, Brief/2)
-	result, _ := p.derive(k, unbound)
+	p.bound = nil
+	result, _ := p.derive(k)
 	return result.Steps != nil
 }
 
-func unbound(n *ast.Node) *ast.Node { return n }
+// Nonnegative reports whether a short derivation shows that n is never below 0.
+// Beyond signs it knows that a valid kernel is bounded by its diagonal.
+func Nonnegative(program *ast.Program, n *ast.Node) bool {
+	p := newProver(context.Background(), program, 0, Brief/2)
+	return p.bounded(p.plain(n)).Nonnegative()
+}
 
 // Derive tries to show the program, with its bound values, valid for points of dim
 // columns, or of any number if dim is 0.
@@ -89,63 +90,15 @@ func Derive(ctx context.Context, program *ast.Program, dim int, effort Effort) (
 
 func deriveAt(ctx context.Context, program *ast.Program, dim int, effort Effort) (Result, error) {
 	p := newProver(ctx, program, dim, effort)
-	result, err := p.derive(program.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(program, n) })
+	result, err := p.derive(program.Body())
 	if err != nil {
 		return Result{}, err
 	}
 	return result, ctx.Err()
 }
 
-// A prover holds what is assumed, and what has been found so far.
-type prover struct {
-	program  *ast.Program
-	dim      int
-	budget   budget.Budget
-	sample   sample.Set
-	variable *variable           // set while a function of one kernel is examined
-	assumed  []algebra.Condition // of parameters that stand for the points
-
-	thorough  bool // whether to multiply out and rewrite
-	unsampled bool // no attempt is ended by numbers, so that tests see the rules alone
-
-	// Each of these rules is kept from calling itself.
-	rewriting, composing bool
-
-	steps map[goal]*Step
-	signs map[ast.Key]algebra.Sign
-	total map[ast.Key]bool
-}
-
-type goal struct {
-	claim Claim
-	key   ast.Key
-}
-
-func newProver(ctx context.Context, program *ast.Program, dim int, effort Effort) *prover {
-	return (&prover{dim: dim, budget: budget.New(ctx, int(effort))}).under(program)
-}
-
-// under returns a prover with other assumptions and the same budget.
-func (p *prover) under(program *ast.Program) *prover {
-	return &prover{program: program, dim: p.dim, budget: p.budget, sample: p.sample, thorough: p.thorough, unsampled: p.unsampled,
-		steps: map[goal]*Step{}, signs: map[ast.Key]algebra.Sign{}, total: map[ast.Key]bool{}}
-}
-
-// given returns a prover that also assumes n to be above 0 or, unless strict, equal to it. It has no sample, which would not obey that.
-func (p *prover) given(n *ast.Node, strict bool) *prover {
-	inner, sign := p.under(p.program), algebra.Nonnegative
-	if strict {
-		sign = algebra.Positive
-	}
-	inner.assumed, inner.sample = append(slices.Clip(p.assumed), algebra.Condition{Value: n, Sign: sign}), sample.Set{}
-	return inner
-}
-
-// afford charges for work on n, and reports whether it may be done.
-func (p *prover) afford(n *ast.Node) bool { return p.budget.Spend(n.Size() + 2) }
-
-func (p *prover) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result, error) {
-	k, needs, err := p.resolve(typed, bind)
+func (p *prover) derive(typed *ast.Node) (Result, error) {
+	k, needs, err := p.resolve(typed)
 	if err != nil {
 		return Result{}, err
 	}
@@ -153,40 +106,40 @@ func (p *prover) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result
 	var result Result
 	if term.Contains(typed, ast.New(ast.OpInf)) {
 		// The terms of a series may show what its closed form hides.
-		raw := p.writtenOut(bind(typed))
+		raw := p.writtenOut(p.bind(typed))
 		result = p.under(p.program).attempt(raw, []*ast.Node{raw})
 	}
 	if result.Steps == nil {
-		if result = p.asDerivative(typed, needs, bind); result.Steps == nil {
+		if result = p.asDerivative(typed, needs); result.Steps == nil {
 			result = p.attempts(k, needs)
 		}
 		if result.Steps != nil {
-			if part := p.doubtfulTerm(typed, bind); part != nil {
+			if part := p.doubtfulTerm(typed); part != nil {
 				result = Result{Doubtful: part, Exhausted: p.budget.Exhausted()}
 			}
 		}
 	}
 	if last := len(result.Steps) - 1; last >= 0 {
 		conclusion := *result.Steps[last]
-		conclusion.Node = bind(typed)
+		conclusion.Node = p.bind(typed)
 		result.Steps[last] = &conclusion
 	}
 	return result, nil
 }
 
 // asDerivative tries the rules that read derivatives as they were typed.
-func (p *prover) asDerivative(typed *ast.Node, needs []*ast.Node, bind func(*ast.Node) *ast.Node) Result {
+func (p *prover) asDerivative(typed *ast.Node, needs []*ast.Node) Result {
 	if !holdsDerivative(typed) {
 		return Result{}
 	}
 	p = p.under(p.program)
 	p.thorough = true
-	return p.concluded(needs, func() *Step { return typedProver{p, bind}.kernel(typed) })
+	return p.concluded(needs, func() *Step { return p.kernel(typed) })
 }
 
 // resolve works out derivatives and series. What it returns is the kernel only
 // where each of needs is defined too.
-func (p *prover) resolve(typed *ast.Node, bind func(*ast.Node) *ast.Node) (k *ast.Node, needs []*ast.Node, err error) {
+func (p *prover) resolve(typed *ast.Node) (k *ast.Node, needs []*ast.Node, err error) {
 	parts := []*ast.Node{typed}
 	for n := range term.All(typed) {
 		if operand := term.Operand(n); operand != nil {
@@ -200,9 +153,9 @@ func (p *prover) resolve(typed *ast.Node, bind func(*ast.Node) *ast.Node) (k *as
 		} else if err != nil {
 			return nil, nil, err
 		}
-		needs = append(needs, p.writtenOut(bind(resolved)))
+		needs = append(needs, p.writtenOut(p.bind(resolved)))
 		for _, condition := range conditions {
-			needs = append(needs, p.writtenOut(bind(Margin(condition))))
+			needs = append(needs, p.writtenOut(p.bind(Margin(condition))))
 		}
 	}
 	return needs[0], needs, nil
@@ -271,81 +224,4 @@ func (p *prover) concluded(needs []*ast.Node, last func() *Step) Result {
 		return Result{Exhausted: p.budget.Exhausted()}
 	}
 	return Result{Steps: inOrder(step, nil, map[goal]bool{})}
-}
-
-// inOrder appends each step once, after its premises.
-func inOrder(step *Step, steps []*Step, seen map[goal]bool) []*Step {
-	at := goal{step.Claim, step.Node.Key()}
-	if seen[at] {
-		return steps
-	}
-	seen[at] = true
-	for _, premise := range step.premises {
-		steps = inOrder(premise, steps, seen)
-	}
-	return append(steps, step)
-}
-
-// A rule tries to show a claim of n. It may leave out the step's Claim and Node.
-type rule func(n *ast.Node) *Step
-
-// show tries the rules in turn. A goal that comes up within its own proof fails.
-func (p *prover) show(claim Claim, n *ast.Node, rules ...rule) *Step {
-	at := goal{claim, n.Key()}
-	if step, tried := p.steps[at]; tried || !p.afford(n) {
-		return step
-	}
-	p.steps[at] = nil
-	if p.paired(n) && !p.plausible(claim, n) {
-		return nil
-	}
-	for _, try := range rules {
-		if found := try(n); found != nil {
-			step := *found
-			if step.Claim, step.Node = claim, n; step.Form == nil {
-				step.Form = n
-			}
-			p.steps[at] = &step
-			break
-		}
-	}
-	return p.steps[at]
-}
-
-// by returns a step by the named rule, or nil if a premise is missing.
-func by(rule string, premises ...*Step) *Step {
-	for _, premise := range premises {
-		if premise == nil {
-			return nil
-		}
-	}
-	return &Step{Rule: rule, premises: premises}
-}
-
-// byEach is by, with a premise for each part. It stops at the first that fails.
-func byEach(rule string, judge rule, parts ...*ast.Node) *Step {
-	premises := make([]*Step, len(parts))
-	for i, part := range parts {
-		if premises[i] = judge(part); premises[i] == nil {
-			return nil
-		}
-	}
-	return by(rule, premises...)
-}
-
-// withParam returns a prover that knows one more parameter, under a name that is free, and that parameter.
-func (p *prover) withParam(param ast.Param) (*prover, *ast.Node) {
-	for i, stem := 1, param.Name; ; i++ {
-		if _, taken := p.program.Param(param.Name); !taken {
-			break
-		}
-		param.Name = fmt.Sprint(stem, i)
-	}
-	return p.under(assuming(append(p.program.Params(), param), p.program.Nonnegative())), ast.NewParam(param.Name, param.Vector)
-}
-
-// assuming returns a program that serves only to carry assumptions.
-func assuming(params []ast.Param, nonnegative bool) *ast.Program {
-	program, _ := ast.NewProgram(term.One, params, nonnegative, "") // the body 1 passes every check
-	return program
 }

@@ -280,3 +280,6 @@ func (p *prover) scaled(n *ast.Node) (scale *ast.Node, rest []factor) {
 	constants, rest := split(p.factors(n), func(f factor) bool { return p.constant(f.base) })
 	return productOf(constants), rest
 }
+
+// squared returns r^2, with the root of a length undone.
+func (p *prover) squared(r *ast.Node) *ast.Node { return productOf(p.factors(square(r))) }
