@@ -90,12 +90,12 @@ func (c *claim) addSide(i int, body *ast.Node) error {
 	if err != nil {
 		return err
 	}
-	d, conditions, err := begin(p, c.dim, calculus.Resolve)
+	d, conditions, err := begin(p, c.dim, calculus.ForClaims)
 	if err != nil {
 		return err
 	}
 	c.typed[i], c.derivations[i], c.conditions = body, d, append(c.conditions, conditions...)
-	side, _, err := calculus.Resolve(p, term.Rewrite(body, keepDomain))
+	side, _, err := calculus.ForClaims(p, term.Rewrite(body, keepDomain))
 	if err == nil {
 		c.sides[i] = term.SetParams(p, side)
 	}

@@ -13,7 +13,7 @@ import (
 
 // Prepare returns the kernel of p without diff, series, dim and bound parameters.
 func Prepare(p *ast.Program, dim int) (v Vectors, k *ast.Node, err error) {
-	if k, _, err = calculus.Resolve(p, withAccurateSides(p, dim)); err != nil {
+	if k, _, err = calculus.ForFeatures(p, withAccurateSides(p, dim)); err != nil {
 		return v, nil, err
 	}
 	k = term.SetParams(p, k)

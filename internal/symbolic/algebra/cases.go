@@ -69,10 +69,10 @@ func atThesePoints(n *ast.Node, f func(*ast.Node) *ast.Node) *ast.Node {
 }
 
 // byArithmetic writes each comparison of vectors as a factor of 0 or 1, whose cases can
-// be taken under a sum. That is right only if both branches are defined everywhere.
-func (s *Scope) byArithmetic(n *ast.Node) bool {
-	written := atThesePoints(n, func(n *ast.Node) *ast.Node {
-		if !function.IsConditional(n.Op()) || !gap(n).IsVector() || !s.Defined(n.Arg(2)) || !s.Defined(n.Arg(3)) {
+// be taken under a sum. That is right only if both branches are defined wherever the claim is.
+func (s *Scope) byArithmetic(claim *ast.Node) bool {
+	written := atThesePoints(claim, func(n *ast.Node) *ast.Node {
+		if !function.IsConditional(n.Op()) || !gap(n).IsVector() || !s.Covers(n.Arg(2), claim) || !s.Covers(n.Arg(3), claim) {
 			return n
 		}
 		first := ast.New(ast.OpDiv0, ast.New(ast.OpMax, gap(n), term.Zero), gap(n))
@@ -81,7 +81,7 @@ func (s *Scope) byArithmetic(n *ast.Node) bool {
 		}
 		return ast.New(ast.OpAdd, n.Arg(3), ast.New(ast.OpMul, first, ast.New(ast.OpSub, n.Arg(2), n.Arg(3))))
 	})
-	if written.Equal(n) {
+	if written.Equal(claim) {
 		return false
 	}
 	_, proved := s.vanishes(written)

@@ -32,22 +32,32 @@ func fault(p *ast.Program, series *ast.Node, kind error, detail string) error {
 // Where a derivative may not exist, or the divergent parts of a series may cancel, the result
 // holds it as typed, in a branch of its own. So no proof rests on what happens there.
 func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	r := resolver{p: p}
-	return r.all(n)
+	return (&resolver{p: p}).all(n)
 }
 
 // Replacement is Resolve for a tree that will stand in for n. A derivative of dot(x, y)^a by a point
 // exists at some zeros of the base where the power rule has no value, so there it stays as typed too.
 func Replacement(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	r := resolver{p: p, total: true}
-	return r.all(n)
+	return (&resolver{p: p, purpose: replacing}).all(n)
+}
+
+// ForClaims is Resolve for a side of an identity, which matters only where it is defined.
+// A series whose divergent parts may cancel gets its closed form there too.
+func ForClaims(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
+	return (&resolver{p: p, purpose: claiming}).all(n)
+}
+
+// ForFeatures is Resolve for a tree whose power series is wanted. The result is right
+// only where each part of each series converges, so it has no case for parts that cancel.
+func ForFeatures(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
+	return (&resolver{p: p, purpose: expanding}).all(n)
 }
 
 // ForNumbers is Resolve for a tree that will be computed with, on points of dim columns unless that is 0.
 // The result is undefined wherever no value is known, and the caveats say where that is. Near 0, where
 // a closed form such as exp(t) - 1 - t cancels, it adds terms until the rest is below float64's rounding.
 func ForNumbers(p *ast.Program, n *ast.Node, dim int) (tree *ast.Node, caveats []string, err error) {
-	r := resolver{p: p, dim: dim, numeric: true, computed: true}
+	r := resolver{p: p, dim: dim, numeric: true, purpose: computing}
 	tree, conditions, err := r.all(n)
 	for _, c := range conditions {
 		tree = c.pick(tree, undefined).At(c.Series.Pos())
@@ -68,13 +78,24 @@ func (r *resolver) all(n *ast.Node) (*ast.Node, []Condition, error) {
 // maxNested is the weight of the largest finite series around an infinite one: about a hundred sums.
 const maxNested = 30_000
 
+// A purpose says which of the functions above is at work.
+type purpose uint8
+
+const (
+	reasoning purpose = iota
+	replacing
+	claiming
+	expanding
+	computing // nothing may stay as typed
+)
+
 type resolver struct {
-	p          *ast.Program
-	dim        int
-	numeric    bool        // the results need not suit the algebra
-	computed   bool        // nothing may stay as typed
-	total      bool        // see Replacement
-	variables  []*ast.Node // of the derivatives around the tree
+	p         *ast.Program
+	dim       int
+	purpose   purpose
+	numeric   bool        // the results need not suit the algebra
+	variables []*ast.Node // of the derivatives around the tree
+
 	conditions []Condition
 	caveats    []string
 	err        error
@@ -84,7 +105,7 @@ func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visi
 
 // aside resolves n on its own, and returns its conditions instead of noting them.
 func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
-	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed, total: r.total, variables: r.variables}
+	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, purpose: r.purpose, variables: r.variables}
 	result := inner.part(n)
 	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
 		r.err = inner.err
@@ -163,18 +184,20 @@ func (r *resolver) series(n *ast.Node) (*ast.Node, error) {
 		return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
 	}
 	r.require(conditions...)
-	s, err := sumOf(r.p, ast.New(ast.OpSeries, terms, n.Arg(1), r.exactly(n.Arg(2)), n.Arg(3)).At(n.Pos()), r.numeric)
+	s, err := sumOf(r.p, ast.New(ast.OpSeries, terms, n.Arg(1), r.exactly(n.Arg(2)), n.Arg(3)).At(n.Pos()), r.numeric, r.purpose == expanding)
 	if err != nil {
 		return nil, err
-	} else if !s.partial {
+	} else if !s.partial || r.purpose == expanding {
 		for _, c := range s.conditions {
 			r.require(c.along(r.p, r.variables))
 		}
 		return placed(s.value, n), nil
 	}
 	elsewhere := n
-	if r.computed {
+	if r.purpose == computing {
 		elsewhere = undefined
+	} else if r.purpose == claiming {
+		return placed(s.continued(n), n), nil
 	}
 	for _, c := range s.conditions {
 		s.value = c.pick(s.value, elsewhere)
@@ -198,8 +221,8 @@ func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
 	} else if series := term.Find(prepared, isInfinite); series != nil {
 		return nil, fault(r.p, series, ErrNoClosedForm, "its parts may diverge and cancel, so its derivative is not known")
 	}
-	w := newWorkspace(r.p, r.numeric || r.computed)
-	w.total = r.total && holds(n, isByPoint)
+	w := newWorkspace(r.p, r.purpose == computing)
+	w.total = r.purpose == replacing && holds(n, isByPoint)
 	result, doubtful, err := w.derivative(prepared, r.dim)
 	if err != nil {
 		return nil, err

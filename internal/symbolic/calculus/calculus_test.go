@@ -183,3 +183,11 @@ func TestOneKinkInsideAnother(t *testing.T) {
 		}
 	}
 }
+
+func TestFeaturesSeeNoCaseForPartsThatCancel(t *testing.T) {
+	t.Parallel()
+	n, conditions, err := resolved(t, calculus.ForFeatures, "series(x[0]^n - y[0]^n, n, 0, inf)")
+	if err != nil || len(conditions) != 2 || strings.Contains(n.String(), "if") || valueAt(t, n, 0.5, 0) != 1 {
+		t.Errorf("got %v where %v (%v)", n, conditions, err)
+	}
+}

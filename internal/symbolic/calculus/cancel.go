@@ -11,7 +11,7 @@ import (
 )
 
 // mostCancelling is the most summands for which each way of cancelling is written out.
-const mostCancelling = 4
+const mostCancelling = 3
 
 // far is an index at which a weight has the sign that it ends with.
 var far = new(big.Rat).SetInt64(1 << 62)
@@ -26,9 +26,11 @@ func (r reader) sumAll(summands []summand) (sum, bool) {
 		if sums[i], ok = r.sumOne(s); !ok {
 			return sum{}, false
 		}
-		all.partial = all.partial || sums[i].partial
+		if all.partial = all.partial || sums[i].partial; len(sums[i].conditions) > 0 {
+			all.singular = append(all.singular, r.singular(s))
+		}
 		for _, earlier := range summands[:i] {
-			if !all.partial && r.mayCancel(earlier, s) {
+			if !all.partial && !r.inside && r.mayCancel(earlier, s) {
 				cancels, all.partial = true, !s.alike(earlier) || len(summands) > mostCancelling
 			}
 		}
@@ -40,6 +42,32 @@ func (r reader) sumAll(summands []summand) (sum, bool) {
 		all.value, all.conditions = term.Add(all.value, one.value), append(all.conditions, one.conditions...)
 	}
 	return all, true
+}
+
+// rational reports whether the sum of s is a rational function of its ratio.
+func (s summand) rational() bool { return len(s.poles)+len(s.uppers)+len(s.lowers) == 0 }
+
+// singular returns what is 0 where the closed form of s continues analytically from the ratio 0, and elsewhere 1.
+// By Abel's theorem, a series that converges where that holds of all its parts is the sum of their closed forms.
+func (r reader) singular(s summand) *ast.Node {
+	switch ratio := r.ratio(s); {
+	case len(s.waves) > 0:
+		return choose(ast.OpIfEqual, abs(ratio), term.One, term.One, term.Zero)
+	case s.rational():
+		return choose(ast.OpIfEqual, ratio, term.One, term.One, term.Zero)
+	default:
+		return ifLess(ratio, term.One, term.Zero, term.One)
+	}
+}
+
+// continued returns a partial sum, given the series as typed. It has the value of the closed form
+// wherever that continues, but is defined only where the series is.
+func (s sum) continued(typed *ast.Node) *ast.Node {
+	singular := term.Zero
+	for _, n := range s.singular {
+		singular = term.Add(singular, total(n, n))
+	}
+	return ifZero(singular, ast.New(ast.OpAdd, s.value, zerosLike(typed)), typed)
 }
 
 // mayCancel reports whether two summands may both diverge though their sum converges. For
@@ -54,11 +82,16 @@ func (r reader) mayCancel(a, b summand) bool {
 	case a.decay().Cmp(b.decay()) != 0:
 		return false
 	}
-	signs := term.Mul(ast.NewNumber(mul(a.weight.at(far), b.weight.at(far))), term.Mul(a.first(), b.first()))
+	u, v := term.Mul(ast.NewNumber(a.weight.at(far)), a.first()), term.Mul(ast.NewNumber(b.weight.at(far)), b.first())
 	gap := term.Sub(r.ratio(a), r.ratio(b))
+	agree := func(u, v *ast.Node) bool { // v is not negative where u is positive
+		scope := r.whereZero(gap)
+		scope.Assume(u, true)
+		return !u.IsVector() && scope.SignOf(v).Nonnegative()
+	}
 	return slices.ContainsFunc(failing, func(c Condition) bool {
-		return !r.signWhereFails(c, gap).Nonzero() && !r.signWhereFails(c, signs).Nonnegative()
-	})
+		return !r.signWhereFails(c, gap).Nonzero() && !r.signWhereFails(c, term.Mul(u, v)).Nonnegative()
+	}) && !(agree(u, v) && agree(v, u))
 }
 
 // alike reports whether the terms of a are those of b times a geometric sequence.
@@ -88,7 +121,12 @@ func (r reader) unlessCancelled(one sum, summands []summand, i int) sum {
 			return otherwise
 		case k == len(summands):
 			zeros = append(append(zeros, net), gaps...)
-			return r.ifZeroGiven(gaps, net, then, otherwise)
+			if sign := r.whereZero(gaps...).SignOf(net); sign.Zero() {
+				return then
+			} else if sign.Nonzero() {
+				return otherwise
+			}
+			return ifZero(r.scope.Tidy(net), then, otherwise)
 		case k == i || !s.alike(summands[k]):
 			return where(k+1, net, gaps, then, otherwise)
 		}
@@ -97,7 +135,7 @@ func (r reader) unlessCancelled(one sum, summands []summand, i int) sum {
 		joining := where(k+1, term.Add(net, first), append(slices.Clip(gaps), term.Sub(a, b)), then, otherwise)
 		return choose(ast.OpIfEqual, a, b, joining, where(k+1, net, gaps, then, otherwise))
 	}
-	if one.value = r.scope.Tidy(one.value); len(s.poles)+len(s.uppers)+len(s.lowers) > 0 {
+	if one.value = r.scope.Tidy(one.value); !s.rational() {
 		one.value = where(0, s.first(), nil, term.Zero, one.value)
 	} else { // Rational closed forms cancel as their series do, wherever they are defined. That spares a proof its cases.
 		one.value = choose(ast.OpIfEqual, r.ratio(s), term.One, term.Zero, one.value)
@@ -110,8 +148,8 @@ func (r reader) unlessCancelled(one sum, summands []summand, i int) sum {
 	return one
 }
 
-// ifZeroGiven is ifZero for where each of the gaps is 0.
-func (r reader) ifZeroGiven(gaps []*ast.Node, n, then, otherwise *ast.Node) *ast.Node {
+// whereZero returns a scope in which each scalar among the gaps is 0.
+func (r reader) whereZero(gaps ...*ast.Node) *algebra.Scope {
 	scope := algebra.NewScope(context.Background(), r.p, 0)
 	for _, gap := range gaps {
 		if !gap.IsVector() {
@@ -119,11 +157,5 @@ func (r reader) ifZeroGiven(gaps []*ast.Node, n, then, otherwise *ast.Node) *ast
 			scope.Assume(term.Neg(gap), false)
 		}
 	}
-	switch sign := scope.SignOf(n); {
-	case sign.Zero():
-		return then
-	case sign.Nonzero():
-		return otherwise
-	}
-	return ifZero(r.scope.Tidy(n), then, otherwise)
+	return scope
 }

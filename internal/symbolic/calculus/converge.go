@@ -14,7 +14,8 @@ import (
 type sum struct {
 	value      *ast.Node
 	conditions []Condition
-	partial    bool // the series may converge elsewhere too, as its divergent parts may cancel
+	partial    bool        // the series may converge elsewhere too, as its divergent parts may cancel
+	singular   []*ast.Node // for each part that may diverge; see reader.singular
 }
 
 // ratio returns what the ratio of two terms tends to, unless they hold factorials that do not balance.

@@ -29,6 +29,6 @@ func withSums(p *ast.Program, n *ast.Node) *ast.Node {
 	if !holds(n, isInfinite) {
 		return n
 	}
-	r := resolver{p: p, computed: true}
+	r := resolver{p: p, purpose: computing}
 	return r.part(n)
 }

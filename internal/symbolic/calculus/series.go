@@ -14,12 +14,12 @@ const knownFamilies = "the ratio of its terms must be that of a geometric, expon
 	"trigonometric or hyperbolic series that converges; to compute it anyway, give it a finite end"
 
 // sumOf returns the sum of an infinite series.
-func sumOf(p *ast.Program, series *ast.Node, numeric bool) (sum, error) {
+func sumOf(p *ast.Program, series *ast.Node, numeric, inside bool) (sum, error) {
 	lo := term.Folded(term.SetParams(p, series.Arg(2)))
 	if r := lo.Rat(); r != nil && !r.IsInt() {
 		return sum{}, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
 	}
-	r := reader{p, algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo, numeric}
+	r := reader{p, algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo, numeric, inside}
 	if !r.termsDefined(series.Arg(0)) {
 		return sum{}, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
 	}

@@ -59,6 +59,7 @@ type reader struct {
 	scope       *algebra.Scope
 	counter, lo *ast.Node
 	numeric     bool // see ForNumbers
+	inside      bool // see ForFeatures
 }
 
 func (r reader) moves(n *ast.Node) bool { return term.Contains(n, r.counter) }
