@@ -184,6 +184,14 @@ func TestProductEdges(t *testing.T) {
 	}
 }
 
+func TestOverflowBetweenBlocks(t *testing.T) {
+	k, y, v := skewKernel[float64](2, 4, 1, 1, 1), make([]float64, 2*blockCols), make([]float64, 2*blockCols)
+	v[0], v[blockCols] = 1e308, 1e308 // for entries of -1
+	if sum := []float64{0}; k.MulPoint(sum, []float64{500}, []Support[float64]{k.NewSupport(Dense(y, len(y), 1), Dense(v, len(v), 1))}) {
+		t.Errorf("%v passes for finite", sum)
+	}
+}
+
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	k, calls := skewKernel[float64](4, 8, 1, 1, 1), 0
