@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,9 @@ var (
 		"(K + K)", "(K + K)", "(K*K)", "(K/K)", "(K)^N", "normalize(K)", "normalize(K + K)", "sqrt(K)", "log(1 + K)", "log(K)", "tanh(K)", "exp(-K)", "min(K, K)",
 	}
 )
+
+// exponentials finds the forms that are computed with one.
+var exponentials = regexp.MustCompile("exp|cosh|sinh|gaussian|matern|rq|laplacian|periodic|normalize")
 
 func drawKernel(r *rand.Rand, depth int) string {
 	if depth == 0 || r.IntN(6) == 0 {
@@ -88,6 +92,7 @@ func TestWholeRange(t *testing.T) {
 			continue
 		}
 		tree := term.SpelledOut(p.Body())
+		algebraic := !exponentials.MatchString(source)
 		for j := range 24 {
 			single := j%2 == 1
 			x, y := drawPair(r, single)
@@ -97,9 +102,9 @@ func TestWholeRange(t *testing.T) {
 				got, err = valueAt(k, narrow(x), narrow(y))
 				bound, ulp, faint = 1e-5, 0x1p-24, 1e-15
 			}
-			if both := slices.Concat(x, y); single && operands.Extreme(rt.Dense(narrow(both), 2, 2)) {
+			if both := slices.Concat(x, y); algebraic && single && operands.Extreme(rt.Dense(narrow(both), 2, 2)) {
 				faint = 1e-31
-			} else if !single && operands.Extreme(rt.Dense(both, 2, 2)) {
+			} else if algebraic && !single && operands.Extreme(rt.Dense(both, 2, 2)) {
 				faint = 1e-277
 			}
 			if _, ok := errors.AsType[*eval.NotFiniteError](err); ok {

@@ -188,8 +188,10 @@ func TestSymmetric(t *testing.T) {
 		"x[0]*y[0]^2":                                              false,
 		"dot(x,y) + sum(x)":                                        false,
 	} {
-		if tp, err := lower.Kernel(parse(t, source), lower.Options{Symmetry: true}); err != nil || tp.Symmetric != want {
-			t.Errorf("%s: error %v, want symmetric to be %v", source, err, want)
+		for _, dim := range []int{0, 1e8} {
+			if tp, err := lower.Kernel(parse(t, source), lower.Options{Dim: dim, Symmetry: true}); err != nil || tp.Symmetric != want {
+				t.Errorf("%s on %d columns: error %v, want symmetric to be %v", source, dim, err, want)
+			}
 		}
 	}
 }

@@ -20,7 +20,9 @@ func (l *lowerer) normalized(unit stabilize.Unit) scaled {
 		ratio = l.Emit(tape.Add, ratio, l.Emit(tape.Mul, l.Zero, ratio)) // an infinity is no 1 that rounding has pushed too far
 	}
 	slack := refine.FormatOf(l.Float32).Slack // well beyond what rounding does to a ratio near 1
-	apart := l.Emit(tape.Abs, l.Emit(tape.Sub, selfX, selfY))
+	gap := l.Emit(tape.Sub, selfX, selfY)
+	l.inRange[gap] = true // it is only compared with 0
+	apart := l.Emit(tape.Abs, gap)
 	if unit.Bounded {
 		top, bottom := l.Emit(tape.Select, l.Zero, apart, l.One, l.Constant(1-slack)), l.Constant(-1)
 		ratio = l.Emit(tape.Select, top, ratio, l.One, ratio)

@@ -15,6 +15,7 @@ func (a *analysis) complement(results []tape.ID) []tape.ID {
 	return a.rebuild(results, func(id tape.ID, args []tape.ID) (tape.ID, bool) {
 		in, half := a.Instr(id), a.Constant(0.5)
 		switch op, u := in.Op, in.Args[0]; {
+		case a.InRange[id]:
 		case op == tape.Add || op == tape.Sub:
 			if s, ok := a.combination(id); ok && bears[id] < a.format(in).Ulp*s.size() {
 				return a.cancelled(s, in)
@@ -131,7 +132,9 @@ func (a *analysis) fromLevel(id tape.ID, level float64) (tape.ID, bool) {
 		return a.Emit(tape.Mul, gap, a.Emit(tape.Add, gap, a.Constant(2*root))), ok
 	case op == tape.Sqrt && level > 0:
 		gap, ok := a.less(u, level*level)
-		return a.Emit(tape.Div, gap, a.Emit(tape.Add, a.images[id], a.Constant(level))), ok
+		root, c := a.images[id], a.Constant(level)
+		near := a.Emit(tape.Div, a.Emit(tape.Min, gap, a.Constant(4*level*level)), a.Emit(tape.Add, root, c)) // far out, both may overflow
+		return a.Emit(tape.Select, a.Constant(2*level), root, a.Emit(tape.Sub, root, c), near), ok
 	case op == tape.Div && a.Instr(u).Op == tape.Const && a.bounds(v).Lo >= 0:
 		start := a.Instr(u).Const / level
 		gap, ok := a.less(v, start)

@@ -11,18 +11,19 @@ import (
 // operation would turn it into a finite and wrong number.
 type guards struct {
 	*analysis
-	strict    tolerance // for a result that can bear an error near Tiny
-	held      tolerance // what the tape is held to: that too if it is careful, and else an error near Faint
-	careful   bool
-	nan       tape.ID
-	witnesses map[tape.ID]witness
+	strict, lax tolerance // for a result that can bear an error near Tiny, and near Faint
+	held        tolerance // the first if the tape is careful, and else the second
+	careful     bool
+	nan         tape.ID
+	witnesses   map[tape.ID]witness
 }
 
 func (a *analysis) guard(results []tape.ID, values int, careful bool) []tape.ID {
 	g := guards{analysis: a, careful: careful, nan: a.Emit(tape.Div, a.Zero, a.Zero), witnesses: map[tape.ID]witness{}}
 	g.strict = a.tolerances(results[:values], a.Format.Tiny/a.Format.Slack)
-	if g.held = g.strict; !careful {
-		g.held = a.tolerances(results[:values], a.Format.Faint*(1<<10))
+	g.lax = a.tolerances(results[:values], a.Format.Faint*(1<<10))
+	if g.held = g.lax; careful {
+		g.held = g.strict
 	}
 	return a.rebuild(results, func(id tape.ID, args []tape.ID) (tape.ID, bool) {
 		in, spared := a.Instr(id), a.whollyInRange(id) || a.InRange[id] && !careful
@@ -112,8 +113,9 @@ func (g guards) unlessFaded(id tape.ID, i int, value tape.ID) tape.ID {
 		return value
 	}
 	w := g.witness(arg)
-	costly := w.loops || in.Run && in.Stage == tape.Pair
-	if !w.fades || costly && (in.Op == tape.Mul && !g.careful || g.held.allows(id, i) >= f.Tiny) {
+	// An exponential underflows on ordinary points too, and one extreme point must not make that an error.
+	spared := (w.loops || in.Run && in.Stage == tape.Pair) && (!g.careful || w.decays)
+	if !w.fades || spared && (in.Op == tape.Mul || g.lax.allows(id, i) >= f.Tiny) {
 		return value
 	}
 	if reach, ok := g.reach(arg); ok && in.Op != tape.Mul {
@@ -143,12 +145,16 @@ func (g guards) magnifier(id tape.ID, i int) (below, above tape.ID, ok bool) {
 	arg, other, f := in.Args[i], in.Other(i), g.format(in)
 	gain := 1 / f.Faint
 	if g.careful {
-		gain = min(gain, max(1/f.Slack, g.held.of[id]/f.Tiny))
+		least := 1 / f.Slack
+		if g.witness(arg).decays {
+			least = math.Sqrt(gain)
+		}
+		gain = min(gain, max(least, g.strict.of[id]/f.Tiny))
 	}
 	switch op := in.Op; {
 	case op == tape.Mul:
 		if g.Instr(other).Op == tape.Exp { // which spread has halved
-			gain = math.Sqrt(gain)
+			gain = min(gain, math.Sqrt(1/f.Faint))
 		}
 		ok = !g.ofParams(other) && g.most(other) > gain && !g.related(arg, other) && g.Instr(arg).Op != tape.Exp &&
 			(g.Instr(other).Op != tape.Exp || g.careful || g.witness(arg).decays)

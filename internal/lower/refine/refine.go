@@ -19,7 +19,7 @@ import (
 type Facts struct {
 	Format  Format              // of the Pair stage; the others compute in float64
 	Params  []interval.Interval // by parameter; one that is missing is within Format.Safe
-	InRange map[tape.ID]bool    // operations that were written so that they need no guard
+	InRange map[tape.ID]bool    // operations that were written so that they need no guard, and no other form
 	Careful bool                // the points may lie beyond Format.Ordinary, so guards are worth any cost
 }
 
