@@ -8,6 +8,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -119,13 +120,12 @@ func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request
 	if src.StartsWith(npy.Magic) {
 		return npy.Read(d, src, req)
 	}
-	text, err := src.Text()
-	if err != nil {
+	if err := checkMagic(src); err != nil {
 		return err
 	}
-	lines := scan.NewLines(text)
+	lines := scan.NewLines(src.Text())
 	sample, err := lines.Sample()
-	if err != nil {
+	if err := cmp.Or(err, checkText(sample)); err != nil {
 		return err
 	}
 	if err := checkForeign(sample); err != nil && req.Delimiter == "" {
