@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"runtime"
@@ -9,8 +10,10 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/plot"
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -180,24 +183,32 @@ func (f *dataFlags) readToDraw(s *session, path string, m *model.Model) (*datase
 type plotFit struct {
 	Model string `arg:"" help:"A regression, from kexpr fit gp, ridge or svr, or from LIBSVM's svm-train."`
 	Data  string `arg:"" help:"The points to draw, with their labels."`
-	From  *place `placeholder:"NUMBER" help:"Where a curve starts: a number or a date. By default, a little before the data."`
-	To    *place `placeholder:"NUMBER" help:"Where it ends. Beyond the data, it shows a forecast."`
+	From  place  `placeholder:"NUMBER" help:"Where a curve starts: a number or a date. By default, a little before the data."`
+	To    place  `placeholder:"NUMBER" help:"Where it ends. Beyond the data, it shows a forecast."`
 	pictureFlags
 	dataFlags
 }
 
-// A place is a number, or a date as the days that a file's would be.
-type place float64
+// A place is a number or a date, as it was typed.
+type place string
 
-func (p *place) UnmarshalText(text []byte) (err error) {
-	value, isDate := rt.Days(string(text))
-	if !isDate {
-		if value, err = strconv.ParseFloat(string(text), 64); err != nil {
-			return fmt.Errorf("%q is neither a number nor a date like 2024-02-29", text)
-		}
+// on returns the place on a column, or nil for none. Among dates a bare 2035 is that year, and not a day of 1975.
+func (p place) on(column columns.Coding, flag string) (*float64, error) {
+	text := string(p)
+	if text == "" {
+		return nil, nil
 	}
-	*p = place(value)
-	return nil
+	if column.Kind == columns.Date && len(text) == 4 && scan.IsDigits([]byte(text)) {
+		text += "-01"
+	}
+	if days, isDate := rt.Days(text); isDate {
+		return &days, nil
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %q is neither a number nor a date like 2024-02-29", flag, text)
+	}
+	return &value, nil
 }
 
 func (*plotFit) Help() string {
@@ -214,8 +225,14 @@ func (c *plotFit) Run(s *session) error {
 		switch m := p.File(); {
 		case m.Kind != model.Regression || p.Outputs() != 1:
 			return nil, fmt.Errorf("plot fit needs a regression with one output, but %s is of the kind %s; plot boundary draws a classifier", c.Model, m.Kind)
-		case m.Columns.Width > 1 && (c.From != nil || c.To != nil):
+		case m.Columns.Width > 1 && c.From+c.To != "":
 			return nil, fmt.Errorf("--from and --to are for a model of 1 column, but %s takes %d", c.Model, m.Columns.Width)
+		}
+		column := p.File().Columns.CodingOf(0)
+		from, errFrom := c.From.on(column, "--from")
+		to, errTo := c.To.on(column, "--to")
+		if err := cmp.Or(errFrom, errTo); err != nil {
+			return nil, err
 		}
 		d, err := c.readToDraw(s, c.Data, p.File())
 		if err == nil {
@@ -228,6 +245,6 @@ func (c *plotFit) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		return plot.Fit(s.ctx, p, points, plot.Span{From: (*float64)(c.From), To: (*float64)(c.To)})
+		return plot.Fit(s.ctx, p, points, plot.Span{From: from, To: to})
 	})
 }
