@@ -26,7 +26,7 @@ func ball(radius float64) *mat.Dense {
 }
 
 func TestBounds(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	for _, c := range []struct {
 		source string
 		radius float64
@@ -94,7 +94,7 @@ func TestBounds(t *testing.T) {
 }
 
 func TestToleranceGivesTheLeastDegree(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	for source, radius := range map[string]float64{"gaussian(x,y)": 3, "cosh(dot(x,y))": 1.5, "1/(1 - dot(x,y))": 0.8, "polynomial(x,y)": 1} {
 		x := ball(radius)
 		want := gram(t, source, x)

@@ -33,7 +33,7 @@ func Example() {
 func ExampleMap_Terms() {
 	p, err := grammar.Parse("(dot(x, y) + c^2)^2")
 	must(err)
-	m, err := expand.New(p, 2, expand.Degree(2), expand.Symbolic())
+	m, err := expand.New(p, 2, expand.Exact(), expand.Symbolic())
 	must(err)
 	for _, term := range m.Terms() {
 		fmt.Println(term.Index, term.Expression)
@@ -56,6 +56,37 @@ func ExampleTolerance() {
 	must(err)
 	fmt.Printf("degree %d, %d features, error up to %.1e\n", m.Degree(), m.Len(), bound)
 	// Output: degree 9, 220 features, error up to 1.1e-07
+}
+
+// The degree depends on the data, so the map is saved for new points.
+func ExampleData() {
+	ctx, x := context.Background(), mat.NewDense(2, 2, []float64{0.7, 0.2, 0.1, 0.4})
+	p, err := grammar.Parse("gaussian(x, y)")
+	must(err)
+
+	var phi mat.Dense
+	m, err := expand.New(p, 2, expand.Tolerance(1e-6), expand.Data(x))
+	must(err)
+	must(m.Transform(ctx, &phi, x))
+	saved, err := json.Marshal(m)
+	must(err)
+	fmt.Printf("%d features, saved as %.12s...\n", m.Len(), saved)
+	// Output: 36 features, saved as {"version":1...
+}
+
+// As monomials, this kernel would have 4,590,551 features.
+func ExampleSketch() {
+	p, err := grammar.Parse("(1 + dot(x, y))^3")
+	must(err)
+	x := mat.NewDense(2, 300, nil)
+	x.Apply(func(int, int, float64) float64 { return 0.02 }, x)
+	m, err := expand.New(p, 300, expand.Sketch(4000), expand.Data(x))
+	must(err)
+
+	var phi mat.Dense
+	must(m.Transform(context.Background(), &phi, x))
+	fmt.Printf("%.1f\n", mat.Dot(phi.RowView(0), phi.RowView(1))) // about 1.12^3
+	// Output: 1.4
 }
 
 func ExampleFourier() {

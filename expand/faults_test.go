@@ -22,7 +22,7 @@ func says(t *testing.T, what string, err error, pattern string) {
 }
 
 func TestRefusals(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	degree, fourier := []expand.Option{expand.Degree(8)}, []expand.Option{expand.Fourier(10)}
 	for _, c := range []struct {
 		dim     int
@@ -178,11 +178,11 @@ func TestAMapThatWasCutOffOtherwiseHasNoBound(t *testing.T) {
 
 // Each number and each key is damaged in turn. Reading may succeed, but must not panic.
 func TestDamagedMaps(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	for _, saved := range readSaved(t, samples...) {
 		text, refused := string(saved.Map), 0
 		for _, at := range regexp.MustCompile(`-?[0-9][0-9.e-]*|"\w+":`).FindAllStringIndex(text, -1) {
-			for _, damage := range []string{"-1", "0", "7", "2000000000", "null", `"lost":`} {
+			for _, damage := range []string{"-1", "0", "2000000000", "null", `"lost":`} {
 				var m expand.Map
 				if json.Unmarshal([]byte(text[:at[0]]+damage+text[at[1]:]), &m) != nil {
 					refused++

@@ -23,6 +23,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// sweep begins a test of many derivations, none of which is concurrent. The race detector, which runs with -short, can skip it.
+func sweep(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a sweep of derivations")
+	}
+	t.Parallel()
+}
+
 // values are what the tests give to parameters of these names.
 var values = map[string][]float64{"a": {0.5}, "b": {-1.5}, "c": {2}, "g": {0.3}, "w": {0.7, 1.9, 1.2}}
 

@@ -93,7 +93,7 @@ func holds(t *testing.T, source string, x *mat.Dense, method expand.Option, reac
 }
 
 func TestRandomSeriesKeepTheirBounds(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	templates := []string{"dot(U,V)", "N + dot(U,V)", "N*dot(U,V)", "rbf(U,V,N)", "cosine(U,V)", "cos(N*sum(U - (V)))", "sum(U)*sum(V)", "div0(sum(U*(V)), sum(U)*sum(V))"}
 	warps := []string{"v", "v", "v[0]", "v[-1]", "v[:-1]", "v*[1,0,2]", "abs(v[1])", "sin(v[1:])", "v[0] + 1", "if(v[0] < 0, 0, v[1])", "[[1,1,0],[2,2,0]] @ v"}
 	mapped := 0
@@ -115,7 +115,7 @@ func TestRandomSeriesKeepTheirBounds(t *testing.T) {
 }
 
 func TestRandomSpectraGiveTheirKernels(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	const count = 20_000
 	templates := []string{"rbf(U,V,N)", "laplacian(U,V,N)", "matern32(U,V)", "matern(U,V,N + 0.2)", "rq(U,V,1,N + 1)", "cos(N*sum(U - (V)))", "wendland(U,V,2)", "white(U,V)", "1/cosh(dist(U,V))"}
 	warps := []string{"v", "v[0]", "v[-1]", "v[:-1]", "v*[1,0,2]", "v + 1", "[[1,1,0],[2,2,1]] @ v"}

@@ -1,7 +1,9 @@
 package expand_test
 
 import (
+	"errors"
 	"math"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -10,7 +12,7 @@ import (
 )
 
 func TestFourier(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	const count, r = 40_001, "let r = dist(x,y); "
 	for _, source := range []string{
 		"gaussian(x,y)", "rbf(x,y)", "normalize(exp(dot(x,y)))", "exp(dot(x,y) - sqnorm(x)/2 - sqnorm(y)/2)", "param w vector; gaussian(x,y,w)",
@@ -43,7 +45,7 @@ func TestFourier(t *testing.T) {
 }
 
 func TestFourierInManyColumns(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	const dim, count, source = 1500, 1000, "matern32(x,y,20)*laplacian(x,y)"
 	x := points(2, dim, 0, 1)
 	if d := distance(products(transform(t, newMap(t, source, dim, expand.Fourier(count)), x)), gram(t, source, x)); !(d < 4.5/math.Sqrt(count)) {
@@ -86,4 +88,23 @@ func TestSeedsThreadsAndSaving(t *testing.T) {
 			t.Errorf("%s: another seed gives the same features: %v", name, same)
 		}
 	}
+}
+
+func TestAMapThatWasReadServesManyGoroutines(t *testing.T) {
+	t.Parallel()
+	made, x := newMap(t, "gaussian(x,y)", 2, expand.Degree(3)), points(9, 2, -1, 1)
+	want, err := made.BoundOn(t.Context(), x)
+	check(t, err)
+	m := reopened(t, made)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			var phi mat.Dense
+			limit, err := m.BoundOn(t.Context(), x)
+			if err = errors.Join(err, m.Transform(t.Context(), &phi, x)); err != nil || limit != want || len(m.Terms()) != made.Len() {
+				t.Errorf("the bound is %v for %v, with %d terms: %v", limit, want, len(m.Terms()), err)
+			}
+		})
+	}
+	group.Wait()
 }

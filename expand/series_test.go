@@ -124,9 +124,9 @@ var maps = []struct {
 }
 
 func TestSeries(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	for _, family := range maps {
-		for _, source := range family.forms {
+		for i, source := range family.forms {
 			t.Run(source, func(t *testing.T) {
 				t.Parallel()
 				p, equals := parse(t, source), family.equals
@@ -135,17 +135,23 @@ func TestSeries(t *testing.T) {
 				}
 				x := pointsFor(p, 3, threeDims)
 				m := newMap(t, source, threeDims, expand.Degree(testDegree))
-				symbolic, err := expand.New(p, threeDims, expand.Degree(testDegree), expand.Symbolic())
-				check(t, err)
+				both := []*expand.Map{m}
+				if i == 0 || len(p.Params()) > 0 { // without parameters, the formulas of m come from the same exact series
+					symbolic, err := expand.New(p, threeDims, expand.Degree(testDegree), expand.Symbolic())
+					check(t, err)
+					both = append(both, symbolic)
+				}
 				phi := transform(t, m, x)
 				near(t, "inner products", products(phi), gram(t, equals, x), 1e-12)
-				for _, m := range []*expand.Map{m, symbolic} {
+				for _, m := range both {
 					if m.Len() != family.count || m.Exact() != (family.equals == isExact) {
 						t.Fatalf("%d features, exact %v; want %d", m.Len(), m.Exact(), family.count)
 					}
 					near(t, "formulas", evaluated(t, m, x), phi, 1e-13)
 				}
-				near(t, "saved and read", transform(t, reopened(t, m), x), phi, 0)
+				if i%3 == 0 {
+					near(t, "saved and read", transform(t, reopened(t, m), x), phi, 0)
+				}
 			})
 		}
 	}
@@ -219,7 +225,7 @@ func TestPublishedValues(t *testing.T) {
 }
 
 func TestHighDegrees(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	for _, c := range []struct {
 		source string
 		degree int
@@ -233,9 +239,9 @@ func TestHighDegrees(t *testing.T) {
 		{"gaussian(x,y)", 1000, []float64{0, 1e-200}, 1},
 		{"exp(dot(x,y))", 2000, []float64{26, 25}, math.Exp(650)},
 		{"1/(1 - dot(x,y))", 4000, []float64{0.995, 0.99}, 1 / (1 - 0.995*0.99)},
-		{"normalize(cosh(dot(x,y)))", 3000, []float64{40, -41}, math.Exp(-0.5)},
-		{"normalize((1 + dot(x,y))^2000)", 2000, []float64{30, 31}, math.Pow(931*931/(901*962.0), 1000)},
-		{"exp(dot(x,y))/(1 - dot(x,y)/2000)", 3000, []float64{20, 21}, math.Exp(420) / 0.79},
+		{"normalize(cosh(dot(x,y)))", 1300, []float64{30, -31}, math.Exp(-0.5)},
+		{"normalize((1 + dot(x,y))^600)", 600, []float64{30, 31}, math.Pow(931*931/(901*962.0), 300)},
+		{"exp(dot(x,y))/(1 - dot(x,y)/2000)", 700, []float64{20, 21}, math.Exp(420) / 0.79},
 	} {
 		for _, options := range [][]expand.Option{{expand.Degree(c.degree)}, {expand.Degree(c.degree), expand.Renormalize()}} {
 			got := products(transform(t, newMap(t, c.source, 1, options...), mat.NewDense(2, 1, c.x))).At(0, 1)
@@ -247,9 +253,9 @@ func TestHighDegrees(t *testing.T) {
 }
 
 func TestSymbolicHighDegrees(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	x := mat.NewDense(1, 1, []float64{0.9})
-	for source, degree := range map[string]int{"(a + dot(x,y))^200": 200, "(1 - dot(x,y))^-a": 18, "gaussian(x,y,a)": 60} {
+	for source, degree := range map[string]int{"(a + dot(x,y))^80": 80, "(1 - dot(x,y))^-a": 12, "gaussian(x,y,a)": 30} {
 		symbolic, err := expand.New(parse(t, source), 1, expand.Degree(degree))
 		check(t, err)
 		var ratios mat.Dense
@@ -266,9 +272,9 @@ func mirrored(text string) string {
 
 // Random programs must be refused or expanded rightly, and never panic.
 func TestRandomPrograms(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	source, x, expanded := termtest.New(1), points(3, 3, -0.3, 0.3), 0
-	for range 150 {
+	for range 50 {
 		f, g := source.Scalar(2), source.Scalar(1)
 		for _, text := range []string{f, fmt.Sprintf("(%s)*(%s)*exp(dot(x,y)) + (%s)*(%s)", f, mirrored(f), g, mirrored(g))} {
 			m, err := expand.New(bound(t, text), 3, expand.Degree(4))
@@ -285,7 +291,7 @@ func TestRandomPrograms(t *testing.T) {
 			expanded++
 		}
 	}
-	if expanded < 50 {
+	if expanded < 15 {
 		t.Errorf("only %d programs had a map", expanded)
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestSketch(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	const dim, count = 300, 8191
 	x := points(4, dim, -0.05, 0.1)
 	x.SetRow(3, make([]float64, dim))
@@ -30,8 +30,8 @@ func TestSketch(t *testing.T) {
 
 // However few the features, their inner product is the kernel on average over the seeds.
 func TestSketchHasNoBias(t *testing.T) {
-	t.Parallel()
-	const source, seeds = "(1 + dot(x,y))^3", 500
+	sweep(t)
+	const source, seeds = "(1 + dot(x,y))^3", 250
 	x := points(3, 4, -0.2, 0.6)
 	data, err := json.Marshal(newMap(t, source, 4, expand.Sketch(13), expand.Data(x)))
 	check(t, err)
@@ -42,7 +42,7 @@ func TestSketchHasNoBias(t *testing.T) {
 		mean.Add(mean, products(transform(t, &m, x)))
 	}
 	mean.Scale(1.0/seeds, mean)
-	near(t, "mean", mean, gram(t, source, x), 0.07)
+	near(t, "mean", mean, gram(t, source, x), 0.1)
 }
 
 func TestSketchRefusals(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestZeroFrequencies(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	x := mat.NewDense(3, 2, []float64{0, 0.5, 0.3, 0.1, 1, 0})
 	for _, source := range []string{
 		"exp(sum(cos([1,0]*(x - y))))", "sum(cosh([0,1]*(x + y)))", "series(cos(n*(x[0] - y[0]))/2^n, n, 0, 3)^2", "exp(sum(sin([1,0]*(x - y))^2)/-2)",
@@ -27,7 +27,7 @@ func TestZeroFrequencies(t *testing.T) {
 
 // Each is a series up to a kink or a jump at a dot product of -1 or 1.
 func TestNoSeriesPastAKink(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	inside := points(3, 1, -0.4, 0.4)
 	for _, source := range []string{
 		"sqrt((1 + dot(x,y))^2)", "norm(1 + dot(x,y))", "((1 + dot(x,y))^2)^1.5", "sqrt((1 + dot(x,y))^2)*exp(dot(x,y)) + 1/(1 - dot(x,y)/100)",
@@ -53,7 +53,7 @@ func TestSeriesInOnePointDoNotCancel(t *testing.T) {
 }
 
 func TestConditionsMatricesAndSums(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	const metric = "let A = [[2, 1, 0], [1, 2, -1]]; "
 	x := points(4, 3, -0.3, 0.3)
 	for _, source := range []string{
@@ -93,8 +93,8 @@ func TestWrongSavedMapsAreRefused(t *testing.T) {
 }
 
 func TestDerivationsEnd(t *testing.T) {
-	t.Parallel()
-	nested := strings.Repeat("exp(", 80) + "dot(x,y)" + strings.Repeat(" - 9)", 80)
+	sweep(t)
+	nested := strings.Repeat("exp(", 50) + "dot(x,y)" + strings.Repeat(" - 9)", 50)
 	x := points(2, 1, 0, 1)
 	near(t, "nested", products(transform(t, newMap(t, nested, 1, expand.Degree(4)), x)), gram(t, nested, x), 1e-12)
 

@@ -3,37 +3,36 @@ package simplify_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/validity"
 	"github.com/kexpr/kexpr/simplify"
-	"gonum.org/v1/gonum/mat"
 )
 
+var long = flag.Bool("long", false, "also run the long searches for a witness")
+
 type checkCase struct {
+	long bool
 	line, want string
 	dim        int
 	program    *ast.Program
 }
 
 func checkCases(tb testing.TB) (cases []checkCase) {
-	table, err := os.ReadFile("../testdata/validity.txt")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	for line := range strings.Lines(string(table)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
+	for _, line := range table(tb, "validity.txt") {
+		line, long := strings.CutPrefix(line, "long ")
 		head, source, _ := strings.Cut(line, " ")
 		want, columns, _ := strings.Cut(head, "@")
 		dim, _ := strconv.Atoi(columns)
@@ -41,15 +40,22 @@ func checkCases(tb testing.TB) (cases []checkCase) {
 		if err != nil {
 			tb.Fatalf("%s: %v", line, err)
 		}
-		cases = append(cases, checkCase{line, want, dim, p})
+		cases = append(cases, checkCase{long, line, want, dim, p})
 	}
 	return cases
 }
 
 func TestCheckTable(t *testing.T) {
+	t.Parallel()
 	for _, c := range checkCases(t) {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
+			if c.long && !*long {
+				if derived, err := validity.Derive(t.Context(), c.program, c.dim, validity.Brief); err != nil || derived.Steps != nil {
+					t.Fatalf("%s: certified, or %v", c.line, err)
+				}
+				return
+			}
 			v, err := simplify.Check(t.Context(), c.program, simplify.Dim(c.dim))
 			switch {
 			case err != nil:
@@ -100,10 +106,7 @@ func (c checkCase) requireFailure(t *testing.T, w *simplify.Witness) {
 }
 
 func checked(t *testing.T, source string, values map[string][]float64) *simplify.Validity {
-	p, err := grammar.Parse(source)
-	if err == nil {
-		p, err = p.Bind(values)
-	}
+	p, err := program(t, source).Bind(values)
 	if err != nil {
 		t.Fatal(err)
 	}

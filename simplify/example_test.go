@@ -116,3 +116,19 @@ func ExampleCheck_boundParameter() {
 	// not-psd for c = 3
 	// the points [[0]] have the Gram matrix [[-2]]
 }
+
+// A kernel that is not valid may still serve beside a polynomial trend.
+func ExampleCheck_conditional() {
+	p, err := grammar.Parse("thinplate(x,y)")
+	if err != nil {
+		log.Fatal(err)
+	}
+	validity, err := simplify.Check(context.Background(), p)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if order := validity.Conditional; order != nil {
+		fmt.Println(validity.Verdict, "but usable with a trend of degree", *order-1)
+	}
+	// Output: not-psd but usable with a trend of degree 1
+}

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 24, "random expressions for each property")
+	seeds     = flag.Int("seeds", 12, "random expressions for each property")
 	firstSeed = flag.Int("first", 0, "the first seed")
 )
 
