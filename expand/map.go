@@ -20,13 +20,14 @@ type Map struct {
 	handle
 }
 
+// The alias keeps the embedded field unexported.
 type handle = featuremap.Handle
 
 func (m *Map) inner() *featuremap.Map {
 	if m == nil {
 		m = new(Map)
 	}
-	return featuremap.Inside(m)
+	return featuremap.Inside(&m.handle)
 }
 
 // New returns a feature map of the kernel for points of dim columns. A parameter

@@ -94,7 +94,8 @@ func holds(t *testing.T, source string, x *mat.Dense, method expand.Option, reac
 
 func TestRandomSeriesKeepTheirBounds(t *testing.T) {
 	sweep(t)
-	templates := []string{"dot(U,V)", "N + dot(U,V)", "N*dot(U,V)", "rbf(U,V,N)", "cosine(U,V)", "cos(N*sum(U - (V)))", "sum(U)*sum(V)", "div0(sum(U*(V)), sum(U)*sum(V))"}
+	templates := []string{"dot(U,V)", "N + dot(U,V)", "N*dot(U,V)", "rbf(U,V,N)", "cosine(U,V)", "cos(N*sum(U - (V)))", "sum(U)*sum(V)", "div0(sum(U*(V)), sum(U)*sum(V))",
+		"prod(series(((U)*(V))^n/factorial(n + 1), n, 0, inf))"}
 	warps := []string{"v", "v", "v[0]", "v[-1]", "v[:-1]", "v*[1,0,2]", "abs(v[1])", "sin(v[1:])", "v[0] + 1", "if(v[0] < 0, 0, v[1])", "[[1,1,0],[2,2,0]] @ v"}
 	mapped := 0
 	eachSeed(t, 60, func(k kernels) {

@@ -41,7 +41,7 @@ type Witness struct {
 // symmetric and positive semi-definite. PSD rests on a derivation and NotPSD on a
 // witness; a search that finds nothing leaves the verdict Unknown.
 func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, error) {
-	s, err := configure(options)
+	s, err := configure(options, p)
 	if err != nil {
 		return nil, err
 	}

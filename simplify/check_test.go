@@ -24,7 +24,7 @@ import (
 var long = flag.Bool("long", false, "also run the long searches for a witness")
 
 type checkCase struct {
-	long bool
+	long       bool
 	line, want string
 	dim        int
 	program    *ast.Program

@@ -29,7 +29,7 @@ type Proof struct {
 // equal. They are if they agree wherever both are defined, in every dimension
 // that both allow, and they are both defined somewhere.
 func Prove(ctx context.Context, left, right *ast.Program, options ...Option) (*Proof, error) {
-	s, err := configure(options)
+	s, err := configure(options, left, right)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/prove/examine"
@@ -57,10 +58,15 @@ type settings struct{ dim int }
 // Dim restricts a question to points of that many columns. The default, 0, is any number.
 func Dim(columns int) Option { return func(s *settings) { s.dim = columns } }
 
-func configure(options []Option) (settings, error) {
+func configure(options []Option, programs ...*ast.Program) (settings, error) {
 	var s settings
+	if slices.ContainsFunc(programs, func(p *ast.Program) bool { return p == nil || p.Body() == nil }) {
+		return s, errors.New("there is no program")
+	}
 	for _, option := range options {
-		option(&s)
+		if option != nil {
+			option(&s)
+		}
 	}
 	if s.dim < 0 || s.dim > sample.MaxLength {
 		return s, fmt.Errorf("the number of columns must be from 1 to %d, not %d", sample.MaxLength, s.dim)
@@ -79,7 +85,7 @@ type Result struct {
 // Simplify returns the shortest form that it can find for p, and the named kernel
 // that p is. An infinite series with no known sum stays as it is.
 func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, error) {
-	s, err := configure(options)
+	s, err := configure(options, p)
 	if err != nil {
 		return nil, err
 	}

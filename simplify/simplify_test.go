@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/simplify"
 )
@@ -66,6 +67,15 @@ func TestCancelledContext(t *testing.T) {
 	_, proveErr := simplify.Prove(ctx, left, right)
 	if !errors.Is(simplifyErr, context.Canceled) || !errors.Is(proveErr, context.Canceled) {
 		t.Errorf("got %v and %v", simplifyErr, proveErr)
+	}
+}
+
+func TestNoProgramIsAnError(t *testing.T) {
+	_, simplifyErr := simplify.Simplify(t.Context(), nil)
+	_, proveErr := simplify.Prove(t.Context(), program(t, "1"), new(ast.Program))
+	_, checkErr := simplify.Check(t.Context(), nil)
+	if simplifyErr == nil || proveErr == nil || checkErr == nil {
+		t.Errorf("got %v, %v and %v", simplifyErr, proveErr, checkErr)
 	}
 }
 

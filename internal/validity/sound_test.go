@@ -47,7 +47,7 @@ var forms = map[rune][]string{
 		"sum(div0(V(x)*V(y), V(x) + V(y)))", "sum((V(x)*V(y))^P)", "prod(C + V(x)*V(y))", "prod(cos(V(x) - V(y)))", "(F(x)*F(y))^P",
 		"(F(x)*F(y) + C*(F(x)*G(y) + G(x)*F(y)) + C*G(x)*G(y))", "w^(-P)*exp(-(T)^2/w)", "w^(-P)*exp(-sqdist(x,y)/w)", "div0(min(F(x),F(y)), max(F(x),F(y)))",
 		"(gaussian(V(x),V(y)) + C*gaussian(V(x),V(-y)))", "(dist(V(x),V(-y)) - C*dist(V(x),V(y)))", "(C - C*div0(r, r))", "0^(D)", "cosh(F(x) + C*F(y))",
-		"(C - tanh(R)^2)", "(C - 1.5*min(r, 1) + min(R, 1)^3/2)", "max(0, 1 - r)^2*(C + R/2)",
+		"(C - tanh(R)^2)", "(C - 1.5*min(r, 1) + min(R, 1)^3/2)", "max(0, 1 - r)^2*(C + R/2)", "max(0, 1 - r)^3.5*(C + 3.5*R)",
 		"maternsq(abs(P) + 0.2, D)", "if(F(x) == F(y), K, K)", "if(D > 0, C*B, C)", "if(F(x) == G(y), 1, C)", "if(F(x) < C, if(F(y) < 1, K, 0), 0)",
 		"if(r < C, 1 - 1.5*R + R^3/2, 0)", "if(R < 1, (1 - r)^P, C - 1)", "wendland(V(x),V(y))", "(1 - min(r, 1))^3*(1 + 3*C*min(r, 1))", "if(r > 0, sin(R)/r, C)",
 		"if(r > 0, (1 - exp(-R))/r, C)", "exp(-r)*cos(R)", "[F(x), G(x)] @ [[1, C], [C, 1]] @ [F(y), G(y)]",

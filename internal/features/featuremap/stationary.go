@@ -68,7 +68,7 @@ func profileOf(scope *algebra.Scope, p *ast.Program, dim int) (*ast.Node, error)
 		return nil, err
 	}
 	if !isStationary(v, k) {
-		return nil, fmt.Errorf("Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
+		return nil, fmt.Errorf("random Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
 	}
 	written, err := shape.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
 	if err != nil {
