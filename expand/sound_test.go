@@ -42,6 +42,13 @@ func TestNoSeriesPastAKink(t *testing.T) {
 	}
 }
 
+func TestAQuotientDivergesThoughAnotherColumnIs0(t *testing.T) {
+	t.Parallel()
+	m := newMap(t, "1/(4 - prod(expm1(x*y)/(x*y)))", 2, expand.Degree(3))
+	transform(t, m, mat.NewDense(1, 2, []float64{1, 0}))
+	says(t, "far", m.Transform(t.Context(), &mat.Dense{}, mat.NewDense(1, 2, []float64{2, 0})), `radius of convergence`)
+}
+
 func TestSeriesInOnePointDoNotCancel(t *testing.T) {
 	t.Parallel()
 	x := mat.NewDense(2, 1, []float64{1e-9, 1e-7})

@@ -23,8 +23,11 @@ type Majorant struct {
 // n to have no parameters.
 func NewMajorant(p *ast.Program, n *ast.Node, work budget.Budget) (Majorant, error) {
 	b := bounder{origins: New(sizes{Formulas{p}}, 0, work), done: map[ast.Key]*ast.Node{}, powers: map[[2]ast.Key]*ast.Node{}}
-	formula := b.whole(n)
-	return Majorant{formula, b.guards}, b.origins.err
+	m := Majorant{Formula: b.offZero(b.whole(n))}
+	for _, guard := range b.guards {
+		m.Guards = append(m.Guards, b.offZero(guard))
+	}
+	return m, b.origins.err
 }
 
 // Converges reports whether the majorant is finite at these values, none below 0.
@@ -143,10 +146,11 @@ func estimatedRadius(n *ast.Node, work budget.Budget) wide {
 }
 
 type bounder struct {
-	origins *Expander[*ast.Node]
-	done    map[ast.Key]*ast.Node
-	powers  map[[2]ast.Key]*ast.Node
-	guards  []*ast.Node
+	origins  *Expander[*ast.Node]
+	done     map[ast.Key]*ast.Node
+	powers   map[[2]ast.Key]*ast.Node
+	guards   []*ast.Node
+	divisors []int // the variables that a quotient cancels
 }
 
 func (b *bounder) guard(n *ast.Node) {
@@ -293,6 +297,7 @@ func (b *bounder) cancelled(n *ast.Node) *ast.Node {
 	}
 	lowest := abs(terms[0].Coefficient)
 	for _, power := range terms[0].Monomial {
+		b.divisors = append(b.divisors, int(power.Of))
 		lowest = term.Mul(lowest, term.Pow(Variable(int(power.Of)), term.Int(int(power.To))))
 	}
 	if len(terms) == 1 && Degree(n.Arg(1)) <= maxShift {
@@ -301,4 +306,15 @@ func (b *bounder) cancelled(n *ast.Node) *ast.Node {
 	rest := term.Sub(b.change(n.Arg(1)), lowest)
 	b.guard(ast.New(ast.OpDiv0, rest, lowest))
 	return term.Sub(term.Div(b.change(n.Arg(0)), term.Sub(lowest, rest)), b.size(n))
+}
+
+// offZero raises each variable that a quotient cancels a little, which keeps n a bound.
+// At 0 the quotient has no value, and close to 0 rounding leaves nothing of it.
+func (b *bounder) offZero(n *ast.Node) *ast.Node {
+	return term.Substitute(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpCounter && slices.Contains(b.divisors, Number(n)) {
+			return term.Add(n, term.Ratio(1, 1<<20))
+		}
+		return nil
+	})
 }
