@@ -8,7 +8,6 @@
 package datafile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -120,12 +119,13 @@ func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request
 	if src.StartsWith(npy.Magic) {
 		return npy.Read(d, src, req)
 	}
-	if err := checkMagic(src); err != nil {
+	text, err := src.Text()
+	if err != nil {
 		return err
 	}
-	lines := scan.NewLines(src.Text())
+	lines := scan.NewLines(text)
 	sample, err := lines.Sample()
-	if err := cmp.Or(err, checkText(sample)); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := checkForeign(sample); err != nil && req.Delimiter == "" {

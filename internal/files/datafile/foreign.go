@@ -1,57 +1,9 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"regexp"
-
-	"github.com/kexpr/kexpr/internal/files/scan"
 )
-
-// foreignFiles are the binary formats that users try, by their first bytes.
-var foreignFiles = []struct{ magic, advice string }{
-	{"PK\x03\x04", "a zip archive, as .xlsx, .ods and .npz files are; save the sheet as CSV, or the array with numpy.save"},
-	{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
-	{"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
-	{"\x89HDF", "an HDF5 file; save it as CSV or .npy"},
-	{"MATLAB 5", "a MATLAB file; save it as CSV"},
-	{"CDF\x01", "a NetCDF file; save it as CSV or .npy"},
-	{"CDF\x02", "a NetCDF file; save it as CSV or .npy"},
-	{"ARROW1\x00", "an Arrow or Feather file; save it as CSV or .npy"},
-	{"SQLite format", "an SQLite database; export a table as CSV"},
-	{"\x80\x04\x95", "a Python pickle; save the array with numpy.save"},
-	{"\x80\x05\x95", "a Python pickle; save the array with numpy.save"},
-	{"RDX3\n", "an R workspace; save the table with write.csv"},
-	{"X\n\x00\x00\x00", "an R object (.rds); save the table with write.csv"},
-	{"$FL2@", "an SPSS file; save it as CSV"},
-	{"<stata_dta>", "a Stata file; export it as CSV"},
-	{"BZh91AY", "compressed with bzip2; pipe it through bzcat and name the file -"},
-	{"\xfd7zXZ", "compressed with xz; pipe it through xzcat and name the file -"},
-	{"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat and name the file -"},
-}
-
-// checkMagic refuses such a format by name.
-func checkMagic(src *scan.Source) error {
-	for _, format := range foreignFiles {
-		if src.StartsWith(format.magic) {
-			return errors.New("the file is " + format.advice)
-		}
-	}
-	return nil
-}
-
-// checkText refuses what has control characters near its start, or more than a few NULs.
-func checkText(sample [][]byte) error {
-	const enough = 512
-	var head []byte
-	for _, line := range sample {
-		head = append(head, line[:min(len(line), enough-len(head))]...)
-	}
-	if bytes.ContainsAny(head, "\x01\x02\x03\x04\x05\x06") || bytes.Count(bytes.TrimRight(head, "\x00"), []byte{0}) > len(head)/4 {
-		return errors.New("the file is binary, or text in an encoding that is not read; save it as CSV in UTF-8, or as .npy")
-	}
-	return nil
-}
 
 // foreignTexts are formats that hold rows of numbers and are no table of points.
 // Each is known by a line that starts with what no table's row does.
