@@ -107,7 +107,7 @@ def test_search_over_the_kernel(kernel):
 @pytest.mark.parametrize(
     "estimator, message",
     [
-        (GaussianProcess("rbf"), r'write "rbf\(x, y\)"'),
+        (GaussianProcess("rbf"), r"write 'rbf\(x, y\)'"),
         (SVC(C=-1), "C must be positive"),
         (SVC(C="1"), "C must be a finite number"),
         (SVC(tol=0), "tol must be above 0"),
