@@ -19,7 +19,7 @@ func TestZeroFrequencies(t *testing.T) {
 	x := mat.NewDense(3, 2, []float64{0, 0.5, 0.3, 0.1, 1, 0})
 	for _, source := range []string{
 		"exp(sum(cos([1,0]*(x - y))))", "sum(cosh([0,1]*(x + y)))", "series(cos(n*(x[0] - y[0]))/2^n, n, 0, 3)^2", "exp(sum(sin([1,0]*(x - y))^2)/-2)",
-		"exp(sin(x[0])^2 + cos(x[0])^2 + sin(y[0])^2 + cos(y[0])^2 + dot(x,y)) + 1",
+		"exp(sin(x[0])^2 + cos(x[0])^2 + sin(y[0])^2 + cos(y[0])^2 + dot(x,y)) + 1", "prod(series(([1,0]*x*y)^n/factorial(n + 1), n, 0, inf))",
 	} {
 		near(t, source, products(transform(t, newMap(t, source, 2, expand.Tolerance(1e-7), expand.Data(x)), x)), gram(t, source, x), 1e-7)
 	}

@@ -176,6 +176,10 @@ func (s *factorizer) factorize(n *ast.Node) value {
 		return s.walk(element)
 	case ast.OpSum, ast.OpProd:
 		return s.reduce(n)
+	case ast.OpIfEqual: // a weight of 0 makes a hole of the whole domain
+		if s.Equal(n.Arg(0), n.Arg(1)) {
+			return s.walk(n.Arg(2))
+		}
 	case ast.OpSqNorm:
 		if left, right, ok := apart(n.Arg(0)); ok {
 			return s.walk(squaredSum(left, right).At(n.Pos()))
