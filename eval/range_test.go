@@ -166,21 +166,23 @@ func TestPartsOutOfRange(t *testing.T) {
 func TestLostRangeIsAnError(t *testing.T) {
 	sequential(t)
 	for source, at := range map[string][2][]float64{
-		"dot(x,y)/(1 + sqdist(x,y))":                         {{1e155}, {1e150}},
-		"dot(x,y)^30/(1 + sqnorm(x)^31)":                     {{1e5}, {1e5}},
-		"div0(dot(x,y), sqnorm(x)+sqnorm(y))":                {{1e-170, 0}, {1e-170, 1e-170}},
-		"rq(x, y, 1, 0.5)":                                   {{1e200}, {0}},
-		"cosine(x,y)/sqnorm(x)^0.01":                         {{1e200, 1}, {1, 1}},
-		"x[0]^2*y[0]^2":                                      {{1e-170}, {1e70}},
-		"rq(x, y, 1, 0.01)":                                  {{1e200}, {0}},
-		"x[0]^200*y[0]^200":                                  {{0.01}, {30}},
-		"sqdist(x,y)^0.01":                                   {{1e-170, 0}, {0, 1e-170}},
-		"normalize(dot(x,y)^2 + dot(x,y)^3)":                 {{1e-100}, {1e-100}},
-		"tanh(dot(x,y))":                                     {{1e200, 1e200}, {1e190, -1e200}},
-		"normalize(sinh(dot(x,y)))":                          {{1e-200}, {1e-200}},
-		"normalize(min(dot(x,y), 3))":                        {{1e14}, {1e-265}},
-		"sqrt(x[0]*y[0] - x[1]*y[1])":                        {{1e-200, 0}, {1e-200, 1}},
-		"normalize(dot(x,y) + sqdist(x,y)/cos(x[0] - y[0]))": {{1e-296, 2e-296}, {1, 3}},
+		"dot(x,y)/(1 + sqdist(x,y))":                                {{1e155}, {1e150}},
+		"dot(x,y)^30/(1 + sqnorm(x)^31)":                            {{1e5}, {1e5}},
+		"div0(dot(x,y), sqnorm(x)+sqnorm(y))":                       {{1e-170, 0}, {1e-170, 1e-170}},
+		"rq(x, y, 1, 0.5)":                                          {{1e200}, {0}},
+		"cosine(x,y)/sqnorm(x)^0.01":                                {{1e200, 1}, {1, 1}},
+		"log(normalize(gaussian(x,y) + sum(cosh(x*y))))":            {{19.56, 37.65}, {0.074, -0.165}},
+		"normalize(sum(exp(x*y))/sinh(dot(x,y)) + exp(dot(x,y)/4))": {{-49.31, 1.67}, {0.026, 0.109}},
+		"x[0]^2*y[0]^2":                                             {{1e-170}, {1e70}},
+		"rq(x, y, 1, 0.01)":                                         {{1e200}, {0}},
+		"x[0]^200*y[0]^200":                                         {{0.01}, {30}},
+		"sqdist(x,y)^0.01":                                          {{1e-170, 0}, {0, 1e-170}},
+		"normalize(dot(x,y)^2 + dot(x,y)^3)":                        {{1e-100}, {1e-100}},
+		"tanh(dot(x,y))":                                            {{1e200, 1e200}, {1e190, -1e200}},
+		"normalize(sinh(dot(x,y)))":                                 {{1e-200}, {1e-200}},
+		"normalize(min(dot(x,y), 3))":                               {{1e14}, {1e-265}},
+		"sqrt(x[0]*y[0] - x[1]*y[1])":                               {{1e-200, 0}, {1e-200, 1}},
+		"normalize(dot(x,y) + sqdist(x,y)/cos(x[0] - y[0]))":        {{1e-296, 2e-296}, {1, 3}},
 	} {
 		got, err := valueAt(compile(t, source), at[0], at[1])
 		if _, ok := errors.AsType[*eval.NotFiniteError](err); !ok {

@@ -113,9 +113,7 @@ func (g guards) unlessFaded(id tape.ID, i int, value tape.ID) tape.ID {
 		return value
 	}
 	w := g.witness(arg)
-	// An exponential underflows on ordinary points too, and one extreme point must not make that an error.
-	spared := (w.loops || in.Run && in.Stage == tape.Pair) && (!g.careful || w.decays)
-	if !w.fades || spared && (in.Op == tape.Mul || g.lax.allows(id, i) >= f.Tiny) {
+	if !w.fades || g.spares(id, i) {
 		return value
 	}
 	if reach, ok := g.reach(arg); ok && in.Op != tape.Mul {
@@ -131,11 +129,28 @@ func (g guards) unlessFaded(id tape.ID, i int, value tape.ID) tape.ID {
 		share := func(i int) tape.ID { return g.Emit(tape.Select, g.Zero, both.Args[i], g.Constant(f.Faint), g.Zero) }
 		return g.Emit(tape.Select, g.Emit(tape.Abs, arg), g.Emit(tape.Mul, share(0), share(1)), g.nan, value)
 	}
+	if w.decays { // the terms that were flushed to 0 still show in a sum that is not far above them
+		f.Tiny /= f.Slack
+	}
 	lost := g.lost(arg, f)
 	if !always {
 		lost = g.Emit(tape.Select, below, above, lost, g.Zero)
 	}
 	return g.Emit(tape.Select, g.Zero, lost, g.nan, value)
+}
+
+// spares reports whether a test of argument i would take a loop, or lie in one, and is not worth that.
+func (g guards) spares(id tape.ID, i int) bool {
+	in := g.Instr(id)
+	switch w := g.witness(in.Args[i]); {
+	case !w.loops && !(in.Run && in.Stage == tape.Pair):
+		return false
+	case g.careful && !w.decays: // an exponential underflows on ordinary points too, and one extreme point must not make that an error
+		return false
+	case in.Op == tape.Mul: // a growing exponential is huge on ordinary points
+		return g.Instr(in.Other(i)).Op != tape.Exp
+	}
+	return g.lax.allows(id, i) >= g.format(in).Tiny
 }
 
 // magnifier reports whether instruction id may magnify an underflow in its argument i. It does
