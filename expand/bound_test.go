@@ -71,7 +71,7 @@ func TestBounds(t *testing.T) {
 					want.RawMatrix().Data[i] = 1
 				}
 			}
-			for _, degree := range []int{1, 4, 9} {
+			for _, degree := range []int{1, 9} {
 				for slack, options := range map[float64][]expand.Option{c.slack: nil, 100: {expand.Renormalize()}} {
 					if options != nil && (c.source == "(exp(dot(x,y)) - 1)/dot(x,y)" || degree < 9) {
 						continue

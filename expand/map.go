@@ -85,12 +85,12 @@ func (m *Map) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) error
 // within that distance of the origin. It is +Inf where none is known, as beyond the
 // series' radius of convergence. A random map has no such limit, and gives an error.
 func (m *Map) Bound(radius float64) (float64, error) {
-	return m.inner().Bound(context.Background(), radius)
+	return m.inner().Bound(context.Background(), &radius, nil)
 }
 
 // BoundOn is [Map.Bound] for all pairs of rows of x.
 func (m *Map) BoundOn(ctx context.Context, x mat.Matrix) (float64, error) {
-	bound, err := m.inner().BoundOn(ctx, x)
+	bound, err := m.inner().Bound(ctx, nil, x)
 	return bound, public(err)
 }
 
@@ -105,7 +105,7 @@ type Term struct {
 
 // Terms returns the features in order: by total degree, then with earlier
 // coordinates first, and the parts of a sum that cannot merge as they were typed.
-// A random map has none.
+// A random map has none, nor has a saved series that this release would cut off otherwise.
 func (m *Map) Terms() []Term { return slices.Collect(m.All(context.Background())) }
 
 // All yields the [Map.Terms] one at a time, since there may be millions. It stops early when ctx is cancelled.

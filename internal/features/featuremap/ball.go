@@ -32,17 +32,17 @@ type ballBox struct {
 	lo, hi []float64
 }
 
-// checkRadius returns an error unless some ball has that radius.
-func checkRadius(radius float64) error {
-	if !(radius >= 0) || math.IsInf(radius, 0) {
-		return fmt.Errorf("the radius must be a number of at least 0, not %v", radius)
+// checkRadius returns an error if there is a radius that no ball has.
+func checkRadius(radius *float64) error {
+	if radius != nil && (!(*radius >= 0) || math.IsInf(*radius, 0)) {
+		return fmt.Errorf("the radius must be a number of at least 0, not %v", *radius)
 	}
 	return nil
 }
 
 // boundsWithin returns the bounds for all points within the radius of the origin.
 func (e *Expansion) boundsWithin(ctx context.Context, radius float64) (*errorBounds, error) {
-	if err := checkRadius(radius); err != nil {
+	if err := checkRadius(&radius); err != nil {
 		return nil, err
 	}
 	var boxes []box

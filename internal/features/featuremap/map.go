@@ -124,19 +124,11 @@ func (m *Map) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) error
 	return m.transformer.transform(ctx, features, points, m.request.Threads)
 }
 
-func (m *Map) Bound(ctx context.Context, radius float64) (float64, error) {
-	if err := checkRadius(radius); err != nil {
+// Bound holds within the radius or, if there is none, for the rows of x.
+func (m *Map) Bound(ctx context.Context, radius *float64, x mat.Matrix) (float64, error) {
+	switch err := checkRadius(radius); {
+	case err != nil:
 		return 0, err
-	}
-	return m.bound(ctx, &radius, nil)
-}
-
-func (m *Map) BoundOn(ctx context.Context, x mat.Matrix) (float64, error) {
-	return m.bound(ctx, nil, x)
-}
-
-func (m *Map) bound(ctx context.Context, radius *float64, x mat.Matrix) (float64, error) {
-	switch {
 	case m.program == nil:
 		return 0, errEmpty
 	case m.saved.Series == nil:
@@ -154,7 +146,6 @@ func (m *Map) bound(ctx context.Context, radius *float64, x mat.Matrix) (float64
 	return bounds.loss(m.Degree(), m.saved.Series.Renormalize), ctx.Err()
 }
 
-// bounds holds within the radius or, if there is none, for the rows of x.
 func (m *Map) bounds(ctx context.Context, radius *float64, x mat.Matrix) (*errorBounds, error) {
 	e, err := m.expansion(ctx)
 	if err != nil {

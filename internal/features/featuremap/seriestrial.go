@@ -38,8 +38,10 @@ func (e *Expansion) examine(ctx context.Context, s *Series, otherwise bool) erro
 	lengths := make([]float64, len(views))
 	for i, v := range views {
 		lengths[i] = math.Sqrt(v.dot(v))
-		if k := sample.Value(t.kernel, t.pair(i, i)); otherwise && k.Defined() {
-			tails[i] = max(tails[i], k.Mid+k.Rad-v.dot(v)*(1-rounding))
+	}
+	for i := 0; otherwise && i < len(views); i++ {
+		if k := sample.Value(t.kernel, t.pair(i, i)); k.Defined() {
+			tails[i] = max(tails[i], k.Mid+k.Rad-lengths[i]*lengths[i]*(1-rounding))
 		}
 	}
 	return t.eachPair(ctx, func(i, j int) (value, within float64) {
