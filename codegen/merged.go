@@ -21,9 +21,9 @@ const (
 	maxHead = 256 // bounds the zeros that each pair visits
 	maxFull = 2e9 // bytes of thin points that a predictor may hold in full
 
-	// Merging takes as long for an entry as the tiles take for some fifty columns
-	// of one point, or for a few hundred in a batch.
-	mergedBelow = 1. / 64
+	// In a batch the tiles take some 300 columns in the time that merging takes for an
+	// entry, or for the rest of the formula. The margin is for fuller points than the model's.
+	columnsPerEntry = 512
 )
 
 // mergedKernel returns nil for a model whose points are to be held in full, for the tiles.
@@ -34,7 +34,7 @@ func (g *generator) mergedKernel(m *model.Model, p *ast.Program) (*merged, error
 	}
 	full := float64(points.Rows) * float64(points.Cols)
 	fits := points.Cols <= maxDim && 8*full <= maxFull
-	if fits && float64(points.Entries()) >= mergedBelow*full {
+	if fits && columnsPerEntry*float64(points.Entries()+points.Rows) >= full {
 		return nil, nil
 	}
 	k, err := g.newMerged(m, p)

@@ -62,13 +62,13 @@ func show(width, outputs int, sparse func([]float64, []int, []float64) error, ba
 }
 
 func classify() {
-	m, x := Odds{}, make([]float64, 300)
+	m, x := Odds{}, make([]float64, 3000)
 	x[7] = 1
 	label, err := m.Predict(x)
 	same, _ := m.PredictSparse([]int{7}, []float64{1})
 	labels := []string{""}
 	require(err == nil && m.PredictBatch(labels, x) == nil && label == same && label == labels[0], label, same, labels, err)
-	require(len(m.Columns()) == m.NumColumns() && m.Columns()[299] == "x[299]", m.Columns())
+	require(len(m.Columns()) == m.NumColumns() && m.Columns()[2999] == "x[2999]", m.Columns())
 	require(testing.AllocsPerRun(10, func() { m.Predict(x); m.PredictSparse(columns[:1], values[:1]) }) == 0, "Predict allocates")
 	_, err = m.PredictSparse([]int{7}, []float64{-1})
 	require(err != nil, "a point outside the domain passes")
@@ -101,7 +101,7 @@ func sparseModel(kind, kernel string, width int) []byte {
 func TestSparseModels(t *testing.T) {
 	t.Parallel()
 	// The last point is a near-duplicate of one of the model's, with a large common entry.
-	starts, columns, values := []int{0, 0, 3, 5, 8}, []int{0, 7, 299, 1, 5, 2, 41, 42}, []float64{0.5, 1, 2, 0.25, 1.5, 1000, 0.500001, 1e-5}
+	starts, columns, values := []int{0, 0, 3, 5, 8}, []int{0, 7, 2999, 1, 5, 2, 41, 42}, []float64{0.5, 1, 2, 0.25, 1.5, 1000, 0.500001, 1e-5}
 	m, calls := newModule(t), "classify()\n"
 	var names []string
 	var wants []*mat.Dense
@@ -125,10 +125,10 @@ func TestSparseModels(t *testing.T) {
 	sample, err := os.ReadFile("../testdata/models/sparse/svm.json")
 	check(t, err)
 	add("Sample", sample, "Sample{}.DecisionSparse", "nil")
-	add("Odds", sparseModel(odds, "domain nonnegative\ndot(x, y)", 300), "Odds{}.ProbabilitiesSparse", "Odds{}.Probabilities", codegen.Probability())
-	add("Axes", sparseModel(twoOutputs, "cosine(x + 1, y + 1)", 300), "Axes{}.TransformSparse", "Axes{}.Transform")
-	add("Value", sparseModel(oneOutput, "x[1]*y[1] + dot([2, 3]*x[0:2], y[1:3]) + sum(cos(x[3:] - y[3:]))", 300), "value(Value{}.PredictSparse)", "Value{}.PredictBatch")
-	add("Filled", sparseModel(oneOutput, "x[299]*y[299] + rbf(x, y, 0.5)", 300), "value(Filled{}.PredictSparse)", "Filled{}.PredictBatch", codegen.NoAssembly())
+	add("Odds", sparseModel(odds, "domain nonnegative\ndot(x, y)", 3000), "Odds{}.ProbabilitiesSparse", "Odds{}.Probabilities", codegen.Probability())
+	add("Axes", sparseModel(twoOutputs, "cosine(x + 1, y + 1)", 3000), "Axes{}.TransformSparse", "Axes{}.Transform")
+	add("Value", sparseModel(oneOutput, "x[1]*y[1] + dot([2, 3]*x[0:2], y[1:3]) + sum(cos(x[3:] - y[3:]))", 3000), "value(Value{}.PredictSparse)", "Value{}.PredictBatch")
+	add("Filled", sparseModel(oneOutput, "x[2999]*y[2999] + rbf(x, y, 0.5)", 3000), "value(Filled{}.PredictSparse)", "Filled{}.PredictBatch", codegen.NoAssembly())
 	for i, kernel := range []string{
 		"exp(-1e4*norm(x - y))",
 		"exp(-sum((x - y)^2)/dim(x)) + sum(cos(x - y))/dim(x)",
@@ -154,7 +154,7 @@ func TestSparseModels(t *testing.T) {
 func TestTilesUnlessVeryThin(t *testing.T) {
 	const file = `{"version": 2, "kind": "regression", "intercepts": [0], "weights": [[1]], "kernel": "rbf(x, y)",
 "columns": {"width": %d}, "sparse_points": [[0,1,7,0.5,41,2,90,1]]}`
-	for width, want := range map[int]bool{200: true, 300: false} {
+	for width, want := range map[int]bool{400: true, 2500: true, 2600: false} {
 		out := newModule(t).generateModel(fmt.Appendf(nil, file, width), "M")
 		if got := slices.ContainsFunc(out.Files, func(f codegen.File) bool { return strings.HasSuffix(f.Path, ".s") }); got != want {
 			t.Errorf("with 4 entries in %d columns, it has assembly: %v", width, got)
