@@ -73,6 +73,9 @@ func (m *Map) ownCut() *Cut {
 	return nil
 }
 
+// SetThreads is for a map that was read, which has no request to limit them.
+func (m *Map) SetThreads(n int) { m.request.Threads = n }
+
 func (m *Map) Dim() int    { return m.saved.Dim }
 func (m *Map) Exact() bool { return m.saved.Series != nil && m.saved.Series.Exact }
 

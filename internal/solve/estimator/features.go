@@ -46,6 +46,7 @@ func (p *Predictor) openMap() error {
 	if width := p.file.Columns.Width; features.Dim() != width || features.Len() == 0 {
 		return fmt.Errorf("the model is damaged: its width is %d, but its map takes %d columns to %d", width, features.Dim(), features.Len())
 	}
+	featuremap.Inside(&features).SetThreads(p.threads)
 	p.features, p.outputs = &features, features.Len()
 	return nil
 }
