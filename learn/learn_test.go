@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -75,6 +76,51 @@ func TestProcessKeepsAPeriodThatComesOften(t *testing.T) {
 	}
 	_, r := fit(t, learn.GP, "a*gaussian(x, y, drift) + b*periodic(x, y, p, l)", d, learn.Restarts(0))
 	near(t, "the period", r.Params["p"], []float64{365}, 1e-3)
+}
+
+// The strongest cycle of each is a harmonic, an alias, or what a straight line leaves of the trend.
+func TestProcessFindsAHiddenPeriod(t *testing.T) {
+	for name, signal := range map[string]func(row int) (at, value float64){
+		"a peak each December": func(i int) (float64, float64) { return float64(i), 0.3*float64(i) + 20*float64(i%12/11) },
+		"a strong harmonic": func(i int) (float64, float64) {
+			return float64(i), 3*math.Sin(math.Pi*float64(i)/6) + 5*math.Sin(math.Pi*float64(i)/3)
+		},
+		"a lone peak": func(i int) (float64, float64) { return float64(i), 5 * float64(i%12/11) },
+		"steep growth": func(i int) (float64, float64) {
+			return float64(i), math.Exp(float64(i)/20) + 3*math.Sin(math.Pi*float64(i)/6)
+		},
+		"repeated readings": func(i int) (float64, float64) { return float64(i / 3), 3 * math.Sin(math.Pi*float64(i/3)/6) },
+	} {
+		x, values, random := mat.NewDense(120, 1, nil), make([]float64, 120), rand.New(rand.NewPCG(1, 2))
+		for i := range values {
+			at, value := signal(i)
+			x.Set(i, 0, at)
+			values[i] = value + 0.3*random.NormFloat64()
+		}
+		_, r := fit(t, learn.GP, "a*gaussian(x, y, drift) + b*periodic(x, y, p, l)", learn.Data{X: x, Values: values}, learn.Restarts(0))
+		near(t, name, r.Params["p"], []float64{12}, 1e-2)
+	}
+}
+
+func TestWarnsOfAModelThatMissesItsPurpose(t *testing.T) {
+	d := learn.Data{X: line(40, 0, 0.1)}
+	for i := range 40 {
+		d.Values = append(d.Values, float64(4000+i*i+i%3))
+	}
+	for _, c := range []struct {
+		kind         learn.Kind
+		kernel, want string
+		option       learn.Option
+	}{
+		{learn.SVR, "rbf(x, y)", "try about 500", learn.C(1)},
+		{learn.SVR, "rbf(x, y)", "", learn.C(500)},
+		{learn.GP, "param p = 10; a*periodic(x, y, p, 1)", "p makes a cycle that is longer than the data", learn.Restarts(0)},
+	} {
+		_, r := fit(t, c.kind, c.kernel, d, c.option)
+		if got := fmt.Sprint(errors.Join(r.Warnings...)); !strings.Contains(got, c.want) || c.want == "" && len(r.Warnings) > 0 {
+			t.Errorf("%s warns %q, want %q", c.kind, got, c.want)
+		}
+	}
 }
 
 // At the optimum the weighted misses are orthogonal to the trend, and with enough centres they are the noise.

@@ -24,6 +24,8 @@ const (
 	sameLoss = 1e-3
 	// On a sample, nor is one that is higher by less than this, and a climb ends at gains of roughGain.
 	sameOnSample, roughGain = 2, 0.02
+	// On a grid, a period and some of its fractions make the same kernel, so a later guess must gain more than this.
+	samePeriod = 0.5
 )
 
 // A peak is the best place that a climb has seen.
@@ -34,20 +36,26 @@ type peak struct {
 
 // learn maximises the likelihood of d, and returns p with all its values, and the noise.
 func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
-	s, err := t.newSpace(p, d)
+	spaces, err := t.spaces(p, d)
 	if err != nil {
 		return nil, 0, err
 	}
-	t.kernel = kernel{Kernel: s.kernel}
+	t.kernel = kernel{Kernel: spaces[0].kernel}
 	if err := t.checkTrend(NoTrend); err != nil {
 		return nil, 0, err
 	}
-	all := &climber{likelihood: likelihood{trainer: t, data: d}, space: s, stage: "maximising the likelihood", leastGain: 5e-8 * float64(100+d.Len())}
-	scout := &climber{likelihood: likelihood{trainer: t, data: t.sampleOf(d, scoutedRows, forSamples)}, space: s, leastGain: roughGain}
+	all := &climber{likelihood: likelihood{trainer: t, data: d}, stage: "maximising the likelihood", leastGain: 5e-8 * float64(100+d.Len())}
+	scout := &climber{likelihood: likelihood{trainer: t, data: t.sampleOf(d, scoutedRows, forSamples)}, leastGain: roughGain}
 	if d.Len() <= scoutedRows {
 		scout.leastGain = all.leastGain / 5
 	}
-	first, best, err := scout.explore()
+	var first, best peak
+	for _, scout.space = range spaces {
+		start, top, failure := scout.explore()
+		if all.space == nil || failure == nil && top.loss < best.loss-samePeriod {
+			all.space, first, best, err = scout.space, start, top, failure
+		}
+	}
 	if err == nil && d.Len() > scoutedRows {
 		best, err = all.finish(first, best)
 	}
@@ -55,7 +63,7 @@ func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
 		return nil, 0, err
 	}
 	best = all.checkBounds(best)
-	p, err = s.bind(p, best.place)
+	p, err = all.bind(p, best.place)
 	return p, best.place[len(best.place)-1], cmp.Or(err, t.ctx.Err())
 }
 
@@ -218,6 +226,10 @@ func (c *climber) checkBounds(best peak) peak {
 	far := math.Log(30)
 	var ran []string
 	for _, a := range c.axes {
+		if a.logCycles(best.place[a.at]) < 1 {
+			c.warnf("%s makes a cycle that is longer than the data, so it is no more than a trend; if you know the period, bind it with %v", a.name, fault.Param)
+			continue
+		}
 		at, bound, side := math.Log(best.place[a.at]), a.hi, "upper"
 		if a.signed || math.Abs(at-a.size) < far {
 			continue

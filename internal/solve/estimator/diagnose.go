@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kexpr/kexpr/internal/fault"
 )
@@ -57,6 +58,21 @@ func (t *trainer) checkWidth() {
 			t.warnf("the kernel is far too %s for the data: %s; %v", width, symptom, advice)
 			return
 		}
+	}
+}
+
+// checkCost warns if a twentieth of the rows, all at their bound, could not move a regression by the labels' deviation.
+func (t *trainer) checkCost() {
+	peaks, err := t.kernel.diagonal(t.ctx, t.data)
+	if err != nil {
+		return
+	}
+	pull, deviation := 0.0, stat.PopStdDev(t.data.Values, t.data.Weights)
+	for i, peak := range peaks {
+		pull += t.C * t.data.weight(i) * peak
+	}
+	if pull > 0 && deviation > max(pull/20, 10*pull/float64(len(peaks))) {
+		t.warnf("%v is small beside the labels' deviation, so the model stays near a constant; try about %v", fault.C, oneDigit(t.C*deviation*float64(len(peaks))/pull))
 	}
 }
 

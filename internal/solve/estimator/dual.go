@@ -42,6 +42,7 @@ func SVR(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) 
 	if t.keepWeighted(solution.Weights[:n], solution.Intercept) == 0 {
 		t.warnf("every label lies within %v of %.6g, so the model is that constant", fault.Epsilon, solution.Intercept)
 	}
+	t.checkCost()
 	t.checkWidth()
 	return t.Fit, nil
 }

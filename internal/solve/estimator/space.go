@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -63,14 +64,21 @@ func (a axis) coordinate(value float64) float64 {
 	return half * math.Atanh(min(max((math.Log(value)-a.lo)/half-1, -0.99), 0.99)) / a.pace
 }
 
+// logCycles is the logarithm of how often the period that a value sets fits in three times the data, or NaN if it sets none.
+func (a axis) logCycles(value float64) float64 {
+	if math.Abs(a.slows) <= 1e-3 || value == 0 {
+		return math.NaN()
+	}
+	return (a.size + a.slows - math.Log(math.Abs(value))) * math.Copysign(1, a.slows) // a frequency goes the other way
+}
+
 // startAt sets the bounds and the pace. A period that is off by one part in the data's number
 // of cycles is out of step at its far end, so it moves slowly, lest one step leave its peak for good.
 func (a *axis) startAt(value float64) {
 	from := math.Log(math.Abs(value))
 	a.lo, a.hi, a.pace = min(a.size, from)-reach, max(a.size, from)+reach, 1
-	if math.Abs(a.slows) > 1e-3 && value != 0 {
-		logCycles := (a.size + a.slows - from) * math.Copysign(1, a.slows) // a frequency goes the other way
-		a.pace = math.Exp(-min(max(logCycles, 0), reach))
+	if logCycles := a.logCycles(value); logCycles > 0 {
+		a.pace = math.Exp(-min(logCycles, reach))
 	}
 }
 
@@ -93,12 +101,33 @@ func (t *trainer) naturalAxes(open *ast.Program, scales units.Data) ([]axis, err
 	return axes, nil
 }
 
-func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
+// spaces returns one for each guess at the labels' period that gives a start of its own.
+func (t *trainer) spaces(p *ast.Program, d Data) (spaces []*space, err error) {
+	scales, periods := scalesOf(d), map[int][2]float64{}
+	for guess := 0; guess == 0 || guess == 1 && len(periods) > 0; guess++ {
+		scales.Period = func(j int) float64 {
+			if _, known := periods[j]; !known && t.ctx.Err() == nil {
+				few := t.sampleOf(d, cheapRows, forSamples)
+				periods[j] = units.Periods(mat.Col(nil, j, few.X), few.Values)
+			}
+			return periods[j][guess]
+		}
+		s, err := t.newSpace(p, d, scales)
+		if err != nil {
+			return nil, err
+		}
+		if guess == 0 || !floats.EqualFunc(s.start, spaces[0].start, func(a, b float64) bool { return scalar.EqualWithinRel(a, b, 1e-6) }) {
+			spaces = append(spaces, s)
+		}
+	}
+	return spaces, nil
+}
+
+func (t *trainer) newSpace(p *ast.Program, d Data, scales units.Data) (*space, error) {
 	open, err := openProgram(p, d.Columns.Width)
 	if err != nil {
 		return nil, err
 	}
-	scales := t.scalesOf(d)
 	natural, err := t.naturalAxes(open, scales)
 	if err != nil {
 		return nil, err
@@ -165,19 +194,11 @@ func openProgram(p *ast.Program, dim int) (*ast.Program, error) {
 }
 
 // scalesOf takes labels of mean 0.
-func (t *trainer) scalesOf(d Data) units.Data {
+func scalesOf(d Data) units.Data {
 	s := d.moments()
 	scales := units.Data{Variance: cmp.Or(floats.Dot(d.Values, d.Values)/float64(d.Len()), 1)}
 	for j, deviation := range s.Scale {
 		scales.Spread, scales.Magnitude = append(scales.Spread, math.Sqrt2*deviation), append(scales.Magnitude, math.Hypot(s.Mean[j], deviation))
-	}
-	periods := map[int]float64{}
-	scales.Period = func(j int) float64 {
-		if _, known := periods[j]; !known && t.ctx.Err() == nil {
-			few := t.sampleOf(d, cheapRows, forSamples)
-			periods[j] = units.Period(mat.Col(nil, j, few.X), few.Values)
-		}
-		return periods[j]
 	}
 	return scales
 }
