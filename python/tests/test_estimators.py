@@ -51,6 +51,12 @@ def test_svc_agrees(options, labels):
     assert_allclose(got.decision_function(NEW), want.decision_function(NEW), atol=1e-4)
 
 
+def test_notes_name_the_classes():
+    notes = SVC("dot(x, y)").fit([[0.0], [2.0], [4.0]], [7, 20, 1]).report_["notes"]
+    assert notes[0] == "3 support vectors: 1 of class 1, 1 of class 7, 1 of class 20"
+    assert notes[1].startswith("1 against 7: margin 1/|w| = 2") and "> 0 for 7, " in notes[2]
+
+
 def test_balanced():
     got, want = SVC(class_weight="balanced", tol=1e-8), svm.SVC(gamma="auto", class_weight="balanced", tol=1e-8)
     assert_allclose(got.fit(X, LABEL).decision_function(NEW), want.fit(X, LABEL).decision_function(NEW), atol=1e-4)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -23,6 +24,9 @@ from ._base import Estimator, Params, Seed, edited, row_weights, seed
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+# Where the notes of a fit name a class.
+_PLACE = re.compile(r"(?<=of class )\d+|\d+(?= against \d)|(?<=\d against )\d+|(?<=> 0 for )\d+")
 
 
 class SVC(ClassifierMixin, Estimator):
@@ -72,6 +76,7 @@ class SVC(ClassifierMixin, Estimator):
             C=self.C, tol=self.tol, cache_size=self.cache_size, probability=bool(self.probability), seed=seed(self.random_state),
         )  # fmt: skip
         self.classes_: NDArray[Any] = classes[present]
+        self.report_["notes"] = [_PLACE.sub(lambda place: str(self.classes_[int(place[0])]), note) for note in self.report_["notes"]]
         self._loaded = False
         return self
 
