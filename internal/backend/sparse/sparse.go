@@ -139,9 +139,6 @@ func (p *Program) PairCost(entries float64) float64 {
 	return 2000 + 200*entries
 }
 
-// RoundsSymmetrically reports whether swapping the points changes no bit.
-func (p *Program) RoundsSymmetrically() bool { return p.symmetric }
-
 // Diagonal returns the first output at a point, of a tape that does not read y.
 func (p *Program) Diagonal(x rt.SparseRow) float64 {
 	m := p.machines.Get().(*machine)

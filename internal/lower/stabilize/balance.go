@@ -58,7 +58,7 @@ func balanceSum(p *ast.Program, k *ast.Node) balanced {
 	var terms []balanced
 	var sizes []*ast.Node
 	seen := map[ast.Key]bool{}
-	for addend, sign := range term.Addends(withoutCancelling(k)) {
+	for addend, sign := range term.Addends(withoutCancelling(p, k)) {
 		b := balance(p, addend)
 		terms = append(terms, balanced{term.Mul(term.Int(sign), b.pair), b.size})
 		if !seen[b.size.Key()] {
@@ -86,14 +86,6 @@ func balanceReduction(p *ast.Program, k *ast.Node) balanced {
 	}
 	size := nearLargest(b.size, 512, 1<<14, 1<<19) // a point's own values are in float64
 	return balanced{ast.New(ast.OpSum, term.Mul(b.pair, atBoth(exp(term.Sub(b.size, size))))), size}
-}
-
-// withoutCancelling writes exp(g) - 1 as tanh(g/2)*(exp(g) + 1), which keeps its digits near 0 when the terms are weighed.
-func withoutCancelling(k *ast.Node) *ast.Node {
-	if k.Op() != ast.OpSub || k.Arg(0).Op() != ast.OpExp || !term.Is(k.Arg(1), 1) {
-		return k
-	}
-	return term.Mul(ast.New(ast.OpTanh, term.Div(k.Arg(0).Arg(0), term.Two)), term.Add(k.Arg(0), term.One))
 }
 
 // balanceExp completes the square of each inner product in g, which leaves a distance that does not cancel.

@@ -60,3 +60,26 @@ func peel(n *ast.Node) (rest, power *ast.Node) {
 	}
 	return n, term.Zero
 }
+
+// withoutCancelling rewrites a sum whose exponentials cancel its constant where their arguments are 0, so that it
+// keeps its digits there when the terms are scaled. It writes exp(g) - 1 as tanh(g/2)*(exp(g) + 1), and cosh with tanh².
+func withoutCancelling(p *ast.Program, sum *ast.Node) *ast.Node {
+	constants, parts := partition(sum, func(s summand) bool { return !s.part.Uses(points) })
+	if len(constants) == 0 {
+		return sum
+	}
+	atZero, found := total(constants), false
+	for i, s := range parts {
+		if op := s.part.Op(); op == ast.OpExp || op == ast.OpCosh {
+			ratio := ast.New(ast.OpTanh, term.Div(s.part.Arg(0), term.Two))
+			if op == ast.OpCosh {
+				ratio = term.Pow(ratio, term.Two)
+			}
+			parts[i].part, atZero, found = term.Mul(ratio, term.Add(s.part, term.One)), term.Add(atZero, s.scale), true
+		}
+	}
+	if !found || !term.Is(algebra.Tidy(p, atZero), 0) {
+		return sum
+	}
+	return total(parts)
+}

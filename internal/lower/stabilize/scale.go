@@ -72,7 +72,12 @@ func (c widener) grows(n *ast.Node) bool {
 
 // distribute returns n*exp(power) with the exponents merged term by term, where they may cancel exactly.
 func (c widener) distribute(n, power *ast.Node) *ast.Node {
+	if isSum(n) {
+		n = withoutCancelling(c.p, n)
+	}
 	switch op := n.Op(); {
+	case op == ast.OpMul && c.widen(n.Arg(0)).plain():
+		return term.Mul(n.Arg(0), c.distribute(n.Arg(1), power))
 	case op == ast.OpAdd:
 		return ast.New(op, c.distribute(n.Arg(0), power), c.distribute(n.Arg(1), power))
 	case op == ast.OpCosh || op == ast.OpSinh:
@@ -151,6 +156,9 @@ func (c widener) split(n *ast.Node) wide {
 		u, v := c.widen(n.Arg(0)), c.widen(n.Arg(1))
 		return wide{ast.New(op, u.rest, v.rest), term.Sub(u.power, v.power)}
 	case ast.OpAdd, ast.OpSub:
+		if exact := withoutCancelling(c.p, n); exact != n {
+			return c.widen(exact)
+		}
 		return c.sum(n)
 	case ast.OpSum, ast.OpProd:
 		return c.reduction(n)
