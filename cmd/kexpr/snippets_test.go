@@ -18,9 +18,6 @@ var (
 // TestSnippets sees that no example escapes the tests. Go in the docs is an excerpt from a
 // program that runs, and a call of kexpr stands in a console block.
 func TestSnippets(t *testing.T) {
-	if os.Getenv("SNIPPETS") == "" {
-		t.Skip("set SNIPPETS=1 until all pages pass")
-	}
 	var programs [][]string
 	for _, pattern := range []string{"*/example*_test.go", "*/*/example*_test.go", "examples/*/*.go", "codegen/testdata/*.golden", "testdata/releases/*/generated.txtar", ".ci/install"} {
 		paths, _ := filepath.Glob(filepath.Join(root, pattern))

@@ -8,7 +8,6 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -16,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	tree "github.com/kexpr/kexpr/ast"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/api.txt")
@@ -73,24 +72,21 @@ func exported(t *testing.T, name string) string {
 	return regexp.MustCompile(`\n(\s*// contains filtered.*\n|\n)+`).ReplaceAllString(text.String(), "\n")
 }
 
-// Lines may be added to the golden file. Changing or removing one breaks users' programs.
 func TestExportedAPI(t *testing.T) {
 	var parts []string
 	for _, name := range public {
 		parts = append(parts, exported(t, name))
 	}
-	got, golden := strings.Join(parts, "\n"), filepath.Join(root, "testdata", "api.txt")
-	if *update {
-		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
+	if err := Promise(filepath.Join(root, "testdata", "api.txt"), strings.Join(parts, "\n"), *update); err != nil {
+		t.Error(err)
 	}
-	want, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("the exported API changed (-recorded +now); if it only grew, run with -update:\n%s", diff)
+}
+
+// A constant that is added anywhere but at the end of its list would move the last one.
+func TestConstantsKeepTheirValues(t *testing.T) {
+	got := []int{int(tree.OpDiff), int(tree.OpMaternSq), int(tree.Real), int(tree.UsesDim)}
+	if want := []int{44, 60, 2, 16}; !slices.Equal(got, want) {
+		t.Errorf("OpDiff, OpMaternSq, Real and UsesDim are %v, and were released as %v", got, want)
 	}
 }
 
