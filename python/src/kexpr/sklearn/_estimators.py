@@ -76,7 +76,8 @@ class SVC(ClassifierMixin, Estimator):
             C=self.C, tol=self.tol, cache_size=self.cache_size, probability=bool(self.probability), seed=seed(self.random_state),
         )  # fmt: skip
         self.classes_: NDArray[Any] = classes[present]
-        self.report_["notes"] = [_PLACE.sub(lambda place: str(self.classes_[int(place[0])]), note) for note in self.report_["notes"]]
+        notes = self.report_["notes"]
+        notes[:] = [_PLACE.sub(lambda place: str(self.classes_[int(place[0])]), note) for note in notes]
         self._loaded = False
         return self
 
