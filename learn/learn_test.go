@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -86,6 +88,10 @@ func TestProcessFindsAHiddenPeriod(t *testing.T) {
 			return float64(i), 3*math.Sin(math.Pi*float64(i)/6) + 5*math.Sin(math.Pi*float64(i)/3)
 		},
 		"a lone peak": func(i int) (float64, float64) { return float64(i), 5 * float64(i%12/11) },
+		"few cycles": func(i int) (float64, float64) {
+			turn := math.Pi * float64(i) / 20
+			return 0.3 * float64(i), 2*math.Sin(turn) + 4*math.Sin(3*turn)
+		},
 		"steep growth": func(i int) (float64, float64) {
 			return float64(i), math.Exp(float64(i)/20) + 3*math.Sin(math.Pi*float64(i)/6)
 		},
@@ -115,6 +121,8 @@ func TestWarnsOfAModelThatMissesItsPurpose(t *testing.T) {
 		{learn.SVR, "rbf(x, y)", "try about 500", learn.C(1)},
 		{learn.SVR, "rbf(x, y)", "", learn.C(500)},
 		{learn.GP, "param p = 10; a*periodic(x, y, p, 1)", "p makes a cycle that is longer than the data", learn.Restarts(0)},
+		{learn.GP, "a*gaussian(x, y, 0.5)", "so the centres are too few", learn.Centers(2)},
+		{learn.GP, "1e6*gaussian(x, y, 3)", "", learn.Centers(39)},
 	} {
 		_, r := fit(t, c.kind, c.kernel, d, c.option)
 		if got := fmt.Sprint(errors.Join(r.Warnings...)); !strings.Contains(got, c.want) || c.want == "" && len(r.Warnings) > 0 {
@@ -306,6 +314,28 @@ func TestProgramWithoutItsTextIsSaved(t *testing.T) {
 
 var everyKind = map[learn.Kind]learn.Option{
 	learn.SVM: learn.Probability(), learn.SVR: nil, learn.OneClass: nil, learn.Ridge: learn.Centers(20), learn.GP: learn.Restarts(1), learn.PCA: nil,
+}
+
+// A watch notes whether a goroutine other than the test's asks for its error.
+type watch struct {
+	context.Context
+	shared atomic.Bool
+}
+
+func (w *watch) Err() error {
+	if !strings.Contains(string(debug.Stack()), "testing.tRunner") {
+		w.shared.Store(true)
+	}
+	return nil
+}
+
+func TestSavedMapKeepsToOneThread(t *testing.T) {
+	d := learn.Data{X: smooth(20_000, 3).X}
+	file := saved(model(fit(t, learn.Features, "exp(dot(x, y)/9)", d, learn.Map(expand.Degree(6)))))
+	w := &watch{Context: t.Context()}
+	if err := must(learn.Load(strings.NewReader(file), learn.Threads(1))).Predict(w, new(mat.Dense), d.X); err != nil || w.shared.Load() {
+		t.Errorf("the error is %v; another goroutine worked: %v", err, w.shared.Load())
+	}
 }
 
 func TestThreadsChangeNothingAndCancellingStops(t *testing.T) {

@@ -56,6 +56,9 @@ func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
 			all.space, first, best, err = scout.space, start, top, failure
 		}
 	}
+	if scout.space = all.space; err == nil {
+		best = scout.tryMultiples(best)
+	}
 	if err == nil && d.Len() > scoutedRows {
 		best, err = all.finish(first, best)
 	}
@@ -114,6 +117,27 @@ func (c *climber) explore() (first, best peak, err error) {
 		}
 	}
 	return first, best, cmp.Or(c.ctx.Err(), failure)
+}
+
+// tryMultiples climbs from multiples and fractions of the periods that were guessed.
+// Over few cycles, a spectrum cannot tell a period from its harmonics.
+func (c *climber) tryMultiples(from peak) peak {
+	best := from
+	for _, factor := range []float64{1. / 2, 1. / 3, 2, 3} {
+		place := slices.Clone(c.start)
+		for _, a := range c.axes {
+			if value := from.place[a.at] * factor; place[a.at] == math.Exp(a.size) && a.logCycles(value) > 1.5 {
+				place[a.at] = value
+			}
+		}
+		if slices.Equal(place, c.start) {
+			continue
+		}
+		if other, err := c.climb(place); err == nil && other.loss < best.loss-sameOnSample {
+			best = other
+		}
+	}
+	return best
 }
 
 // finish takes the peaks of a sample to all rows. A sample misses fine detail, so

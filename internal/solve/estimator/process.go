@@ -113,11 +113,15 @@ func (t *trainer) conditionOnCenters() error {
 	fitted := make([]float64, d.Len())
 	err = r.fitted(fitted, r.beta)
 	deviance := floats.Dot(r.beta, r.beta) + r.solved.LogDet() - float64(t.Centers)*math.Log(t.Noise)
+	var misses, labels float64 // squared, in units of the noise
 	for i, y := range d.Values {
 		variance := t.Noise / d.weight(i)
-		deviance += (y-fitted[i])*(y-fitted[i])/variance + math.Log(2*math.Pi*variance)
+		misses, labels, deviance = misses+(y-fitted[i])*(y-fitted[i])/variance, labels+y*y/variance, deviance+math.Log(2*math.Pi*variance)
 	}
-	t.LogLikelihood = -deviance / 2
+	t.LogLikelihood = -(deviance + misses) / 2
+	if times := math.Sqrt(misses / float64(d.Len())); times > 2 && misses > 1e-3*labels {
+		t.warnf("the model misses its rows by %v times the noise's deviation, so the centres are too few or the noise too small; raise %v", oneDigit(times), fault.Centers)
+	}
 	return err
 }
 

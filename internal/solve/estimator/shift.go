@@ -101,6 +101,6 @@ func (t *trainer) centre() {
 	}
 	if !near {
 		t.scale(s)
-		t.notef("the data lies far from the origin, so it is centred; with this kernel that changes only the rounding")
+		t.notef("the data lies far from the origin, so it is centred; with this kernel that changes only the intercept and the rounding")
 	}
 }

@@ -37,7 +37,7 @@ func (t *trainer) newTrend(d Data, degree int) (*trend, error) {
 	}
 	count := 1 + len(p.monomials)
 	if count > d.Len() {
-		return nil, fault.Errorf("%v has %d terms, and needs as many points, not %d", trendOf(degree), count, d.Len())
+		return nil, fault.Errorf("%v has %d terms, and needs as many points (rows, or centres), not %d", trendOf(degree), count, d.Len())
 	}
 	if degree > 0 {
 		s := standardScaling(d.X)
