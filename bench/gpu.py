@@ -6,6 +6,7 @@ It needs Go and PyTorch with CUDA, and uses KeOps and compute-sanitizer if they 
 With workloads named, it skips the checks. Each time is the median of three calls, after a first.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -90,7 +91,7 @@ def peers(w: Workload, x: Tensor, y: Tensor, v: Tensor) -> dict[str, Callable[[]
 def check(folder: str) -> None:
     tests = f"{folder}/tests"
     subprocess.run(["go", "test", "-c", "-o", tests, "./eval/cuda"], cwd=ROOT, check=True)
-    subprocess.run([tests, "-card", "-whole", "-test.skip", "Assemble|Spills"], check=True)
+    subprocess.run([tests, "-card", "-test.skip", "Assemble|Spills"], env=os.environ | {"KEXPR_SLOW": "1"}, check=True)
     if not shutil.which("compute-sanitizer"):
         print("compute-sanitizer is not on PATH, so its checks are left out")
         return

@@ -15,6 +15,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/codegen"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
@@ -222,13 +223,13 @@ type (
 )
 
 func drawTrials(t *testing.T) []trial {
-	r, trials := termtest.New(*seed), slices.Clone(chosen)
+	r, trials := termtest.New(*seed), slow.Rows(chosen)
 	for i := range trials {
 		if !trials[i].prepare(r) {
 			t.Fatalf("the reference cannot judge %s", trials[i].source)
 		}
 	}
-	for len(trials) < len(chosen)+*random {
+	for all := len(trials) + *random; len(trials) < all; {
 		c := trial{source: r.Scalar(4), dim: termtest.MinDim + r.IntN(4), fixed: r.IntN(2) == 0, single: r.IntN(4) == 0, bind: r.IntN(3) == 0}
 		if len(c.source) > 40 && c.prepare(r) {
 			trials = append(trials, c)

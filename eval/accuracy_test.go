@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -122,11 +123,11 @@ func TestUnitDiagonal(t *testing.T) {
 func TestGradOfEveryFormIsItsDiff(t *testing.T) {
 	sequential(t)
 	x := mat.NewDense(3, 2, []float64{0.5, 1, 0.5, 1.001, 1.3, 2})
-	for _, source := range []string{
+	for _, source := range slow.Rows([]string{
 		"matern(x, y, a, l)", "gamma(a + dot(l*x, y)) + lgamma(a*y[-1]) + digamma(a*x[0]) + erf(l[-1]*y[0])", "besselk(a*x[0], dot(l, y))",
 		"mod(a*y[0], l[0]) + floor(a*y[0])*l[1] + atan2(a*y[1], l[0]*x[0]) + tan(a*y[0])", "matern32([[a, 1], [l[0], l[1]]] @ x, [[a, 1], [l[0], l[1]]] @ y)",
 		"if(x[-1] == y[-1], 1, a)*wendland(x, y, l) + thinplate(x/l, y/l)", "normalize(sum(exp(3*a*l*x*y)))", "exp(-greatcircle(l*x, l*y)/a)",
-	} {
+	}) {
 		values := []eval.Option{eval.Param("a", 1.3), eval.Param("l", 0.7, 2)}
 		k, want := compile(t, "param a; param l vector; "+source, values...), make([]mat.Dense, 3)
 		for i, by := range []string{"a", "l[0]", "l[1]"} {

@@ -3,7 +3,6 @@ package simplify_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"math"
 	"slices"
 	"strconv"
@@ -15,13 +14,12 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/validity"
 	"github.com/kexpr/kexpr/simplify"
 )
-
-var long = flag.Bool("long", false, "also run the long searches for a witness")
 
 type checkCase struct {
 	long       bool
@@ -47,10 +45,10 @@ func checkCases(tb testing.TB) (cases []checkCase) {
 
 func TestCheckTable(t *testing.T) {
 	t.Parallel()
-	for _, c := range checkCases(t) {
+	for _, c := range slow.Rows(checkCases(t)) {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
-			if c.long && !*long {
+			if c.long && !slow.Wanted() {
 				if derived, err := validity.Derive(t.Context(), c.program, c.dim, validity.Brief); err != nil || derived.Steps != nil {
 					t.Fatalf("%s: certified, or %v", c.line, err)
 				}

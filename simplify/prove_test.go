@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/simplify"
 )
 
@@ -53,7 +54,7 @@ func proofOf(t testing.TB, claim string, dim int) *simplify.Proof {
 
 func TestClaims(t *testing.T) {
 	t.Parallel()
-	for _, line := range table(t, "claims.txt") {
+	for _, line := range slow.Rows(table(t, "claims.txt")) {
 		want, dim, claim := claimOf(line)
 		if proof := proofOf(t, claim, dim); proof.Verdict != want {
 			t.Errorf("%s: %s %s %+v", line, proof.Verdict, proof.Reason, proof.Counterexample)

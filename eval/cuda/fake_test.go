@@ -15,7 +15,6 @@ import (
 
 var (
 	onCard = flag.Bool("card", false, "run on the first NVIDIA card, where a test does not need the interpreter")
-	whole  = flag.Bool("whole", false, "run the whole suite of the back ends, and assemble all its modules")
 )
 
 // A fake is a driver whose card is the interpreter. It panics at what a real one would not forgive.

@@ -14,12 +14,13 @@ import (
 
 	"github.com/kexpr/kexpr/internal/backend/ptx"
 	"github.com/kexpr/kexpr/internal/backend/suite"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// cases returns the whole suite with -whole. Otherwise it returns one in so many, less the slowest to interpret.
+// cases returns the whole suite where slow tests are wanted. Otherwise it returns one in so many, less the slowest to interpret.
 func cases[T rt.Float](t *testing.T, oneIn int) (some []suite.Case[T]) {
-	if *whole {
+	if slow.Wanted() {
 		return suite.Cases[T](t, 250)
 	}
 	for i, c := range suite.Cases[T](t, 40) {
@@ -111,7 +112,7 @@ func assembleBenchmark[T rt.Float](t *testing.T) {
 		dim, columns int
 	}{{gauss, 3, 1}, {matern, 8, 1}, {matern, 8, 16}, {gauss, 64, 1}, {gauss, 784, 1}} {
 		t.Run(fmt.Sprint(w), func(t *testing.T) {
-			if w.dim == 784 && !*whole {
+			if w.dim == 784 && !slow.Wanted() {
 				t.Skip("only a loop's count sets it apart from 64 columns")
 			}
 			texts := modulesOf(t, func(d *Device) error {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/internal/lower"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
@@ -47,7 +48,7 @@ func nested(k, variables string) string {
 func TestDerivativesAtSpecialPoints(t *testing.T) {
 	t.Parallel()
 	x := []float64{0, 1, 2}
-	for _, c := range []struct {
+	for i, c := range []struct {
 		sign, k, by string
 		p, want     float64
 	}{
@@ -144,6 +145,9 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		{"", "sum(grad(matern12(x, y), x))", "", 0, none},
 		{"", "normalize(diff(diff(matern32(x, y), x[0]), y[0]))", "", 0, 1},
 	} {
+		if slow.Skips(i) {
+			continue
+		}
 		source := nested(c.k, c.by)
 		if c.sign != "" {
 			source = "param p " + c.sign + "; " + source

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/internal/backend/suite"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -24,7 +25,7 @@ func compress(m rt.Matrix[float64]) rt.Sparse {
 // The suite's points are full, so a rule of its own leaves some columns to the lists.
 // Package eval has the tests on points with many zeros.
 func TestSuite(t *testing.T) {
-	suite.Run(t, suite.Cases[float64](t, 40), func(t *testing.T, c suite.Case[float64]) suite.Runner[float64] {
+	suite.Run(t, slow.Rows(suite.Cases[float64](t, 40)), func(t *testing.T, c suite.Case[float64]) suite.Runner[float64] {
 		p, err := Compile(c.Tape, c.Dim, c.Params, rt.Active)
 		if err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/features/spectral"
 	"github.com/kexpr/kexpr/internal/prove/examine"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 )
 
@@ -49,7 +50,7 @@ func TestNumericalSpectra(t *testing.T) {
 	t.Parallel()
 	const draws, r = 50_000, "let r = dist(x,y); "
 	const stricter = -0.02 // these seeded draws stay within half of what a trial allows
-	for _, c := range []struct {
+	for i, c := range []struct {
 		source string
 		dim    int
 		valid  bool
@@ -59,6 +60,9 @@ func TestNumericalSpectra(t *testing.T) {
 		{"1 + wendland(x[:2], y[:2])*matern(x[2], y[2], 0.3)", 3, true}, {"prod(max(0, 1 - abs(x - y)/[1,2,3]))", 3, true},
 		{r + "max(0, 1 - r)", 2, false}, {"gaussian(x,y) + white(x,y)", 1, false},
 	} {
+		if slow.Skips(i) {
+			continue
+		}
 		t.Run(c.source, func(t *testing.T) {
 			t.Parallel()
 			p := must(grammar.Parse(c.source))
