@@ -51,7 +51,7 @@ func (l *lowerer) gradient(value tape.ID) []tape.Output {
 
 // formula lowers a scalar as it was typed.
 func (l *lowerer) formula(n *ast.Node) tape.ID {
-	tree, _, err := calculus.ForNumbers(l.program, n, l.Dim)
+	tree, _, err := calculus.ForNumbers(l.program, n, l.Dim, stabilize.Balanced)
 	must(err)
 	if l.Bake {
 		tree = term.SetParams(l.program, tree)

@@ -43,7 +43,7 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 	t := &tape.Tape{}
 	trees := make([]*ast.Node, len(outputs))
 	for i, out := range outputs {
-		tree, caveats, err := calculus.ForNumbers(p, out, o.Dim)
+		tree, caveats, err := calculus.ForNumbers(p, out, o.Dim, stabilize.Balanced)
 		if err != nil {
 			return nil, err
 		}

@@ -41,7 +41,7 @@ func Prepare(p *ast.Program, dim int) (v Vectors, k *ast.Node, err error) {
 func withAccurateSides(p *ast.Program, dim int) *ast.Node {
 	near0 := func(n *ast.Node) bool { return n.Op() == ast.OpIfLess && n.Arg(0).Op() == ast.OpAbs }
 	accurate := func(n *ast.Node) *ast.Node {
-		tree, _, err := calculus.ForNumbers(p, n, dim)
+		tree, _, err := calculus.ForNumbers(p, n, dim, nil)
 		if err != nil || term.Find(tree, near0) == nil {
 			return n
 		}

@@ -56,8 +56,9 @@ func ForFeatures(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
 // ForNumbers is Resolve for a tree that will be computed with, on points of dim columns unless that is 0.
 // The result is undefined wherever no value is known, and the caveats say where that is. Near 0, where
 // a closed form such as exp(t) - 1 - t cancels, it adds terms until the rest is below float64's rounding.
-func ForNumbers(p *ast.Program, n *ast.Node, dim int) (tree *ast.Node, caveats []string, err error) {
-	r := resolver{p: p, dim: dim, numeric: true, purpose: computing}
+// Derivatives use balance, unless it is nil.
+func ForNumbers(p *ast.Program, n *ast.Node, dim int, balance Balancer) (tree *ast.Node, caveats []string, err error) {
+	r := resolver{p: p, dim: dim, numeric: true, purpose: computing, balance: balance}
 	tree, conditions, err := r.all(n)
 	for _, c := range conditions {
 		tree = c.pick(tree, undefined).At(c.Series.Pos())
@@ -95,6 +96,7 @@ type resolver struct {
 	purpose   purpose
 	numeric   bool        // the results need not suit the algebra
 	variables []*ast.Node // of the derivatives around the tree
+	balance   Balancer
 
 	conditions []Condition
 	caveats    []string
@@ -105,7 +107,7 @@ func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visi
 
 // aside resolves n on its own, and returns its conditions instead of noting them.
 func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
-	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, purpose: r.purpose, variables: r.variables}
+	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, purpose: r.purpose, variables: r.variables, balance: r.balance}
 	result := inner.part(n)
 	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
 		r.err = inner.err
@@ -212,7 +214,7 @@ func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
 	r.variables = slices.Concat(r.variables, variablesIn(n))
 	prepared := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if op := n.Op(); op == ast.OpNormalize || (op == ast.OpSeries || function.IsConditional(op)) && holds(n, isInfinite) {
-			return term.At(r.exactly(n), term.X, term.Y) // which writes normalize out
+			return r.exactly(n)
 		}
 		return n.Map(recur)
 	})
@@ -223,13 +225,13 @@ func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
 	}
 	w := newWorkspace(r.p, r.purpose == computing)
 	w.total = r.purpose == replacing && holds(n, isByPoint)
-	result, doubtful, err := w.derivative(prepared, r.dim)
+	result, doubtful, err := w.derivative(term.At(prepared, term.X, term.Y), r.dim) // which writes normalize out
 	if err != nil {
 		return nil, err
 	} else if doubtful {
 		r.caveats = append(r.caveats, fmt.Sprintf("the derivative at %v has a value only where it is known to exist", n.Pos()))
 	}
-	return placed(result, n), nil
+	return placed(r.balanced(prepared, result), n), nil
 }
 
 // normalized also asks for convergence at (x, x) and (y, y).

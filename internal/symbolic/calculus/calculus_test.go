@@ -115,7 +115,7 @@ func TestDerivativesAtDistanceZero(t *testing.T) {
 }
 
 func forNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []calculus.Condition, error) {
-	tree, _, err := calculus.ForNumbers(p, n, 0)
+	tree, _, err := calculus.ForNumbers(p, n, 0, nil)
 	return tree, nil, err
 }
 

@@ -17,19 +17,20 @@ import (
 
 // A workspace holds what the passes learn of one derivative.
 type workspace struct {
-	p       *ast.Program
-	numeric bool // the result will be computed with, and not reasoned about
-	total   bool // the result must be defined wherever the derivative is
-	strict  bool // a result with a doubtful place is of no use, so none is guarded
-	order   int  // of the whole derivative
-	dim     int  // the number of columns, or 0 for any
-	typed   *ast.Node
-	lengths *shape.System
-	err     error
+	p         *ast.Program
+	numeric   bool // the result will be computed with, and not reasoned about
+	total     bool // the result must be defined wherever the derivative is
+	strict    bool // a result with a doubtful place is of no use, so none is guarded
+	asWritten bool // the operand is in a form that keeps its digits, which the algebra would undo
+	order     int  // of the whole derivative
+	dim       int  // the number of columns, or 0 for any
+	typed     *ast.Node
+	lengths   *shape.System
+	err       error
 
 	profiles map[ast.Key]*profile
 	joints   map[ast.Key]int  // conditionals whose branches meet, and how many derivatives agree there
-	fixed    map[ast.Key]bool // the parts of a split product, which need no care
+	fixed    map[ast.Key]bool // the parts of a split product or a balanced kernel, which need no care
 	pads     map[ast.Key]padding
 	signs    map[ast.Key]algebra.Sign
 	mentions map[[2]ast.Key]bool
@@ -198,7 +199,9 @@ func (w *workspace) tidyOperands(n *ast.Node) *ast.Node {
 
 // tidy reaches into the branches of conditionals too.
 func (w *workspace) tidy(n *ast.Node) *ast.Node {
-	if n.Op() == ast.OpIfLess || n.Op() == ast.OpIfEqual {
+	if w.asWritten {
+		return n
+	} else if n.Op() == ast.OpIfLess || n.Op() == ast.OpIfEqual {
 		n = ast.New(n.Op(), n.Arg(0), n.Arg(1), w.tidy(n.Arg(2)), w.tidy(n.Arg(3))).At(n.Pos())
 	}
 	return shaped(algebra.Tidy(w.p, n), n)

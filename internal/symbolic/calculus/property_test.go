@@ -27,7 +27,7 @@ func agreesWithReference(t *testing.T, draw func(random termtest.Source, i int) 
 			continue
 		}
 		exact, _, errExact := calculus.Resolve(p, p.Body())
-		numeric, _, errNumeric := calculus.ForNumbers(p, p.Body(), termtest.MinDim)
+		numeric, _, errNumeric := calculus.ForNumbers(p, p.Body(), termtest.MinDim, nil)
 		if errExact != nil || errNumeric != nil {
 			continue
 		}

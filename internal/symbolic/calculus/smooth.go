@@ -114,7 +114,7 @@ func (s *smoother) withoutIdleKink(n *ast.Node) *ast.Node {
 			return term.Neg(n.Arg(0))
 		}
 	case ast.OpMin, ast.OpMax:
-		if sign := s.sign(term.Sub(n.Arg(0), n.Arg(1))); sign.Nonnegative() || sign.Nonpositive() {
+		if sign := s.sign(term.Sub(n.Arg(0), n.Arg(1))); !s.fixed[n.Key()] && (sign.Nonnegative() || sign.Nonpositive()) {
 			if sign.Nonnegative() == (op == ast.OpMax) {
 				return shaped(n.Arg(0), n)
 			}
