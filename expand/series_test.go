@@ -61,7 +61,10 @@ var maps = []struct {
 		"periodic(x[0], y[0], 2)", "exp(cos(pi*(x[0] - y[0])) - 1)", "exp(-2*sin(pi*abs(x[0] - y[0])/2)^2)", "exp(-2*sin(pi/2*dist(x[:1], y[:1]))^2)",
 	}},
 	{35, cutOff + "let f(v) = concat([1], v)/sqrt(1 + sqnorm(v)); cut(f(x), f(y))", []string{"exp(normalize(1 + dot(x,y)))"}},
-	{84, cutOff + "let f(v) = concat(cos(2*pi*v/c), sin(2*pi*v/c))/a; bell(f(x), f(y))", []string{"periodic(x,y,c,a)"}},
+	{84, cutOff + "let f(v) = concat(cos(2*pi*v/c), sin(2*pi*v/c))/a; bell(f(x), f(y))", []string{
+		"periodic(x,y,c,a)", "let f(v) = concat(cos(2*pi*v/c), sin(2*pi*v/c))/a; gaussian(f(x), f(y))",
+	}},
+	{84, cutOff + "let f(v) = concat(sin(v), cos(v)); bell(f(x), f(y))", []string{"let f(v) = concat(sin(v), cos(v)); gaussian(f(x), f(y))"}},
 	{20, cutOff + "(1 + x[0]^2)*(1 + y[0]^2)*cut(x,y)", []string{"(1 + x[0]^2)*exp(dot(x,y))*(1 + y[0]^2)"}},
 	{20, cutOff + "cut(x,y)/((1 + sqnorm(x))*(1 + sqnorm(y)))", []string{
 		"exp(dot(x,y))/((1 + sqnorm(x))*(1 + sqnorm(y)))", "exp(dot(x,y))/(1 + sqnorm(x) + sqnorm(y) + sqnorm(x)*sqnorm(y))",

@@ -119,7 +119,7 @@ func fail(n *ast.Node, reason string) { panic(&Error{n, reason}) }
 func (s *factorizer) tidy(n *ast.Node) *ast.Node {
 	if s.tidied[n.Key()] == nil {
 		s.spend(min(n.Size(), mostPerQuestion))
-		s.tidied[n.Key()] = Shortest(s.Program, n)
+		s.tidied[n.Key()] = s.lengths.WithDims(Shortest(s.Program, n))
 	}
 	return s.tidied[n.Key()]
 }

@@ -188,9 +188,19 @@ func (w *writer) newAtom(a *atom) *ast.Node {
 			return w.write(neg(a.arg))
 		}
 	case ast.OpSum:
-		return w.reduction(a.arg[0])
+		return w.counted(w.reduction(a.arg[0]), ast.OpMul, a.length)
+	case ast.OpProd:
+		return w.counted(ast.New(a.op, w.write(a.arg)), ast.OpPow, a.length)
 	}
 	return ast.New(a.op, w.write(a.arg))
+}
+
+// counted repeats a reduction whose elements came out as one scalar, as sin(x)^2 + cos(x)^2 does.
+func (w *writer) counted(reduction *ast.Node, repeat ast.Op, length poly) *ast.Node {
+	if slices.ContainsFunc(reduction.Args(), (*ast.Node).IsVector) {
+		return reduction
+	}
+	return ast.New(repeat, reduction, w.write(length))
 }
 
 // reduction writes the sum of body over the coordinates, by the name that it has.
