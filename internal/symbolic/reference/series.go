@@ -81,7 +81,7 @@ func (s *partialSum) limit() ([]number, error) {
 		for j, total := range s.total {
 			t := tail{partialSum: s, element: j}
 			e, ok := t.envelope(s.summand)
-			if total.undefined() || ok && !t.nudged && e.diverges() {
+			if total.undefined() || ok && e.diverges() && (!t.nudged || e.lower.ratio.low() > 1) { // a nudge can take a ratio of 1 below it
 				best[j], tails[j] = number{ball: undefined}, 0
 			}
 			if open = open || !ok && count < 64; !ok || tails[j] == 0 || !total.defined() {
