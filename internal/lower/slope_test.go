@@ -18,6 +18,7 @@ func TestSlopesOfNormalisedExponentials(t *testing.T) {
 		{"normalize(sinh(p*dot(x,y)))", "p", 30.3, 30.1, -0.0197219508852571},
 		{"cosh(p*dot(x,y))/sqrt(cosh(p*sqnorm(x))*cosh(p*sqnorm(y)))", "p p", 1000.1, 1000.6, 0.014315919869544964},
 		{"normalize(cosh(p*dot(x,y)))", "p", 0.001, 0.003, -2.2399999999458518e-11},
+		{"normalize(exp(-p*dot(x,y)) + 1)", "x[0]", 20, 20.5, 3.4935501907236474e-121},
 		{"normalize(sum(exp(p*x*y)))", "p", 1000.1, 1000.6, math.NaN()},
 	} {
 		source := nested(c.k, c.by)

@@ -6,7 +6,7 @@ import (
 )
 
 // Balanced is a calculus.Balancer, for normalize and for the same typed out.
-func Balanced(p *ast.Program, n *ast.Node) (ratio, size *ast.Node) {
+func Balanced(p *ast.Program, n *ast.Node, moves func(*ast.Node) bool) (ratio, size *ast.Node) {
 	const largest = 400 // each derivative repeats the parts that balancing repeats
 	op := n.Op()
 	if op != ast.OpNormalize && op != ast.OpMul && op != ast.OpDiv && op != ast.OpDiv0 || n.Size() > 3*largest ||
@@ -21,6 +21,9 @@ func Balanced(p *ast.Program, n *ast.Node) (ratio, size *ast.Node) {
 		return nil, nil
 	}
 	b := balance(p, k)
+	if !moves(b.size) && !moves(atY(b.size)) {
+		return nil, nil // no large term arises, and the algebra cancels the others exactly
+	}
 	if ratio = term.Normalized(forSlopes(b.pair, k)); !total {
 		ratio = ast.New(ast.OpDiv, ratio.Args()...)
 	}
@@ -28,7 +31,9 @@ func Balanced(p *ast.Program, n *ast.Node) (ratio, size *ast.Node) {
 	if term.Find(b.size, soft) != nil { // the slope of nearLargest is not exactly that of an element, so digits go as it grows
 		b.size = ast.New(ast.OpIfLess, abs(b.size), term.Int(256), b.size, ast.New(ast.OpDiv, term.Zero, term.Zero))
 	}
-	return term.Mul(others, ratio), b.size
+	// The size may overstate the diagonal, as that of exp(-dot(x, y)) does, and then balancing only harms.
+	least := exp(ast.New(ast.OpMax, term.Neg(abs(b.size)), term.Int(-64)))
+	return term.Mul(others, ratio), ast.New(ast.OpIfLess, least, atX(b.pair), b.size, term.Zero)
 }
 
 // forSlopes bounds the arguments of what balancing k has added to it.

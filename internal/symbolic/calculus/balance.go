@@ -9,8 +9,8 @@ import (
 )
 
 // A Balancer writes out a normalised kernel with exp(size(x) + size(y)) cancelled from it, and returns nil for any
-// other tree. The value is the same for every size, so no max that it adds is a kink.
-type Balancer func(p *ast.Program, n *ast.Node) (balanced, size *ast.Node)
+// other tree or if the size does not move. The value is the same for every size, so no max that it adds is a kink.
+type Balancer func(p *ast.Program, n *ast.Node, moves func(*ast.Node) bool) (balanced, size *ast.Node)
 
 // balanced returns the derivative n, given its plain formula. Where a normalised kernel in it
 // is large, the terms of that overflow or cancel, so there it differentiates the balanced form.
@@ -20,14 +20,13 @@ func (r *resolver) balanced(n, plain *ast.Node) *ast.Node {
 	}
 	w, sizes := newWorkspace(r.p, true), term.Zero
 	w.asWritten = true
+	moves := func(n *ast.Node) bool {
+		return slices.ContainsFunc(r.variables, func(v *ast.Node) bool { return w.depends(n, v) })
+	}
 	rewritten := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		balanced, size := r.balance(r.p, n)
+		balanced, size := r.balance(r.p, n, moves)
 		if balanced == nil || size.Uses(ast.UsesCounter) {
 			return n.Map(recur)
-		}
-		size = term.Add(abs(size), abs(term.Swapped(size)))
-		if !slices.ContainsFunc(r.variables, func(v *ast.Node) bool { return w.depends(size, v) }) {
-			return n // no large term arises, and the algebra cancels the others exactly
 		}
 		typed := term.Normalized(n)
 		for part := range term.All(balanced) {
@@ -35,7 +34,7 @@ func (r *resolver) balanced(n, plain *ast.Node) *ast.Node {
 				w.joints[part.Key()], w.fixed[part.Key()] = math.MaxInt, true
 			}
 		}
-		sizes = term.Add(sizes, size)
+		sizes = term.Add(sizes, term.Add(abs(size), abs(term.Swapped(size))))
 		return balanced
 	})
 	if term.Is(sizes, 0) {
