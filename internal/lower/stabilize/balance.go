@@ -93,6 +93,7 @@ func balanceExp(p *ast.Program, g *ast.Node) balanced {
 	power, size := term.Zero, term.Zero
 	for _, s := range summands(g) {
 		half, self := term.Div(s.scale, term.Two), atX(s.part)
+		weighted := weightedDistance(s.part)
 		switch u, v, inner := innerProduct(s.part); {
 		case inner && mirrored(u, v):
 			if algebra.SignOf(p, s.scale).Negative() {
@@ -103,6 +104,8 @@ func balanceExp(p *ast.Program, g *ast.Node) balanced {
 				apart = term.Pow(term.Sub(u, v), term.Two)
 			}
 			power = term.Sub(power, term.Mul(half, apart.At(s.part.Pos())))
+		case weighted != nil:
+			power = term.Sub(power, term.Mul(half, weighted))
 		case term.Is(algebra.Tidy(p, self), 0):
 			power, half = term.Add(power, term.Mul(s.scale, s.part)), term.Zero
 		case s.part.Uses(points):
@@ -111,6 +114,41 @@ func balanceExp(p *ast.Program, g *ast.Node) balanced {
 		size = term.Add(size, term.Mul(half, self))
 	}
 	return balanced{exp(power), size}
+}
+
+// weightedDistance returns w*(f(x) - f(y))^2 for the product w*f(x)*f(y), however its factors
+// are grouped, and likewise for a sum over one. For anything else it returns nil.
+func weightedDistance(n *ast.Node) *ast.Node {
+	if n.Op() == ast.OpDot {
+		n = ast.New(ast.OpSum, ast.New(ast.OpMul, n.Args()...))
+	}
+	if n.Op() == ast.OpSum {
+		if each := weightedDistance(n.Arg(0)); each != nil {
+			return ast.New(ast.OpSum, each)
+		}
+		return nil
+	}
+	w, u, v := term.One, term.One, term.One
+	for factors := []*ast.Node{n}; len(factors) > 0; factors = factors[1:] {
+		switch f := factors[0]; {
+		case !f.Uses(points):
+			w = term.Mul(w, f)
+		case f.Op() == ast.OpMul:
+			factors = append(factors, f.Args()...)
+		case f.Op() == ast.OpNeg:
+			w, factors = term.Neg(w), append(factors, f.Arg(0))
+		case f.Op() == ast.OpDiv && !f.Arg(1).Uses(points):
+			w, factors = term.Div(w, f.Arg(1)), append(factors, f.Arg(0))
+		case f.Uses(ast.UsesX):
+			u = term.Mul(u, f)
+		default:
+			v = term.Mul(v, f)
+		}
+	}
+	if !mirrored(u, v) {
+		return nil
+	}
+	return term.Mul(w, term.Pow(term.Sub(u, v), term.Two).At(n.Pos()))
 }
 
 // balancePower divides the base by the root of its diagonal, unless the power is too low to leave the range on ordinary points.
