@@ -11,6 +11,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/codegen"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 // A module is a user's module of one package, with no dependencies.
@@ -54,7 +55,9 @@ func (m module) generateModel(file []byte, name string, opts ...codegen.Option) 
 // a copy of the run time, which compiles twice as fast without inlining.
 func (m module) build() string {
 	m.Helper()
-	m.run(nil, "go", "vet", ".")
+	if slow.Wanted() { // it first analyses the standard library
+		m.run(nil, "go", "vet", ".")
+	}
 	m.run(nil, "go", "build", "-gcflags=-l -dwarf=false", "-ldflags=-w", "-o", "user.exe", ".")
 	return m.path("user.exe")
 }

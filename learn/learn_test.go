@@ -20,6 +20,7 @@ import (
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/learn"
 )
 
@@ -82,6 +83,7 @@ func TestProcessKeepsAPeriodThatComesOften(t *testing.T) {
 
 // The strongest cycle of each is a harmonic, an alias, or what a straight line leaves of the trend.
 func TestProcessFindsAHiddenPeriod(t *testing.T) {
+	slow.Only(t)
 	for name, signal := range map[string]func(row int) (at, value float64){
 		"a peak each December": func(i int) (float64, float64) { return float64(i), 0.3*float64(i) + 20*float64(i%12/11) },
 		"a strong harmonic": func(i int) (float64, float64) {

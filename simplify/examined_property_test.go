@@ -7,6 +7,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/prove/examine"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
@@ -41,6 +42,7 @@ func forPrograms(t *testing.T, draw func(termtest.Source) string, test func(*ast
 }
 
 func TestDerivativesSurviveExamination(t *testing.T) {
+	slow.Only(t)
 	forPrograms(t, func(s termtest.Source) string { return s.Derivative(1+s.IntN(3), 2) }, func(p *ast.Program) {
 		simplify.Simplify(t.Context(), p) // it may refuse
 	})

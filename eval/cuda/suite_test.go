@@ -39,7 +39,7 @@ func TestSuite(t *testing.T) {
 func runSuite[T rt.Float](t *testing.T) {
 	t.Parallel()
 	d := testDevice(t)
-	suite.Run(t, cases[T](t, 4), func(t *testing.T, c suite.Case[T]) suite.Runner[T] {
+	suite.Run(t, cases[T](t, 8), func(t *testing.T, c suite.Case[T]) suite.Runner[T] {
 		e, err := newEngine[T](d, c.Tape, c.Dim, c.Params, 1)
 		check(t, err)
 		return suite.Runner[T]{

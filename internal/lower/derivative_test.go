@@ -184,6 +184,7 @@ func TestDerivativesNearDistanceZero(t *testing.T) {
 }
 
 func TestGradientsAndDivergencesInAnyDimension(t *testing.T) {
+	slow.Only(t)
 	t.Parallel()
 	at := reference.Values{
 		X: []float64{0.3, -0.7, 1.1}, Y: []float64{0.5, 0.2, -0.4},

@@ -3,10 +3,13 @@ package lower_test
 import (
 	"math"
 	"testing"
+
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 // The values are from mpmath, at p = 0.7.
 func TestSlopesOfNormalisedExponentials(t *testing.T) {
+	slow.Only(t)
 	t.Parallel()
 	for _, c := range []struct {
 		k, by      string

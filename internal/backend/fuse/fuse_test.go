@@ -13,6 +13,7 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/suite"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/lower"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -59,6 +60,7 @@ const random = 10
 
 // TestSuite assembles each case, and has testdata/check run them.
 func TestSuite(t *testing.T) {
+	slow.Only(t)
 	at := slices.IndexFunc(arch.All, func(a arch.Arch) bool { return a.Name == runtime.GOARCH })
 	if at < 0 {
 		t.Skip("no assembly here")

@@ -5,11 +5,13 @@ import (
 
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/prove/witness"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 // The kernels that do fail are in the table that package simplify runs.
 
 func TestRoundingIsNeverAWitness(t *testing.T) {
+	slow.Only(t)
 	for _, source := range []string{
 		"prod(exp(x + y))",                                    // entries from 1e-300 to 1e300
 		"exp(dot(x,y)) - 1 - dot(x,y)",                        // cancels near the origin

@@ -1,11 +1,21 @@
-// Package slow keeps "go test ./..." within three minutes on two cores. The slowest tables
-// give it every fourth row, and all their rows when KEXPR_SLOW is set, as it is in CI.
+// Package slow keeps "go test ./..." within three minutes on two cores. It takes every fourth row of
+// the slowest tables, and leaves out a few slow tests. All run when KEXPR_SLOW is set, as it is in CI.
 package slow
 
-import "os"
+import (
+	"os"
+	"testing"
+)
 
-// Wanted reports whether every row is to run.
+// Wanted reports whether everything is to run.
 func Wanted() bool { return os.Getenv("KEXPR_SLOW") != "" }
+
+// Only skips a test unless everything is to run.
+func Only(t *testing.T) {
+	if !Wanted() {
+		t.Skip("set KEXPR_SLOW=1 to run it")
+	}
+}
 
 // Skips reports whether this run leaves out row i.
 func Skips(i int) bool { return i%4 != 0 && !Wanted() }
