@@ -1,53 +1,67 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
-// patience is how long work may last before it gets a bar.
+// patience is how long work may last before its progress is shown.
 const patience = 500 * time.Millisecond
 
-// showStages draws a bar for the stage that was reported last, if standard error is
+// A stage is a part of the work, and how far it has come.
+type stage struct {
+	name  string
+	start time.Time
+	done  float64
+}
+
+func (s *stage) String() string {
+	line := fmt.Sprintf("%s: %d%%", s.name, min(int(100*s.done), 99))
+	if s.done >= 0.01 && s.done < 1 {
+		left := time.Duration(float64(time.Since(s.start)) * (1 - s.done) / s.done)
+		line += fmt.Sprint(", about ", max(left.Round(time.Second), time.Second), " left")
+	}
+	return line
+}
+
+// showStages keeps a line about the stage that was reported last, if standard error is
 // a terminal and the work outlasts patience. Stop clears it, so that a message can follow.
-func (s *session) showStages() (report func(stage string, done float64), stop func()) {
+func (s *session) showStages() (report func(name string, done float64), stop func()) {
 	if !isTerminal(s.stderr) {
 		return nil, func() {}
 	}
-	type state struct {
-		stage   string
-		percent int
-	}
-	var latest atomic.Pointer[state]
+	var latest atomic.Pointer[stage]
 	var drawing sync.WaitGroup
 	stopped := make(chan struct{})
 	drawing.Go(func() {
-		var bar *progressbar.ProgressBar
-		var shown string
-		for wait := patience; ; wait = patience / 2 {
+		for shown := ""; ; {
 			select {
 			case <-stopped:
-				if bar != nil {
-					_ = bar.Clear() // a bar that cannot be drawn stops no work
+				if shown != "" {
+					fmt.Fprintf(s.stderr, "\r%*s\r", len(shown), "")
 				}
 				return
-			case <-time.After(wait):
+			case <-time.After(patience):
 			}
 			if now := latest.Load(); now != nil {
-				if now.stage != shown {
-					bar, shown = newBar(s.stderr, now.stage), now.stage
-				}
-				_ = bar.Set(now.percent)
+				shown = fmt.Sprintf("%-*v", len(shown), now)
+				fmt.Fprint(s.stderr, "\r", shown)
 			}
 		}
 	})
-	report = func(stage string, done float64) { latest.Store(&state{stage, min(int(100*done), 99)}) }
+	report = func(name string, done float64) {
+		now := &stage{name, time.Now(), done}
+		if before := latest.Load(); before != nil && before.name == name {
+			now.start = before.start
+		}
+		latest.Store(now)
+	}
 	return report, func() {
 		close(stopped)
 		drawing.Wait()
@@ -68,17 +82,6 @@ func (s *session) inBands(title string, top, bottom, height int, quiet bool, do 
 		}
 	}
 	return nil
-}
-
-func newBar(w io.Writer, title string) *progressbar.ProgressBar {
-	bar := progressbar.NewOptions(100,
-		progressbar.OptionSetWriter(w),
-		progressbar.OptionSetDescription(title),
-		progressbar.OptionSetPredictTime(true),
-		progressbar.OptionFullWidth(),
-	)
-	bar.StartWithoutRender()
-	return bar
 }
 
 func isTerminal(w io.Writer) bool {
