@@ -67,8 +67,9 @@ func (p *prover) value(n *ast.Node, i, j int) reference.Ball {
 	if err != nil {
 		return reference.Ball{Rad: math.Inf(1)}
 	}
-	if !value.Defined() && math.Abs(value.Mid) < 1e100 {
-		value.Rad = 1e-6 * (1 + math.Abs(value.Mid)) // at the edge of a domain, half the digits are left
+	// At the edge of a domain half the digits are left, but at that of a series' convergence none are.
+	if !value.Defined() && math.Abs(value.Mid) < 1e100 && !term.Contains(n, ast.New(ast.OpInf)) {
+		value.Rad = 1e-6 * (1 + math.Abs(value.Mid))
 	}
 	return value
 }
