@@ -3,10 +3,12 @@
 package cuda
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A program is an entry of the PTX that package ptx writes, ready to interpret.
@@ -58,6 +60,9 @@ var (
 )
 
 func parse(text string) map[string]*program {
+	if at := strings.IndexFunc(text, func(r rune) bool { return r > unicode.MaxASCII }); at >= 0 {
+		panic(fmt.Sprintf("ptxas takes only ASCII, and not %.20q", text[at:]))
+	}
 	entries := map[string]*program{}
 	for _, match := range entryPattern.FindAllStringSubmatch(text, -1) {
 		p, labels := &program{names: map[string]int{}, shared: int(literal(match[3]))}, map[string]int{}

@@ -157,8 +157,9 @@ func (m *machine) Iterate(limit int, step func() vec) {
 	m.place(done)
 }
 
+// Comment escapes all but ASCII, since the assembler may refuse anything else even there.
 func (m *machine) Comment(format string, args ...any) {
-	fmt.Fprintf(&m.body, "\t// "+format+"\n", args...)
+	fmt.Fprintf(&m.body, "\t// %+q\n", fmt.Sprintf(format, args...))
 }
 
 // A cursor is an address in one of the card's memories.
