@@ -23,7 +23,10 @@ type tiles struct {
 	Native               []native // for each of the generator's architectures, or for none
 	Distance             string   // the name of the rt.Distance that their tiles understand, if any
 	Leeway               float64
+	Metric               string // where that distance's weights start among the uniforms, if it has any
 }
+
+var distanceNames = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan", rt.Scaled: "Scaled", rt.Weighted: "Weighted"}
 
 // A native is a kernel's assembly for one architecture.
 type native struct {
@@ -70,8 +73,11 @@ func (g *generator) tiles(k *kernel) (tiles, error) {
 		// A tape that is too large for assembly still runs as plain Go.
 		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision, a.Targets); err == nil {
 			result.Native = append(result.Native, native{k, assembly, fused})
-			result.Distance = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan"}[fuse.Distance(t)]
-			result.Leeway = fuse.Leeway(t)
+			distance := fuse.Distance(t)
+			result.Distance, result.Leeway = distanceNames[distance], fuse.Leeway(t, precision)
+			if distance.HasWeights() {
+				result.Metric = s.Metric().String()
+			}
 		}
 	}
 	return result, nil

@@ -59,6 +59,7 @@ var chosen = []trial{
 	{source: "sqnorm(x*y - sum(x*y)/dim(x)) + dot(x*[a, b, 2], y) + x[0]*y[1] - x[1]*y[0]", dim: 3, grad: true},
 	{source: "5/3 + div0(x[0], 0) + 1e60*exp(-140 - y[0]^2)", dim: 1},
 	{source: "rbf(x,y)", dim: 25, many: true, fence: true, symmetric: true},
+	{source: "param l vector; a*gaussian(x,y,4*l)", dim: 25, many: true, fence: true, symmetric: true},
 	{source: "laplacian(x,y)", dim: 27, fixed: true, single: true, many: true, fence: true, symmetric: true},
 	{source: "param A real matrix(3); gaussian(A @ x, A @ y, 4) + A[1, -1]*if(x[-1] < y[-1], b, wendland(x[:-1], y[:-1], 3))", dim: 5, grad: true, fence: true},
 	{source: "param A real matrix(3); rq(A @ x, A @ y, 4)", dim: 6, single: true, bind: true, symmetric: true},
@@ -77,7 +78,7 @@ func (c *trial) prepare(r termtest.Source) bool {
 	c.params, c.known = map[string][]float64{}, map[pair]answer{}
 	for _, param := range c.program.Params() {
 		if c.params[param.Name] = termtest.Params[param.Name]; param.Vector {
-			c.params[param.Name] = []float64{0.5, 1, 1.5, 2, 3}
+			c.params[param.Name] = slices.Repeat([]float64{0.5, 1, 1.5, 2, 3}, c.dim)[:max(c.dim, 5)]
 		}
 		if param.Rows > 0 {
 			c.params[param.Name] = make([]float64, param.Rows*c.dim)

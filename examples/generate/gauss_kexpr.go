@@ -416,6 +416,7 @@ type _Gauss_Kernel[T _Gauss_Float] struct {
 
 	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
 	Distance _Gauss_Distance
+	Metric   []T // begins with that distance's weights, if it has any
 
 	// Leeway is the squared norm below which the kernel bears the absolute error of
 	// that distance's cheaper form, because only an exponent sees it. It may be 0.
@@ -465,11 +466,14 @@ type _Gauss_Job[T _Gauss_Float] struct {
 
 	// The norms of X and Y, as panels with two slots: the term and the floor
 	// that Distance describes. They are nil when the job is to do without.
+	// If the distance has weights, XNorms goes on with X times Scales.
 	XNorms, YNorms []T
 
 	// Ahead is where, counted from the start of Y, the tile may prefetch for later
 	// jobs: one number for every AheadRatio that it reads of Y.
 	Ahead int
+
+	Scales []T // by slot
 }
 
 // _Gauss_AheadRatio is how many jobs share the prefetching of the next block of y, and
@@ -698,9 +702,10 @@ func _Gauss_plainDot[T _Gauss_Float](a, b []T) T {
 // _Gauss_Packed holds the slots of a set of points in the role of y. It is immutable,
 // and serves any number of calls of the Kernel that made it.
 type _Gauss_Packed[T _Gauss_Float] struct {
-	Len   int // the number of points
-	slots []T
-	norms []T // nil unless the cheaper form of a Distance is worth trying
+	Len    int // the number of points
+	slots  []T
+	norms  []T // nil unless the cheaper form of a Distance is worth trying
+	scales []T // for Job.Scales
 
 	spare  *[]T             // the memory of slots, if it is to be used again
 	points _Gauss_Matrix[T] // instead of those, if each block is to be packed as it is needed
@@ -711,7 +716,7 @@ func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
-	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < _Gauss_LeewaySlots) {
+	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < k.Distance.FewestSlots(true)) {
 		return _Gauss_Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := _Gauss_idleSlots.Get().(*[]T)
@@ -740,16 +745,16 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 	padded := _Gauss_roundUp(y.Rows, side.Width)
 	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
 	if k.shortcut(y.Rows) {
-		p.norms = make([]T, 2*padded)
+		p.norms, p.scales = make([]T, 2*padded), k.scales()
 	}
 	step := _Gauss_roundUp(256, side.Width)
 	_Gauss_Parallel(_Gauss_ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*_Gauss_packCost), func(task int) {
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
-		var norms []T
-		if p.norms != nil {
-			norms = p.norms[2*lo:]
+		var norms _Gauss_Matrix[T]
+		if w.y = p; p.norms != nil {
+			norms = _Gauss_Dense(p.norms[2*lo:], (padded-lo)/side.Width, 2*side.Width)
 		}
 		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
@@ -762,8 +767,8 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 // _Gauss_packCost is the time that packing a slot takes, in the units of Kernel.Cost.
 const _Gauss_packCost = 32
 
-// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
-func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _Gauss_Matrix[T]) {
+// pack writes the panels of points to dst, and those of their norms to the rows of norms, if it has any.
+func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst []T, norms, points _Gauss_Matrix[T]) {
 	if side.Slots == 0 {
 		return
 	}
@@ -775,8 +780,8 @@ func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _
 			slots = filled
 		}
 		slots.Cols = side.Slots
-		for i := 0; i < side.Width && normsDst != nil; i++ {
-			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
+		if norms.Rows > 0 {
+			w.measure(norms.Row(lo/side.Width), side.Width, slots)
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		_Gauss_Transpose(panel, side.Width, slots, false)
@@ -922,6 +927,9 @@ func _Gauss_Finite[T _Gauss_Float](v T) bool { return v-v == 0 }
 // which cancels when the points are close. So each point gets two norms, its
 // term above and a floor. A tile may use the cheaper form for a pair where that
 // exceeds the sum of the two floors, and must compute the others directly.
+//
+// With a weight w for each slot, the cheaper form is the first one, of points
+// whose slots are scaled. Both points are, so that they round alike when swapped.
 type _Gauss_Distance uint8
 
 // The distances.
@@ -929,29 +937,66 @@ const (
 	_Gauss_NoDistance _Gauss_Distance = iota
 	_Gauss_Squared
 	_Gauss_Manhattan
+	_Gauss_Scaled   // Σ(w(x-y))²
+	_Gauss_Weighted // Σw(x-y)²
 )
 
-// The fewest slots for which the cheaper form pays for its guard, without and with
-// Kernel.Leeway, and the fewest points of y for which it pays for the norms.
-const (
-	_Gauss_ShortcutSlots  = 24
-	_Gauss_LeewaySlots    = 12
-	_Gauss_shortcutPoints = 512
-)
+// HasWeights reports whether d needs Kernel.Metric.
+func (d _Gauss_Distance) HasWeights() bool { return d == _Gauss_Scaled || d == _Gauss_Weighted }
+
+// FewestSlots returns from how many the cheaper form pays for its guard, with or without Kernel.Leeway.
+func (d _Gauss_Distance) FewestSlots(leeway bool) int {
+	switch {
+	case !leeway || d == _Gauss_Manhattan:
+		return 24
+	case d == _Gauss_Squared:
+		return 12
+	}
+	return 6
+}
+
+// _Gauss_shortcutPoints is the fewest points of y for which the cheaper form pays for the norms.
+const _Gauss_shortcutPoints = 512
 
 // shortcut reports whether the cheaper form may pay for so many points of y.
 func (k *_Gauss_Kernel[T]) shortcut(points int) bool {
-	slots := k.Right.Slots
-	return k.Distance != _Gauss_NoDistance && points >= _Gauss_shortcutPoints &&
-		(slots >= _Gauss_ShortcutSlots || slots >= _Gauss_LeewaySlots && k.Distance == _Gauss_Squared && k.Leeway > 0)
+	return k.Distance != _Gauss_NoDistance && points >= _Gauss_shortcutPoints && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
 }
 
-// norms lowers the floor of a point that is within the leeway.
-func (k *_Gauss_Kernel[T]) norms(slots []T) (term, floor T) {
-	if term, floor = _Gauss_Norms(k.Distance, slots); k.Distance == _Gauss_Squared && float64(term) < k.Leeway {
-		floor /= 128 // near-duplicates are still computed directly
+// scales returns what the cheaper form multiplies each slot by, or nil for 1.
+// A negative weight gives NaN, and so floors that no pair is above.
+func (k *_Gauss_Kernel[T]) scales() []T {
+	if !k.Distance.HasWeights() {
+		return nil
 	}
-	return term, floor
+	scales := slices.Clone(k.Metric[:k.Right.Slots])
+	for s := 0; s < len(scales) && k.Distance == _Gauss_Weighted; s++ {
+		scales[s] = T(math.Sqrt(float64(scales[s])))
+	}
+	return scales
+}
+
+// measure writes a panel of norms, as Job describes them, for so wide a panel of points.
+func (w *_Gauss_worker[T]) measure(dst []T, width int, points _Gauss_Matrix[T]) {
+	k := w.k
+	for i := range width {
+		slots := points.Row(min(i, points.Rows-1))
+		if w.y.scales != nil {
+			scaled := _Gauss_grow(&w.scaled, len(slots))
+			for s, scale := range w.y.scales {
+				scaled[s] = slots[s] * scale
+			}
+			for s, at := 0, 2*width+i; at < len(dst); s, at = s+1, at+width {
+				dst[at] = scaled[s]
+			}
+			slots = scaled
+		}
+		term, floor := _Gauss_Norms(k.Distance, slots)
+		if k.Distance != _Gauss_Manhattan && float64(term) < k.Leeway {
+			floor /= 128 // near-duplicates are still computed directly
+		}
+		dst[i], dst[width+i] = term, floor
+	}
 }
 
 // _Gauss_Norms returns the term and the floor of a point.
@@ -960,7 +1005,7 @@ func _Gauss_Norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) 
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if d == _Gauss_Squared {
+		if d != _Gauss_Manhattan {
 			sum += _Gauss_sumOfSquares(block)
 			continue
 		}
@@ -1000,10 +1045,14 @@ func (s _Gauss_Side[T]) scattered(d _Gauss_Distance, y _Gauss_Packed[T]) bool {
 		i := int(uint64(k) * 2654435761 % uint64(panels))
 		j := (i + 1 + k*40503%(panels-1)) % panels
 		clear(distances)
-		for at := 0; at < size; at += s.Width {
+		for slot := range s.Slots {
+			at, scale := slot*s.Width, T(1)
+			if y.scales != nil {
+				scale = y.scales[slot]
+			}
 			a, b := y.slots[i*size+at:][:len(distances)], y.slots[j*size+at:][:len(distances)]
 			for lane := range distances {
-				if diff := a[lane] - b[lane]; d == _Gauss_Squared {
+				if diff := (a[lane] - b[lane]) * scale; d != _Gauss_Manhattan {
 					distances[lane] += diff * diff
 				} else {
 					distances[lane] += T(math.Abs(float64(diff)))
@@ -1125,16 +1174,15 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	defer w.release()
 	w.y, w.top, w.cols, w.part = s.y, rows.lo, cols, part
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
-	var norms []T
-	if s.y.norms != nil {
-		norms = _Gauss_grow(&w.norms, 2*padded)
+	if slots := 2 + len(s.y.scales); s.y.norms != nil {
+		w.xNorms = _Gauss_Dense(_Gauss_grow(&w.norms, padded*slots), padded/k.Left.Width, k.Left.Width*slots)
 	}
-	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), w.xNorms, s.x.Slice(rows.lo, rows.hi))
 	for block := (_Gauss_span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
 		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
 		if s.y.lazy() {
 			w.y.slots, w.left = _Gauss_grow(&w.panels, s.width*k.Right.Slots), block.lo
-			w.pack(k.Right, w.y.slots, nil, s.y.points.Slice(block.lo, block.hi))
+			w.pack(k.Right, w.y.slots, _Gauss_Matrix[T]{}, s.y.points.Slice(block.lo, block.hi))
 		}
 		bad := s.visit(w, rows, block)
 		for bad != nil {
@@ -1184,12 +1232,14 @@ type _Gauss_worker[T _Gauss_Float] struct {
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
+	xNorms _Gauss_Matrix[T] // a row for each of those panels, if y has norms
+
 	cols _Gauss_span // of the task
 	part int         // its place among the tasks of its rows
 	left int         // the first column that y holds
 
-	norms, buffer, scratch, panels, totals []T
-	sums                                   []float64
+	norms, scaled, buffer, scratch, panels, totals []T
+	sums                                           []float64
 }
 
 var _Gauss_idleWorkers sync.Pool
@@ -1199,7 +1249,7 @@ func _Gauss_newWorker[T _Gauss_Float](k *_Gauss_Kernel[T]) *_Gauss_worker[T] {
 	if !ok {
 		w = new(_Gauss_worker[T])
 	}
-	w.k, w.top, w.left = k, 0, 0
+	w.k, w.top, w.left, w.xNorms = k, 0, 0, _Gauss_Matrix[T]{}
 	w.job = _Gauss_Job[T]{Uniform: k.Uniform, Vars: k.Vars, Scratch: _Gauss_grow(&w.scratch, k.Scratch)}
 	return w
 }
@@ -1220,7 +1270,7 @@ func (w *_Gauss_worker[T]) tile(out []T, rows, cols _Gauss_span) bool {
 	job.Y = w.y.slots[(cols.lo-w.left)*right.Slots:][:job.Panels*right.Width*right.Slots]
 	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%_Gauss_AheadRatio*len(job.Y)/_Gauss_AheadRatio
 	if w.y.norms != nil {
-		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
+		job.XNorms, job.YNorms, job.Scales = w.xNorms.Row((rows.lo-w.top)/left.Width), w.y.norms[2*cols.lo:], w.y.scales
 	}
 	return w.k.Tile(job)
 }

@@ -46,6 +46,7 @@ type Kernel[T Float] struct {
 
 	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
 	Distance Distance
+	Metric   []T // begins with that distance's weights, if it has any
 
 	// Leeway is the squared norm below which the kernel bears the absolute error of
 	// that distance's cheaper form, because only an exponent sees it. It may be 0.
@@ -95,11 +96,14 @@ type Job[T Float] struct {
 
 	// The norms of X and Y, as panels with two slots: the term and the floor
 	// that Distance describes. They are nil when the job is to do without.
+	// If the distance has weights, XNorms goes on with X times Scales.
 	XNorms, YNorms []T
 
 	// Ahead is where, counted from the start of Y, the tile may prefetch for later
 	// jobs: one number for every AheadRatio that it reads of Y.
 	Ahead int
+
+	Scales []T // by slot
 }
 
 // AheadRatio is how many jobs share the prefetching of the next block of y, and

@@ -5,9 +5,10 @@ import "sync"
 // Packed holds the slots of a set of points in the role of y. It is immutable,
 // and serves any number of calls of the Kernel that made it.
 type Packed[T Float] struct {
-	Len   int // the number of points
-	slots []T
-	norms []T // nil unless the cheaper form of a Distance is worth trying
+	Len    int // the number of points
+	slots  []T
+	norms  []T // nil unless the cheaper form of a Distance is worth trying
+	scales []T // for Job.Scales
 
 	spare  *[]T      // the memory of slots, if it is to be used again
 	points Matrix[T] // instead of those, if each block is to be packed as it is needed
@@ -18,7 +19,7 @@ func (p Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *Kernel[T]) packFor(rows int, y Matrix[T]) Packed[T] {
-	if rows <= blockRows/4 || rows <= blockRows && (k.Distance == NoDistance || k.Right.Slots < LeewaySlots) {
+	if rows <= blockRows/4 || rows <= blockRows && (k.Distance == NoDistance || k.Right.Slots < k.Distance.FewestSlots(true)) {
 		return Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := idleSlots.Get().(*[]T)
@@ -47,16 +48,16 @@ func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 	padded := roundUp(y.Rows, side.Width)
 	p := Packed[T]{Len: y.Rows, slots: grow(memory, padded*side.Slots)}
 	if k.shortcut(y.Rows) {
-		p.norms = make([]T, 2*padded)
+		p.norms, p.scales = make([]T, 2*padded), k.scales()
 	}
 	step := roundUp(256, side.Width)
 	Parallel(ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*packCost), func(task int) {
 		w := newWorker(k)
 		defer w.release()
 		lo := task * step
-		var norms []T
-		if p.norms != nil {
-			norms = p.norms[2*lo:]
+		var norms Matrix[T]
+		if w.y = p; p.norms != nil {
+			norms = Dense(p.norms[2*lo:], (padded-lo)/side.Width, 2*side.Width)
 		}
 		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
@@ -69,8 +70,8 @@ func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 // packCost is the time that packing a slot takes, in the units of Kernel.Cost.
 const packCost = 32
 
-// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
-func (w *worker[T]) pack(side Side[T], dst, normsDst []T, points Matrix[T]) {
+// pack writes the panels of points to dst, and those of their norms to the rows of norms, if it has any.
+func (w *worker[T]) pack(side Side[T], dst []T, norms, points Matrix[T]) {
 	if side.Slots == 0 {
 		return
 	}
@@ -82,8 +83,8 @@ func (w *worker[T]) pack(side Side[T], dst, normsDst []T, points Matrix[T]) {
 			slots = filled
 		}
 		slots.Cols = side.Slots
-		for i := 0; i < side.Width && normsDst != nil; i++ {
-			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = w.k.norms(slots.Row(min(i, slots.Rows-1)))
+		if norms.Rows > 0 {
+			w.measure(norms.Row(lo/side.Width), side.Width, slots)
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		Transpose(panel, side.Width, slots, false)

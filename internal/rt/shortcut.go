@@ -13,6 +13,9 @@ import (
 // which cancels when the points are close. So each point gets two norms, its
 // term above and a floor. A tile may use the cheaper form for a pair where that
 // exceeds the sum of the two floors, and must compute the others directly.
+//
+// With a weight w for each slot, the cheaper form is the first one, of points
+// whose slots are scaled. Both points are, so that they round alike when swapped.
 type Distance uint8
 
 // The distances.
@@ -20,29 +23,66 @@ const (
 	NoDistance Distance = iota
 	Squared
 	Manhattan
+	Scaled   // Σ(w(x-y))²
+	Weighted // Σw(x-y)²
 )
 
-// The fewest slots for which the cheaper form pays for its guard, without and with
-// Kernel.Leeway, and the fewest points of y for which it pays for the norms.
-const (
-	ShortcutSlots  = 24
-	LeewaySlots    = 12
-	shortcutPoints = 512
-)
+// HasWeights reports whether d needs Kernel.Metric.
+func (d Distance) HasWeights() bool { return d == Scaled || d == Weighted }
+
+// FewestSlots returns from how many the cheaper form pays for its guard, with or without Kernel.Leeway.
+func (d Distance) FewestSlots(leeway bool) int {
+	switch {
+	case !leeway || d == Manhattan:
+		return 24
+	case d == Squared:
+		return 12
+	}
+	return 6
+}
+
+// shortcutPoints is the fewest points of y for which the cheaper form pays for the norms.
+const shortcutPoints = 512
 
 // shortcut reports whether the cheaper form may pay for so many points of y.
 func (k *Kernel[T]) shortcut(points int) bool {
-	slots := k.Right.Slots
-	return k.Distance != NoDistance && points >= shortcutPoints &&
-		(slots >= ShortcutSlots || slots >= LeewaySlots && k.Distance == Squared && k.Leeway > 0)
+	return k.Distance != NoDistance && points >= shortcutPoints && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
 }
 
-// norms lowers the floor of a point that is within the leeway.
-func (k *Kernel[T]) norms(slots []T) (term, floor T) {
-	if term, floor = Norms(k.Distance, slots); k.Distance == Squared && float64(term) < k.Leeway {
-		floor /= 128 // near-duplicates are still computed directly
+// scales returns what the cheaper form multiplies each slot by, or nil for 1.
+// A negative weight gives NaN, and so floors that no pair is above.
+func (k *Kernel[T]) scales() []T {
+	if !k.Distance.HasWeights() {
+		return nil
 	}
-	return term, floor
+	scales := slices.Clone(k.Metric[:k.Right.Slots])
+	for s := 0; s < len(scales) && k.Distance == Weighted; s++ {
+		scales[s] = T(math.Sqrt(float64(scales[s])))
+	}
+	return scales
+}
+
+// measure writes a panel of norms, as Job describes them, for so wide a panel of points.
+func (w *worker[T]) measure(dst []T, width int, points Matrix[T]) {
+	k := w.k
+	for i := range width {
+		slots := points.Row(min(i, points.Rows-1))
+		if w.y.scales != nil {
+			scaled := grow(&w.scaled, len(slots))
+			for s, scale := range w.y.scales {
+				scaled[s] = slots[s] * scale
+			}
+			for s, at := 0, 2*width+i; at < len(dst); s, at = s+1, at+width {
+				dst[at] = scaled[s]
+			}
+			slots = scaled
+		}
+		term, floor := Norms(k.Distance, slots)
+		if k.Distance != Manhattan && float64(term) < k.Leeway {
+			floor /= 128 // near-duplicates are still computed directly
+		}
+		dst[i], dst[width+i] = term, floor
+	}
 }
 
 // Norms returns the term and the floor of a point.
@@ -51,7 +91,7 @@ func Norms[T Float](d Distance, slots []T) (term, floor T) {
 	// times the distance.
 	var sum, size float64
 	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
-		if d == Squared {
+		if d != Manhattan {
 			sum += sumOfSquares(block)
 			continue
 		}
@@ -91,10 +131,14 @@ func (s Side[T]) scattered(d Distance, y Packed[T]) bool {
 		i := int(uint64(k) * 2654435761 % uint64(panels))
 		j := (i + 1 + k*40503%(panels-1)) % panels
 		clear(distances)
-		for at := 0; at < size; at += s.Width {
+		for slot := range s.Slots {
+			at, scale := slot*s.Width, T(1)
+			if y.scales != nil {
+				scale = y.scales[slot]
+			}
 			a, b := y.slots[i*size+at:][:len(distances)], y.slots[j*size+at:][:len(distances)]
 			for lane := range distances {
-				if diff := a[lane] - b[lane]; d == Squared {
+				if diff := (a[lane] - b[lane]) * scale; d != Manhattan {
 					distances[lane] += diff * diff
 				} else {
 					distances[lane] += T(math.Abs(float64(diff)))

@@ -20,7 +20,7 @@ func (k *Kernel[T]) NewSupport(y, v Matrix[T]) Support[T] {
 func (k *Kernel[T]) MulPoint(sums []float64, x []T, supports []Support[T]) bool {
 	w := newWorker(k)
 	defer w.release()
-	w.pack(k.Left, grow(&w.x, k.Left.Width*k.Left.Slots), nil, Dense(x, 1, len(x)))
+	w.pack(k.Left, grow(&w.x, k.Left.Width*k.Left.Slots), Matrix[T]{}, Dense(x, 1, len(x)))
 	clear(sums)
 	step := roundUp(blockCols, k.Right.Width)
 	for i := range supports {

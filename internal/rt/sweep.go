@@ -113,16 +113,15 @@ func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	defer w.release()
 	w.y, w.top, w.cols, w.part = s.y, rows.lo, cols, part
 	padded := roundUp(rows.len(), k.Left.Width)
-	var norms []T
-	if s.y.norms != nil {
-		norms = grow(&w.norms, 2*padded)
+	if slots := 2 + len(s.y.scales); s.y.norms != nil {
+		w.xNorms = Dense(grow(&w.norms, padded*slots), padded/k.Left.Width, k.Left.Width*slots)
 	}
-	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
+	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), w.xNorms, s.x.Slice(rows.lo, rows.hi))
 	for block := (span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
 		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
 		if s.y.lazy() {
 			w.y.slots, w.left = grow(&w.panels, s.width*k.Right.Slots), block.lo
-			w.pack(k.Right, w.y.slots, nil, s.y.points.Slice(block.lo, block.hi))
+			w.pack(k.Right, w.y.slots, Matrix[T]{}, s.y.points.Slice(block.lo, block.hi))
 		}
 		bad := s.visit(w, rows, block)
 		for bad != nil {

@@ -10,12 +10,14 @@ type worker[T Float] struct {
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
+	xNorms Matrix[T] // a row for each of those panels, if y has norms
+
 	cols span // of the task
 	part int  // its place among the tasks of its rows
 	left int  // the first column that y holds
 
-	norms, buffer, scratch, panels, totals []T
-	sums                                   []float64
+	norms, scaled, buffer, scratch, panels, totals []T
+	sums                                           []float64
 }
 
 var idleWorkers sync.Pool
@@ -25,7 +27,7 @@ func newWorker[T Float](k *Kernel[T]) *worker[T] {
 	if !ok {
 		w = new(worker[T])
 	}
-	w.k, w.top, w.left = k, 0, 0
+	w.k, w.top, w.left, w.xNorms = k, 0, 0, Matrix[T]{}
 	w.job = Job[T]{Uniform: k.Uniform, Vars: k.Vars, Scratch: grow(&w.scratch, k.Scratch)}
 	return w
 }
@@ -46,7 +48,7 @@ func (w *worker[T]) tile(out []T, rows, cols span) bool {
 	job.Y = w.y.slots[(cols.lo-w.left)*right.Slots:][:job.Panels*right.Width*right.Slots]
 	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%AheadRatio*len(job.Y)/AheadRatio
 	if w.y.norms != nil {
-		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
+		job.XNorms, job.YNorms, job.Scales = w.xNorms.Row((rows.lo-w.top)/left.Width), w.y.norms[2*cols.lo:], w.y.scales
 	}
 	return w.k.Tile(job)
 }

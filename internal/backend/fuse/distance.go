@@ -13,8 +13,8 @@ import (
 func Distance(t *tape.Tape) rt.Distance { return newPlan(t).Distance }
 
 // Leeway returns the value for rt.Kernel.Leeway, as far as the tape's constants tell it.
-func Leeway(t *tape.Tape) float64 {
-	return schedule.New(t).Leeway(func(id tape.ID) float64 {
+func Leeway(t *tape.Tape, p vector.Precision) float64 {
+	return schedule.New(t).Leeway(p.Bytes(), func(id tape.ID) float64 {
 		if in := t.Instrs[id]; in.Op == tape.Const {
 			return in.Const
 		}
@@ -25,14 +25,22 @@ func Leeway(t *tape.Tape) float64 {
 // shortcut reports whether the code being written is for a job with norms.
 func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }
 
-// accumulateCheaply adds an element to the sum in a distance's cheaper form.
-func (s *scope) accumulateCheaply(reduction tape.Instr, sum vector.Vec) vector.Vec {
-	diff := s.ordered(s.Instrs[reduction.Args[0]].Args[0])
-	a, b := s.value(diff.Args[0]), s.value(diff.Args[1])
-	if s.Distance == rt.Squared {
-		return s.f.MulAdd(a, b, sum)
+// cheaperSum returns the sum in the cheaper form of the distance id, for so many rows.
+func (w writer) cheaperSum(id tape.ID, rows int) vector.Vec {
+	f, gap := w.f, w.Gap(id)
+	if w.scaled = w.Distance.HasWeights(); w.scaled {
+		w.slots[tape.Left] = f.Linear(w.norms[tape.Left], 1, 2*w.rows*f.Precision.Bytes())
+		w.slots[tape.Uniform] = f.LoadInt(w.job, jobScales, "job.Scales")
 	}
-	return s.f.AddByMultiplier(sum, s.f.Larger(a, b))
+	return w.newScope(0, rows).loop(id, 1, w.Distance != rt.Manhattan, func(s *scope, _ tape.Instr, sum vector.Vec) vector.Vec {
+		if w.scaled && s.element.loaded[gap.Y] == nil { // once for all rows
+			s.element.loaded[gap.Y] = f.Mul(s.value(gap.Y), s.value(gap.Metric))
+		}
+		if w.Distance == rt.Manhattan {
+			return f.AddByMultiplier(sum, f.Larger(s.value(gap.Y), s.value(gap.X)))
+		}
+		return f.MulAdd(s.value(gap.Y), s.value(gap.X), sum)
+	})
 }
 
 // guardedDistance completes the distance id from that sum, or computes it afresh.
@@ -42,7 +50,7 @@ func (s *scope) guardedDistance(id tape.ID, sum vector.Vec) vector.Vec {
 		return s.f.Add(s.load(tape.Left, s.norms[tape.Left], slot), s.load(tape.Right, s.norms[tape.Right], slot))
 	}
 	return s.f.Above(
-		s.f.MulAdd(sum, s.f.Const(schedule.Factors[s.Distance]), both(term)),
+		s.f.MulAdd(sum, s.f.Const(schedule.Factor(s.Distance)), both(term)),
 		func() vector.Vec { return both(floor) },
 		func() vector.Vec { return s.reduce(id, 1) },
 	)

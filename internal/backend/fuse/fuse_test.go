@@ -111,10 +111,10 @@ func TestJobLayout(t *testing.T) {
 	got := [...]uintptr{
 		unsafe.Offsetof(j.Out), unsafe.Offsetof(j.X), unsafe.Offsetof(j.Y), unsafe.Offsetof(j.Uniform), unsafe.Offsetof(j.V),
 		unsafe.Offsetof(j.Vars), unsafe.Offsetof(j.Rows), unsafe.Offsetof(j.Panels), unsafe.Offsetof(j.Stride), unsafe.Offsetof(j.Stream),
-		unsafe.Offsetof(j.XNorms), unsafe.Offsetof(j.YNorms), unsafe.Offsetof(j.Ahead),
+		unsafe.Offsetof(j.XNorms), unsafe.Offsetof(j.YNorms), unsafe.Offsetof(j.Ahead), unsafe.Offsetof(j.Scales),
 	}
 	if want := [...]uintptr{
-		jobOut, jobX, jobY, jobUniform, jobV, jobVars, jobRows, jobPanels, jobStride, jobStream, jobXNorms, jobYNorms, jobAhead,
+		jobOut, jobX, jobY, jobUniform, jobV, jobVars, jobRows, jobPanels, jobStride, jobStream, jobXNorms, jobYNorms, jobAhead, jobScales,
 	}; got != want {
 		t.Errorf("the fields of rt.Job are at %v, want %v", got, want)
 	}

@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"slices"
+
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -21,7 +23,7 @@ func newPlan(t *tape.Tape) *plan {
 			p.tiled = append(p.tiled, id)
 		}
 	}
-	if p.tiled == nil {
+	if !slices.ContainsFunc(p.tiled, p.Guards) {
 		p.Distance = rt.NoDistance // with no tile, loads set the pace, and the cheaper form has as many
 	}
 	return p

@@ -98,7 +98,7 @@ func (s *scope) addTo(sum vector.Vec, id tape.ID) vector.Vec {
 
 // input loads a value of one of the other stages.
 func (s *scope) input(id tape.ID) vector.Vec {
-	in, at := s.Instrs[id], s.Places[id]
+	in, at := s.Instrs[id], s.place(id)
 	if in.Op == tape.Const {
 		return s.f.Const(in.Const)
 	}
@@ -210,7 +210,7 @@ func (s *scope) prefetch(t schedule.Term, cursors map[tape.ID]vector.Int, elemen
 	width := s.width(tape.Right)
 	for _, id := range t.Inputs {
 		if in := s.Instrs[id]; in.Run && in.Stage == tape.Right {
-			s.f.Prefetch(cursors[id], s.Places[id].Const*width, elements*width)
+			s.f.Prefetch(cursors[id], s.place(id).Const*width, elements*width)
 		}
 	}
 	s.f.PrefetchFar(s.ahead)
@@ -244,9 +244,9 @@ func (s *scope) cursors(t schedule.Term) (map[tape.ID]vector.Int, func(elements 
 	var owners []tape.ID
 	for _, id := range t.Inputs {
 		if in := s.Instrs[id]; in.Run {
-			key := fmt.Sprint(in.Stage, s.Places[id].Scales)
+			key := fmt.Sprint(in.Stage, s.place(id).Scales)
 			if shared[key] == 0 {
-				shared[key], owners = s.f.Cursor(s.variablePart(in.Stage, s.Places[id])), append(owners, id)
+				shared[key], owners = s.f.Cursor(s.variablePart(in.Stage, s.place(id))), append(owners, id)
 			}
 			cursors[id] = shared[key]
 		}

@@ -13,7 +13,7 @@ import (
 const (
 	jobOut, jobX, jobY, jobUniform, jobV, jobVars = 0, 24, 48, 72, 96, 144
 	jobRows, jobPanels, jobStride, jobStream      = 168, 176, 184, 200
-	jobXNorms, jobYNorms, jobAhead                = 208, 232, 256
+	jobXNorms, jobYNorms, jobAhead, jobScales     = 208, 232, 256, 264
 )
 
 // What becomes of a job's results.
@@ -34,6 +34,8 @@ type writer struct {
 	slots             [tape.Pair]vector.Int // cursors at the uniforms and the two panels
 	norms             [tape.Pair]vector.Int // cursors at the two panels of norms, where the job has them
 	total             vector.Vec            // of all that is stored: finite if they all are
+
+	scaled bool // the uniforms are Job.Scales, and stand for the metric
 }
 
 func writeTile(f *vector.Func, p *plan, s shape) {
@@ -119,10 +121,10 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 	f.Loop("panel", f.LoadInt(w.job, jobPanels, "job.Panels"), func() {
 		tile := make([]vector.Vec, len(w.tiled))
 		for i, id := range w.tiled {
-			if s := w.newScope(0, rows); w.shortcut() && w.Guarded[id] {
-				tile[i] = s.loop(id, 1, w.Distance == rt.Squared, (*scope).accumulateCheaply)
+			if w.shortcut() && w.Guarded[id] {
+				tile[i] = w.cheaperSum(id, rows)
 			} else {
-				tile[i] = s.reduce(id, 1)
+				tile[i] = w.newScope(0, rows).reduce(id, 1)
 			}
 		}
 		dst := f.Cursor(out)
@@ -184,6 +186,14 @@ func (w *writer) deliver(results vector.Vec, dst, weights vector.Int, sums vecto
 			}
 		}
 	})
+}
+
+// place returns where a value lies among its stage's slots.
+func (w *writer) place(id tape.ID) schedule.Place {
+	if w.scaled && id == w.Metric {
+		return schedule.Place{}
+	}
+	return w.Places[id]
 }
 
 // variablePart returns the address of a place in a stage's slots, but for its constant.

@@ -64,6 +64,12 @@ func (s Scope) Pack(slice string, stage tape.Stage) string {
 // Slots returns how many a stage has.
 func (s Scope) Slots(stage tape.Stage) Index { return s.place(schedule.New(s.Tape).Slots[stage].Size) }
 
+// Metric returns the uniform slot at which the weights of the tape's guarded distance start.
+func (s Scope) Metric() Index {
+	plan := schedule.New(s.Tape)
+	return s.place(plan.Places[plan.Metric])
+}
+
 // A writer writes one function.
 type writer struct {
 	Scope

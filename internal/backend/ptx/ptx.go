@@ -9,6 +9,8 @@
 package ptx
 
 import (
+	"slices"
+
 	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -114,7 +116,9 @@ func (p *Plan) Place(id tape.ID) int { return p.Places[id].At(p.dim, p.params) }
 
 // TakesNorms reports whether a Spec may have Norms. A Manhattan distance would
 // gain nothing, since a card takes an absolute value for free.
-func (p *Plan) TakesNorms() bool { return p.Wide && p.Distance == rt.Squared }
+func (p *Plan) TakesNorms() bool {
+	return p.Wide && p.Distance == rt.Squared && slices.ContainsFunc(p.tiled, p.Guards)
+}
 
 // PointSlots returns the slots of a point of the Left or Right stage. Its norms are the last.
 func (p *Plan) PointSlots(stage tape.Stage, norms bool) int {

@@ -207,9 +207,9 @@ func (s *scope) shareChunk(runs []tape.ID, cursors map[tape.ID]cursor, n operand
 
 // inner returns the inner product that the guarded form of a squared distance needs.
 func (s *scope) inner(id tape.ID) vec {
-	difference := s.Instrs[s.Instrs[s.Instrs[id].Args[0]].Args[0]]
+	gap := s.Gap(id)
 	return s.fold(id, true, func(element *scope, sum vec) vec {
-		return s.f.MulAdd(element.value(difference.Args[0]), element.value(difference.Args[1]), sum)
+		return s.f.MulAdd(element.value(gap.X), element.value(gap.Y), sum)
 	})
 }
 
@@ -220,7 +220,7 @@ func (s *scope) guardedDistance(id tape.ID, inner vec) vec {
 		return s.f.Add(s.slot(tape.Left, s.slots(tape.Left)+norm), s.slot(tape.Right, s.slots(tape.Right)+norm))
 	}
 	floors := both(floor)
-	return s.f.Above(s.f.MulAdd(inner, s.f.Const(schedule.Factors[s.Distance]), both(term)), func() vec { return floors }, func() vec {
+	return s.f.Above(s.f.MulAdd(inner, s.f.Const(schedule.Factor(s.Distance)), both(term)), func() vec { return floors }, func() vec {
 		alone := s.newScope(s.top, s.height)
 		alone.diverged = true
 		return alone.reduce(id)

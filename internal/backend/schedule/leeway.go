@@ -7,12 +7,17 @@ import (
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
-// mostExponent bounds what a point's norm may add to an exponent. The rounding of
-// a distance's cheaper form then moves the exponential by some ulp, as in any Gaussian's tail.
-const mostExponent = 2
+// mostExponent bounds what a point's norm may add to an exponent, for numbers of size bytes. The rounding
+// of a distance's cheaper form then moves the exponential by some ulp, as in any Gaussian's tail.
+func mostExponent(size int) float64 {
+	if size == 8 {
+		return 8
+	}
+	return 2
+}
 
 // Leeway returns the value for rt.Kernel.Leeway. Uniform gives the scalars of that stage, or NaN for unknown ones.
-func (s *Schedule) Leeway(uniform func(tape.ID) float64) float64 {
+func (s *Schedule) Leeway(size int, uniform func(tape.ID) float64) float64 {
 	if !slices.Contains(s.Guarded, true) {
 		return 0
 	}
@@ -22,7 +27,7 @@ func (s *Schedule) Leeway(uniform func(tape.ID) float64) float64 {
 			total += slope
 		}
 	}
-	if leeway := mostExponent / total; leeway > 0 {
+	if leeway := mostExponent(size) / total; leeway > 0 {
 		return min(leeway, math.MaxFloat32)
 	}
 	return 0

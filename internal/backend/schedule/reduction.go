@@ -1,9 +1,6 @@
 package schedule
 
-import (
-	"github.com/kexpr/kexpr/internal/rt"
-	"github.com/kexpr/kexpr/internal/tape"
-)
+import "github.com/kexpr/kexpr/internal/tape"
 
 // Reductions lists the sums and products of the Pair stage. Each is one loop.
 func (s *Schedule) Reductions() (ids []tape.ID) {
@@ -76,32 +73,4 @@ func (s *Schedule) Loop(packed func(tape.ID) bool, runs ...tape.ID) Term {
 	}
 	visit(runs)
 	return t
-}
-
-// Factors multiply the sum in the cheaper form of each rt.Distance.
-var Factors = [...]float64{rt.Squared: -2, rt.Manhattan: 2}
-
-// distance says whether a reduction is a distance between all the slots of the
-// two points, and long enough for its cheaper form to pay. Bears says that only exponents see it.
-func (s *Schedule) distance(id tape.ID, bears bool) rt.Distance {
-	sum := s.Instrs[id]
-	term := s.Instrs[sum.Args[0]]
-	diff := s.Instrs[term.Args[0]]
-	whole := func(run tape.ID) bool {
-		in := s.Instrs[run]
-		return in.Run && in.Stage != tape.Pair && s.Slots[in.Stage].Size.is(in.Span.Len)
-	}
-	fewest := rt.ShortcutSlots
-	if bears && term.Op == tape.Mul {
-		fewest = rt.LeewaySlots
-	}
-	switch a, b := diff.Args[0], diff.Args[1]; {
-	case sum.Op != tape.Sum || sum.Span.Len.Known() && sum.Span.Len.Const < fewest:
-	case diff.Op != tape.Sub || diff.Stage != tape.Pair || !whole(a) || !whole(b):
-	case term.Op == tape.Abs:
-		return rt.Manhattan
-	case term.Op == tape.Mul && term.Args[0] == term.Args[1]:
-		return rt.Squared
-	}
-	return rt.NoDistance
 }

@@ -26,7 +26,8 @@ type Schedule struct {
 	Places []Place          // of the values in those slots
 
 	Distance rt.Distance // what the norms of the points are for
-	Guarded  []bool      // the sums that may use them
+	Guarded  []bool      // the sums that may use them: each a Sum, or the Add of two that share the slots out
+	Metric   tape.ID     // the weights, if the distance has any
 
 	nonpositive []bool
 }
@@ -61,12 +62,7 @@ func New(t *tape.Tape) *Schedule {
 	}
 	s.useCoordinates(&s.Slots[tape.Left])
 	s.useCoordinates(&s.Slots[tape.Right])
-	slopes := s.slopes(func(tape.ID) float64 { return 1 })
-	for _, id := range s.Reductions() {
-		if d := s.distance(id, rt.Finite(slopes[id])); d != rt.NoDistance && (s.Distance == rt.NoDistance || s.Distance == d) {
-			s.Distance, s.Guarded[id] = d, true
-		}
-	}
+	s.guard()
 	return s
 }
 

@@ -24,6 +24,8 @@ func describe(s *schedule.Schedule) string {
 		{"small power", s.SmallPower},
 		{"hoisting", func(id tape.ID) bool { return s.Instrs[id].Op.Reduces() && s.Term(id).Hoisted != nil }},
 		{"squared", func(id tape.ID) bool { return s.Guarded[id] && s.Distance == rt.Squared }},
+		{"scaled", func(id tape.ID) bool { return s.Guarded[id] && s.Distance == rt.Scaled }},
+		{"weighted", func(id tape.ID) bool { return s.Guarded[id] && s.Distance == rt.Weighted }},
 		{"Manhattan", func(id tape.ID) bool { return s.Guarded[id] && s.Distance == rt.Manhattan }},
 	} {
 		count := 0
@@ -54,6 +56,13 @@ func TestDecisions(t *testing.T) {
 		{"l1dist(x, y)/(1 + sqdist(x, y))", 64, "64 coordinates, 2 fused, 1 Manhattan"},
 		{"rbf(x, y)", 12, "12 coordinates, 1 fused, 1 decaying, 1 squared"},
 		{"matern12(x, y)", 12, "12 coordinates, 1 fused, 1 decaying"},
+		{"param l vector; gaussian(x, y, l)", 6, "6 coordinates, 1 fused, 1 decaying, 1 scaled"},
+		{"param l vector; matern12(x, y, l)", 6, "6 coordinates, 1 fused, 1 decaying"},
+		{"param w vector; sum(w*(x - y)^2)", 24, "24 coordinates, 1 fused, 1 weighted"},
+		{"param w vector; sum(w*abs(x - y))", 24, "24 coordinates, 1 fused"},
+		{"param v vector; param w vector; sqnorm(v*(x - y))*sqnorm(w*(x - y))", 24, "24 coordinates, 2 fused, 1 scaled"},
+		{"periodic(x, y, 2)", 6, "12 slots, 2 fused, 1 decaying, 1 squared"},
+		{"sqdist(sin(x), cos(y)) + sqdist(cos(x), cos(y))", 24, "48 slots, 2 fused"},
 		{"x[1]*y[0] - x[0]*y[1]", 0, "2 coordinates"},
 		{"exp(x[9]*y[0])", 0, "1 slots"},
 		{"abs(x[0] - y[0])^0.3 + abs(x[0] + y[0])^7.3", 0, "1 coordinates, 1 small power"},

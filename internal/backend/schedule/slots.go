@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -91,7 +92,10 @@ func Bind[T rt.Float](s *Schedule, dim int, params [][]float64, rows, cols int) 
 		Uniform: gather[T](nil, m, s.Slots[tape.Uniform]),
 		Vars:    []int{dim},
 		Cost:    s.Cost(),
-		Leeway:  s.Leeway(func(id tape.ID) float64 { return m.Value(id)[0] }),
+		Leeway:  s.Leeway(int(unsafe.Sizeof(T(0))), func(id tape.ID) float64 { return m.Value(id)[0] }),
+	}
+	if s.Distance.HasWeights() {
+		k.Metric = k.Uniform[s.Places[s.Metric].At(dim, params):]
 	}
 	for _, values := range params {
 		k.Vars = append(k.Vars, len(values))

@@ -146,7 +146,7 @@ func (p *Program) factor(s *sum) float64 {
 	case len(s.body) == 1:
 		return 1
 	case len(s.body) == 2 && top.Args[0] == top.Args[1] && p.Instrs[top.Args[0]].Op == tape.Sub:
-		return schedule.Factors[rt.Squared]
+		return schedule.Factor(rt.Squared)
 	}
 	return 0
 }

@@ -51,7 +51,7 @@ func (c *compiler) planes() {
 	for plane, out := range c.Outputs {
 		// A pass whose value nothing else needs writes it straight to the result.
 		in, value := c.Instrs[out.Value], c.value(out.Value)
-		if c.Uses[out.Value] > 1 || in.Stage != tape.Pair || in.Op.Reduces() {
+		if c.Uses[out.Value] > 1 || in.Stage != tape.Pair || c.reduces(out.Value) {
 			c.emit(primitive.Copy, value)
 		}
 		c.last().Dst, c.last().plane = primitive.Operand{Area: primitive.Out}, plane
@@ -59,6 +59,11 @@ func (c *compiler) planes() {
 }
 
 func (c *compiler) last() *step { return &c.steps[len(c.steps)-1] }
+
+// reduces reports whether id takes a loop of its own. A guarded Add takes one over all the slots.
+func (c *compiler) reduces(id tape.ID) bool {
+	return c.Instrs[id].Op.Reduces() || c.norms && c.Guarded[id]
+}
 
 // value returns where a pass finds id, after adding the steps that compute it.
 func (c *compiler) value(id tape.ID) primitive.Operand {
@@ -78,6 +83,9 @@ func (c *compiler) value(id tape.ID) primitive.Operand {
 		known[id] = c.input(id)
 	case in.Op.Reduces():
 		known[id] = c.reduce(id)
+	case c.reduces(id):
+		first := []tape.ID{c.Slots[tape.Left].Values[0], c.Slots[tape.Right].Values[0]}
+		known[id] = c.microKernel(named("sqdistShortcut"), first, 0, c.ySlots)
 	default:
 		known[id] = c.pass(id)
 	}

@@ -67,7 +67,7 @@ func (c *compiler) passes(m match, root tape.ID) int {
 	passes := 1
 	for f, id := range m {
 		in, shared := c.Instrs[id], c.Uses[id] > 1
-		if id == root || in.Stage != tape.Pair || in.Op.Reduces() || shared == (f.Op == tape.Load) {
+		if id == root || in.Stage != tape.Pair || c.reduces(id) || shared == (f.Op == tape.Load) {
 			continue
 		}
 		if own, _ := c.choose(id); shared {
@@ -128,7 +128,8 @@ func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
 	case f.Op == tape.Const:
 		return in.Op == tape.Const && in.Const == f.Const
 	case f.Op != tape.Load:
-		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.Decays(id)) && (!f.Small || c.SmallPower(id))
+		return f.Op == in.Op && in.Stage == tape.Pair && c.reduces(id) == f.Op.Reduces() &&
+			(!f.Decays || c.Decays(id)) && (!f.Small || c.SmallPower(id))
 	case f.Uniform:
 		return in.Stage == tape.Uniform
 	case reduces:

@@ -23,6 +23,8 @@ func portable[T rt.Float]() primitive.Set[T] {
 		intersectionPortable[T],
 		chi2Portable[T],
 		nil, // sqdistShortcut
+		nil, // scaledSqdistShortcut
+		nil, // weightedSqdistShortcut
 		nil, // l1distShortcut
 		totalPortable[T],
 		dotTotalsPortable[T],

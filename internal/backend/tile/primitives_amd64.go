@@ -24,6 +24,8 @@ func init() {
 			intersection64AVX512,
 			chi264AVX512,
 			sqdistShortcut64AVX512,
+			scaledSqdistShortcut64AVX512,
+			weightedSqdistShortcut64AVX512,
 			l1distShortcut64AVX512,
 			total64AVX512,
 			dotTotals64AVX512,
@@ -129,6 +131,8 @@ func init() {
 			intersection32AVX512,
 			chi232AVX512,
 			sqdistShortcut32AVX512,
+			scaledSqdistShortcut32AVX512,
+			weightedSqdistShortcut32AVX512,
 			l1distShortcut32AVX512,
 			total32AVX512,
 			dotTotals32AVX512,
@@ -234,6 +238,8 @@ func init() {
 			intersection64AVX2,
 			chi264AVX2,
 			sqdistShortcut64AVX2,
+			scaledSqdistShortcut64AVX2,
+			weightedSqdistShortcut64AVX2,
 			l1distShortcut64AVX2,
 			total64AVX2,
 			dotTotals64AVX2,
@@ -339,6 +345,8 @@ func init() {
 			intersection32AVX2,
 			chi232AVX2,
 			sqdistShortcut32AVX2,
+			scaledSqdistShortcut32AVX2,
+			weightedSqdistShortcut32AVX2,
 			l1distShortcut32AVX2,
 			total32AVX2,
 			dotTotals32AVX2,
@@ -491,6 +499,16 @@ func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scaledSqdistShortcut64AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// weightedSqdistShortcut64AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // l1distShortcut64AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
@@ -997,6 +1015,16 @@ func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// scaledSqdistShortcut32AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// weightedSqdistShortcut32AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // l1distShortcut32AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
@@ -1502,6 +1530,16 @@ func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// scaledSqdistShortcut64AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// weightedSqdistShortcut64AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // l1distShortcut64AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 //go:noescape
@@ -2006,6 +2044,16 @@ func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scaledSqdistShortcut32AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// weightedSqdistShortcut32AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // l1distShortcut32AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //

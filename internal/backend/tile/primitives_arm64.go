@@ -24,6 +24,8 @@ func init() {
 			intersection64NEON,
 			chi264NEON,
 			sqdistShortcut64NEON,
+			scaledSqdistShortcut64NEON,
+			weightedSqdistShortcut64NEON,
 			l1distShortcut64NEON,
 			total64NEON,
 			dotTotals64NEON,
@@ -129,6 +131,8 @@ func init() {
 			intersection32NEON,
 			chi232NEON,
 			sqdistShortcut32NEON,
+			scaledSqdistShortcut32NEON,
+			weightedSqdistShortcut32NEON,
 			l1distShortcut32NEON,
 			total32NEON,
 			dotTotals32NEON,
@@ -281,6 +285,16 @@ func chi264NEON(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func sqdistShortcut64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scaledSqdistShortcut64NEON computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut64NEON(call *primitive.Call, frame *primitive.Frame[float64])
+
+// weightedSqdistShortcut64NEON computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut64NEON(call *primitive.Call, frame *primitive.Frame[float64])
 
 // l1distShortcut64NEON computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
@@ -786,6 +800,16 @@ func chi232NEON(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func sqdistShortcut32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scaledSqdistShortcut32NEON computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func scaledSqdistShortcut32NEON(call *primitive.Call, frame *primitive.Frame[float32])
+
+// weightedSqdistShortcut32NEON computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+//go:noescape
+func weightedSqdistShortcut32NEON(call *primitive.Call, frame *primitive.Frame[float32])
 
 // l1distShortcut32NEON computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //

@@ -29,9 +29,9 @@ TEXT ·copy64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46,7 +46,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66,7 +66,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -119,7 +119,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -153,7 +153,7 @@ TEXT ·repeat64AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -204,12 +204,12 @@ TEXT ·dot64AVX2(SB), 0, $1056-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	LEAQ         -3(CX), CX
 	TESTQ        $-1073741824, CX
 	JZ           else1
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	TESTQ        $-1, CX
 	JZ           done2
 	MOVQ         CX, 96(R13)
@@ -229,7 +229,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -414,15 +414,15 @@ else1:
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         CX, 128(R13)
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 160(R13)
 	MOVQ         96(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 192(R13)
@@ -455,7 +455,7 @@ across19:
 	JZ           else20
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else21
 	MOVQ         160(R13), R11
@@ -466,7 +466,7 @@ across19:
 stint23:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -957,12 +957,12 @@ TEXT ·weightedDot64AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -982,7 +982,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1192,7 +1192,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -1537,12 +1537,12 @@ TEXT ·sqdist64AVX2(SB), 0, $1056-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	LEAQ         -3(CX), CX
 	TESTQ        $-1073741824, CX
 	JZ           else1
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	TESTQ        $-1, CX
 	JZ           done2
 	MOVQ         CX, 96(R13)
@@ -1562,7 +1562,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -1755,15 +1755,15 @@ else1:
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         CX, 128(R13)
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 160(R13)
 	MOVQ         96(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 192(R13)
@@ -1796,7 +1796,7 @@ across19:
 	JZ           else20
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else21
 	MOVQ         160(R13), R11
@@ -1807,7 +1807,7 @@ across19:
 stint23:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -2290,12 +2290,12 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -2315,7 +2315,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -2533,7 +2533,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -2897,12 +2897,12 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -2922,7 +2922,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -3140,7 +3140,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -3504,12 +3504,12 @@ TEXT ·l1dist64AVX2(SB), 0, $640-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -3526,7 +3526,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -3736,7 +3736,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -4088,12 +4088,12 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $704-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -4113,7 +4113,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -4337,7 +4337,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -4705,12 +4705,12 @@ TEXT ·intersection64AVX2(SB), 0, $640-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -4727,7 +4727,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -4939,7 +4939,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -5305,12 +5305,12 @@ TEXT ·chi264AVX2(SB), 0, $704-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -5327,7 +5327,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -5571,7 +5571,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -6009,12 +6009,12 @@ TEXT ·sqdistShortcut64AVX2(SB), 0, $1184-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 160(R13)
@@ -6040,7 +6040,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 256(R13)
@@ -6505,15 +6505,15 @@ else1:
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 224(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 256(R13)
 	MOVQ         160(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done29
 	MOVQ         BX, 288(R13)
@@ -6549,7 +6549,7 @@ across31:
 	JZ           else32
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else33
 	MOVQ         256(R13), R11
@@ -6560,7 +6560,7 @@ across31:
 stint35:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -7250,6 +7250,2750 @@ end28:
 	VZEROUPPER
 	RET
 
+// scaledSqdistShortcut64AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func scaledSqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scaledSqdistShortcut64AVX2(SB), 0, $1216-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 160(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 288(R13)
+
+panel5:
+	MOVQ         256(R13), CX
+	MOVQ         BX, DX
+	MOVQ         192(R13), SI
+	MOVQ         96(R13), DI
+	MOVQ         128(R13), R8
+	LEAQ         96(R8), R9
+	MOVQ         0(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         CX, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y8
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y4, Y7, Y0
+	VFMADD231PD  Y5, Y7, Y1
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 320(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VMULPD       Y15, Y11, Y11
+	VMULPD       Y15, Y12, Y12
+	VMULPD       Y15, Y13, Y13
+	VMULPD       Y15, Y14, Y15
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y11, Y14, Y0
+	VFMADD231PD  Y12, Y14, Y1
+	VFMADD231PD  Y13, Y14, Y2
+	VFMADD231PD  Y15, Y14, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       320(R13), Y3, Y11
+	VMOVAPD      Y11, 320(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y7
+	VADDPD       Y5, Y8, Y11
+	VSUBPD       Y8, Y11, Y12
+	VSUBPD       Y12, Y5, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y5
+	VMOVAPD      Y11, Y8
+	VADDPD       Y6, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y6, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y6
+	VMOVAPD      Y11, Y9
+	VADDPD       320(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      320(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 320(R13)
+	VMOVAPD      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       320(R13), Y3, Y4
+	VADDPD       Y10, Y4, Y3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSD 48(R8), Y4
+	VBROADCASTSD (R8), Y5
+	VMOVUPD      vectors<>+96(SB), Y6                // -2
+	VMOVUPD      (DX), Y7
+	VADDPD       Y7, Y5, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y7, (SI)
+	VMOVUPD      32(DX), Y0
+	VADDPD       Y0, Y5, Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VMOVUPD      Y0, 32(SI)
+	VMOVUPD      64(DX), Y1
+	VADDPD       Y1, Y5, Y1
+	VFMADD231PD  Y6, Y2, Y1
+	VMOVUPD      Y1, 64(SI)
+	VMOVUPD      96(DX), Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y6, Y3, Y2
+	VMOVUPD      Y2, 96(SI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*8), SI
+	VMOVUPD      128(DX), Y3
+	VMOVUPD      160(DX), Y5
+	VMOVUPD      192(DX), Y6
+	VMOVUPD      224(DX), Y8
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y7, Y3, Y7
+	VCMPPD       $21, Y0, Y5, Y0
+	VCMPPD       $21, Y1, Y6, Y1
+	VCMPPD       $21, Y2, Y8, Y2
+	VORPD        Y0, Y7, Y0
+	VORPD        Y1, Y0, Y1
+	VORPD        Y2, Y1, Y2
+	VTESTPD      Y2, Y2
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      96(R9), Y3
+	VBROADCASTSD 48(R10), Y4
+	VMOVUPD      128(DX), Y5
+	VMOVUPD      160(DX), Y6
+	VMOVUPD      192(DX), Y7
+	VMOVUPD      224(DX), Y8
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y0, Y5, Y5
+	VCMPPD       $21, Y1, Y6, Y6
+	VCMPPD       $21, Y2, Y7, Y7
+	VCMPPD       $21, Y3, Y8, Y8
+	VORPD        Y6, Y5, Y6
+	VORPD        Y7, Y6, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual17
+	MOVQ         72(AX), R11                         // c's area
+	IMUL3Q       $6, R11, R11
+	MOVQ         0(R13), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         80(AX), R12                         // c's offset
+	LEAQ         (R11)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	MOVQ         SI, 352(R13)
+	MOVQ         CX, R11
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 384(R13)
+
+element20:
+	MOVQ         320(R13), R12
+	VMOVUPD      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	MOVQ         352(R13), R12
+	VBROADCASTSD (R12), Y13
+	VSUBPD       Y13, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       Y13, Y10, Y10
+	VMULPD       Y8, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VSUBPD       Y13, Y11, Y11
+	VMULPD       Y8, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y6
+	VSUBPD       Y13, Y12, Y13
+	VMULPD       Y8, Y13, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 512(R13)
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 544(R13)
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 576(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPD      (R12), Y10
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	MOVQ         352(R13), R12
+	VBROADCASTSD (R12), Y15
+	VSUBPD       Y15, Y11, Y11
+	VMULPD       Y10, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y4
+	VSUBPD       Y15, Y12, Y12
+	VMULPD       Y10, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y5
+	VSUBPD       Y15, Y13, Y13
+	VMULPD       Y10, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y6
+	VSUBPD       Y15, Y14, Y15
+	VMULPD       Y10, Y15, Y10
+	VFMADD231PD  Y10, Y10, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         384(R13), $1
+	JZ           else25
+	VADDPD       Y8, Y4, Y8
+	VXORPD       Y4, Y4, Y4
+	VADDPD       416(R13), Y5, Y10
+	VMOVAPD      Y10, 416(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       448(R13), Y6, Y10
+	VMOVAPD      Y10, 448(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       480(R13), Y7, Y10
+	VMOVAPD      Y10, 480(R13)
+	VXORPD       Y7, Y7, Y7
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Y8, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y8, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y8
+	VMOVAPD      Y10, Y9
+	VMOVAPD      416(R13), Y10
+	VADDPD       512(R13), Y10, Y10
+	VSUBPD       512(R13), Y10, Y11
+	VMOVAPD      416(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y11
+	VMOVAPD      Y11, 416(R13)
+	VMOVAPD      Y10, 512(R13)
+	VMOVAPD      448(R13), Y10
+	VADDPD       544(R13), Y10, Y10
+	VSUBPD       544(R13), Y10, Y11
+	VMOVAPD      448(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y11
+	VMOVAPD      Y11, 448(R13)
+	VMOVAPD      Y10, 544(R13)
+	VMOVAPD      480(R13), Y10
+	VADDPD       576(R13), Y10, Y10
+	VSUBPD       576(R13), Y10, Y11
+	VMOVAPD      480(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 480(R13)
+	VMOVAPD      Y10, 576(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element22
+	VADDPD       Y8, Y4, Y8
+	VADDPD       Y9, Y8, Y4
+	VADDPD       416(R13), Y5, Y8
+	VADDPD       512(R13), Y8, Y5
+	VADDPD       448(R13), Y6, Y8
+	VADDPD       544(R13), Y8, Y6
+	VADDPD       480(R13), Y7, Y8
+	VADDPD       576(R13), Y8, Y7
+
+end21:
+	VBROADCASTSD 48(R10), Y8
+	VMOVUPD      128(DX), Y9
+	VMOVUPD      160(DX), Y10
+	VMOVUPD      192(DX), Y11
+	VMOVUPD      224(DX), Y12
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y8, Y10
+	VADDPD       Y11, Y8, Y11
+	VADDPD       Y12, Y8, Y12
+	VCMPPD       $17, Y0, Y9, Y9
+	VCMPPD       $17, Y1, Y10, Y10
+	VCMPPD       $17, Y2, Y11, Y11
+	VCMPPD       $17, Y3, Y12, Y12
+	VBLENDVPD    Y9, Y0, Y4, Y0
+	VBLENDVPD    Y10, Y1, Y5, Y1
+	VBLENDVPD    Y11, Y2, Y6, Y2
+	VBLENDVPD    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, SI
+	ADDQ         $8, R10
+
+usual16:
+	ADDQ         $8, DI
+	ADDQ         $8, R8
+	MOVQ         192(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 192(R13)
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         224(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         256(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 256(R13)
+	ADDQ         $256, BX
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         696(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         0(R13), CX
+	MOVQ         688(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         680(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
+
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
+
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         128(R13), SI
+	LEAQ         96(SI), DI
+	MOVQ         0(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         320(R13), R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else32
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else33
+	MOVQ         256(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done34
+
+stint35:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done36
+
+element37:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y14
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 8(DI), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 16(DI), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD 24(DI), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD 32(DI), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD 40(DI), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element37
+
+done36:
+	DECQ         R12
+	JNZ          stint35
+
+done34:
+	MOVQ         216(AX), R10                        // the other elements
+
+else33:
+	TESTQ        $-1, R10
+	JZ           done38
+
+element39:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y14
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 8(DI), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 16(DI), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD 24(DI), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD 32(DI), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD 40(DI), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element39
+
+done38:
+	JMP          end40
+
+else32:
+	MOVQ         192(AX), R10                        // elements
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 512(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 544(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 576(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 640(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 672(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 704(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 736(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 768(R13)
+	VXORPD       Y12, Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 800(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 832(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 896(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 928(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 960(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1024(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1056(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1088(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+
+element41:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y13
+	VMOVUPD      32(R9), Y14
+	VBROADCASTSD (R8), Y15
+	VMULPD       Y15, Y13, Y13
+	VMULPD       Y15, Y14, Y15
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y13, Y14, Y0
+	VFMADD231PD  Y15, Y14, Y1
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  Y13, Y14, Y2
+	VFMADD231PD  Y15, Y14, Y3
+	VBROADCASTSD 16(DI), Y14
+	VFMADD231PD  Y13, Y14, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 24(DI), Y14
+	VFMADD231PD  Y13, Y14, Y6
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 32(DI), Y14
+	VFMADD231PD  Y13, Y14, Y8
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 40(DI), Y14
+	VFMADD231PD  Y13, Y14, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full42
+	JMP          end43
+
+full42:
+	CMPQ         R10, $1
+	JZ           else44
+	VADDPD       416(R13), Y0, Y13
+	VMOVAPD      Y13, 416(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       448(R13), Y1, Y13
+	VMOVAPD      Y13, 448(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       480(R13), Y2, Y13
+	VMOVAPD      Y13, 480(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       512(R13), Y3, Y13
+	VMOVAPD      Y13, 512(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       544(R13), Y4, Y13
+	VMOVAPD      Y13, 544(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       576(R13), Y5, Y13
+	VMOVAPD      Y13, 576(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       608(R13), Y6, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       640(R13), Y7, Y13
+	VMOVAPD      Y13, 640(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       672(R13), Y8, Y13
+	VMOVAPD      Y13, 672(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       704(R13), Y9, Y13
+	VMOVAPD      Y13, 704(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       736(R13), Y10, Y13
+	VMOVAPD      Y13, 736(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       768(R13), Y11, Y13
+	VMOVAPD      Y13, 768(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full45
+	JMP          end46
+
+full45:
+	VADDPD       416(R13), Y12, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVAPD      416(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 416(R13)
+	VMOVAPD      1152(R13), Y12
+	VMOVAPD      448(R13), Y13
+	VADDPD       800(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       800(R13), Y13, Y13
+	VMOVAPD      448(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 800(R13)
+	VMOVAPD      480(R13), Y13
+	VADDPD       832(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       832(R13), Y13, Y13
+	VMOVAPD      480(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 480(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 832(R13)
+	VMOVAPD      512(R13), Y13
+	VADDPD       864(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       864(R13), Y13, Y13
+	VMOVAPD      512(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 512(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      544(R13), Y13
+	VADDPD       896(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       896(R13), Y13, Y13
+	VMOVAPD      544(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 544(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 896(R13)
+	VMOVAPD      576(R13), Y13
+	VADDPD       928(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       928(R13), Y13, Y13
+	VMOVAPD      576(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 576(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 928(R13)
+	VMOVAPD      608(R13), Y13
+	VADDPD       960(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       960(R13), Y13, Y13
+	VMOVAPD      608(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 608(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 960(R13)
+	VMOVAPD      640(R13), Y13
+	VADDPD       992(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       992(R13), Y13, Y13
+	VMOVAPD      640(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 640(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      672(R13), Y13
+	VADDPD       1024(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1024(R13), Y13, Y13
+	VMOVAPD      672(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 672(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1024(R13)
+	VMOVAPD      704(R13), Y13
+	VADDPD       1056(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1056(R13), Y13, Y13
+	VMOVAPD      704(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 704(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1056(R13)
+	VMOVAPD      736(R13), Y13
+	VADDPD       1088(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1088(R13), Y13, Y13
+	VMOVAPD      736(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 736(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1088(R13)
+	VMOVAPD      768(R13), Y13
+	VADDPD       1120(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1120(R13), Y13, Y13
+	VMOVAPD      768(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 768(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+
+end46:
+
+else44:
+
+end43:
+	DECQ         R10
+	JNZ          element41
+	VADDPD       416(R13), Y0, Y13
+	VADDPD       Y12, Y13, Y0
+	VADDPD       448(R13), Y1, Y12
+	VADDPD       800(R13), Y12, Y1
+	VADDPD       480(R13), Y2, Y12
+	VADDPD       832(R13), Y12, Y2
+	VADDPD       512(R13), Y3, Y12
+	VADDPD       864(R13), Y12, Y3
+	VADDPD       544(R13), Y4, Y12
+	VADDPD       896(R13), Y12, Y4
+	VADDPD       576(R13), Y5, Y12
+	VADDPD       928(R13), Y12, Y5
+	VADDPD       608(R13), Y6, Y12
+	VADDPD       960(R13), Y12, Y6
+	VADDPD       640(R13), Y7, Y12
+	VADDPD       992(R13), Y12, Y7
+	VADDPD       672(R13), Y8, Y12
+	VADDPD       1024(R13), Y12, Y8
+	VADDPD       704(R13), Y9, Y12
+	VADDPD       1056(R13), Y12, Y9
+	VADDPD       736(R13), Y10, Y12
+	VADDPD       1088(R13), Y12, Y10
+	VADDPD       768(R13), Y11, Y12
+	VADDPD       1120(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, DI
+	VBROADCASTSD 48(SI), Y12
+	VBROADCASTSD (SI), Y13
+	VMOVUPD      vectors<>+96(SB), Y14               // -2
+	VMOVUPD      (BX), Y15
+	VADDPD       Y15, Y13, Y15
+	VFMADD231PD  Y14, Y0, Y15
+	VMOVUPD      Y15, (DX)
+	VMOVUPD      32(BX), Y0
+	VADDPD       Y0, Y13, Y0
+	VFMADD231PD  Y14, Y1, Y0
+	VMOVUPD      Y0, 32(DX)
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 8(SI), Y1
+	VMOVUPD      (BX), Y13
+	VADDPD       Y13, Y1, Y13
+	VFMADD231PD  Y14, Y2, Y13
+	VMOVUPD      Y13, (DX)
+	VMINPD       Y13, Y15, Y13
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y1, Y2
+	VFMADD231PD  Y14, Y3, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y0, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 56(SI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 16(SI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y4, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y13, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y5, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 64(SI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VBROADCASTSD 24(SI), Y0
+	VMOVUPD      (BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y6, Y2
+	VMOVUPD      Y2, (DX)
+	VMINPD       Y2, Y1, Y2
+	VMOVUPD      32(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y7, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMINPD       Y1, Y3, Y1
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 72(SI), Y0
+	VMAXPD       Y0, Y12, Y3
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y3, Y12
+	VBROADCASTSD 32(SI), Y0
+	VMOVUPD      (BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y8, Y3
+	VMOVUPD      Y3, (DX)
+	VMINPD       Y3, Y2, Y3
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y9, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y1, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 80(SI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 40(SI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y10, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y11, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 88(SI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VMOVUPD      128(BX), Y0
+	VMOVUPD      160(BX), Y2
+	VADDPD       Y0, Y12, Y0
+	VADDPD       Y2, Y12, Y2
+	VCMPPD       $21, Y1, Y0, Y1
+	VCMPPD       $21, Y3, Y2, Y3
+	VORPD        Y3, Y1, Y3
+	VTESTPD      Y3, Y3
+	JZ           usual47
+	MOVQ         384(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row48:
+	VMOVUPD      (DI), Y0
+	VMOVUPD      32(DI), Y1
+	VBROADCASTSD 48(R8), Y2
+	VMOVUPD      128(BX), Y3
+	VMOVUPD      160(BX), Y4
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y4, Y2, Y4
+	VCMPPD       $21, Y0, Y3, Y3
+	VCMPPD       $21, Y1, Y4, Y4
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual49
+	MOVQ         72(AX), R10                         // c's area
+	IMUL3Q       $6, R10, R10
+	MOVQ         0(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         80(AX), R11                         // c's offset
+	LEAQ         (R10)(R11*8), R11
+	MOVQ         R11, 416(R13)
+	MOVQ         DX, 448(R13)
+	MOVQ         320(R13), R10
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -513(R11), R11
+	TESTQ        $-1073741824, R11
+	JZ           else50
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
+	JZ           done51
+
+element52:
+	MOVQ         416(R13), R12
+	VMOVUPD      (R12), Y4
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	MOVQ         448(R13), R12
+	VBROADCASTSD (R12), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VSUBPD       Y7, Y6, Y7
+	VMULPD       Y4, Y7, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	DECQ         R11
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R11                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+
+element54:
+	MOVQ         416(R13), R12
+	VMOVUPD      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	MOVQ         448(R13), R12
+	VBROADCASTSD (R12), Y11
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VSUBPD       Y11, Y10, Y11
+	VMULPD       Y8, Y11, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         R11, $1
+	JZ           else57
+	VADDPD       Y4, Y2, Y4
+	VXORPD       Y2, Y2, Y2
+	VADDPD       Y5, Y3, Y5
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R11), R12
+	TESTQ        $2047, R12
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPD       Y4, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y4, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y4
+	VMOVAPD      Y8, Y6
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y5
+	VMOVAPD      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	DECQ         R11
+	JNZ          element54
+	VADDPD       Y4, Y2, Y4
+	VADDPD       Y6, Y4, Y2
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSD 48(R8), Y4
+	VMOVUPD      128(BX), Y5
+	VMOVUPD      160(BX), Y6
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VCMPPD       $17, Y0, Y5, Y5
+	VCMPPD       $17, Y1, Y6, Y6
+	VBLENDVPD    Y5, Y0, Y2, Y0
+	VBLENDVPD    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $8, DX
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          row48
+
+usual47:
+	MOVQ         384(R13), DX
+	ADDQ         $48, DX
+	MOVQ         DX, 384(R13)
+	ADDQ         $48, SI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
+// weightedSqdistShortcut64AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func weightedSqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·weightedSqdistShortcut64AVX2(SB), 0, $1216-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 160(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 288(R13)
+
+panel5:
+	MOVQ         256(R13), CX
+	MOVQ         BX, DX
+	MOVQ         192(R13), SI
+	MOVQ         96(R13), DI
+	MOVQ         128(R13), R8
+	LEAQ         96(R8), R9
+	MOVQ         0(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         CX, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y8
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y4, Y7, Y0
+	VFMADD231PD  Y5, Y7, Y1
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 320(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VMULPD       Y15, Y11, Y11
+	VMULPD       Y15, Y12, Y12
+	VMULPD       Y15, Y13, Y13
+	VMULPD       Y15, Y14, Y15
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y11, Y14, Y0
+	VFMADD231PD  Y12, Y14, Y1
+	VFMADD231PD  Y13, Y14, Y2
+	VFMADD231PD  Y15, Y14, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       320(R13), Y3, Y11
+	VMOVAPD      Y11, 320(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y7
+	VADDPD       Y5, Y8, Y11
+	VSUBPD       Y8, Y11, Y12
+	VSUBPD       Y12, Y5, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y5
+	VMOVAPD      Y11, Y8
+	VADDPD       Y6, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y6, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y6
+	VMOVAPD      Y11, Y9
+	VADDPD       320(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      320(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 320(R13)
+	VMOVAPD      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       320(R13), Y3, Y4
+	VADDPD       Y10, Y4, Y3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSD 48(R8), Y4
+	VBROADCASTSD (R8), Y5
+	VMOVUPD      vectors<>+96(SB), Y6                // -2
+	VMOVUPD      (DX), Y7
+	VADDPD       Y7, Y5, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y7, (SI)
+	VMOVUPD      32(DX), Y0
+	VADDPD       Y0, Y5, Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VMOVUPD      Y0, 32(SI)
+	VMOVUPD      64(DX), Y1
+	VADDPD       Y1, Y5, Y1
+	VFMADD231PD  Y6, Y2, Y1
+	VMOVUPD      Y1, 64(SI)
+	VMOVUPD      96(DX), Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y6, Y3, Y2
+	VMOVUPD      Y2, 96(SI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*8), SI
+	VMOVUPD      128(DX), Y3
+	VMOVUPD      160(DX), Y5
+	VMOVUPD      192(DX), Y6
+	VMOVUPD      224(DX), Y8
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y7, Y3, Y7
+	VCMPPD       $21, Y0, Y5, Y0
+	VCMPPD       $21, Y1, Y6, Y1
+	VCMPPD       $21, Y2, Y8, Y2
+	VORPD        Y0, Y7, Y0
+	VORPD        Y1, Y0, Y1
+	VORPD        Y2, Y1, Y2
+	VTESTPD      Y2, Y2
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      96(R9), Y3
+	VBROADCASTSD 48(R10), Y4
+	VMOVUPD      128(DX), Y5
+	VMOVUPD      160(DX), Y6
+	VMOVUPD      192(DX), Y7
+	VMOVUPD      224(DX), Y8
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y4, Y8
+	VCMPPD       $21, Y0, Y5, Y5
+	VCMPPD       $21, Y1, Y6, Y6
+	VCMPPD       $21, Y2, Y7, Y7
+	VCMPPD       $21, Y3, Y8, Y8
+	VORPD        Y6, Y5, Y6
+	VORPD        Y7, Y6, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual17
+	MOVQ         72(AX), R11                         // c's area
+	IMUL3Q       $6, R11, R11
+	MOVQ         0(R13), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         80(AX), R12                         // c's offset
+	LEAQ         (R11)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	MOVQ         SI, 352(R13)
+	MOVQ         CX, R11
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 384(R13)
+
+element20:
+	MOVQ         320(R13), R12
+	VMOVUPD      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	MOVQ         352(R13), R12
+	VBROADCASTSD (R12), Y13
+	VSUBPD       Y13, Y9, Y9
+	VMULPD       Y9, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y13, Y10, Y10
+	VMULPD       Y10, Y10, Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VSUBPD       Y13, Y11, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y8, Y11, Y6
+	VSUBPD       Y13, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 512(R13)
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 544(R13)
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 576(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPD      (R12), Y10
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	MOVQ         352(R13), R12
+	VBROADCASTSD (R12), Y15
+	VSUBPD       Y15, Y11, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y4
+	VSUBPD       Y15, Y12, Y12
+	VMULPD       Y12, Y12, Y12
+	VFMADD231PD  Y10, Y12, Y5
+	VSUBPD       Y15, Y13, Y13
+	VMULPD       Y13, Y13, Y13
+	VFMADD231PD  Y10, Y13, Y6
+	VSUBPD       Y15, Y14, Y15
+	VMULPD       Y15, Y15, Y15
+	VFMADD231PD  Y10, Y15, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         384(R13), $1
+	JZ           else25
+	VADDPD       Y8, Y4, Y8
+	VXORPD       Y4, Y4, Y4
+	VADDPD       416(R13), Y5, Y10
+	VMOVAPD      Y10, 416(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       448(R13), Y6, Y10
+	VMOVAPD      Y10, 448(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       480(R13), Y7, Y10
+	VMOVAPD      Y10, 480(R13)
+	VXORPD       Y7, Y7, Y7
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Y8, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y8, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y8
+	VMOVAPD      Y10, Y9
+	VMOVAPD      416(R13), Y10
+	VADDPD       512(R13), Y10, Y10
+	VSUBPD       512(R13), Y10, Y11
+	VMOVAPD      416(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y11
+	VMOVAPD      Y11, 416(R13)
+	VMOVAPD      Y10, 512(R13)
+	VMOVAPD      448(R13), Y10
+	VADDPD       544(R13), Y10, Y10
+	VSUBPD       544(R13), Y10, Y11
+	VMOVAPD      448(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y11
+	VMOVAPD      Y11, 448(R13)
+	VMOVAPD      Y10, 544(R13)
+	VMOVAPD      480(R13), Y10
+	VADDPD       576(R13), Y10, Y10
+	VSUBPD       576(R13), Y10, Y11
+	VMOVAPD      480(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 480(R13)
+	VMOVAPD      Y10, 576(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element22
+	VADDPD       Y8, Y4, Y8
+	VADDPD       Y9, Y8, Y4
+	VADDPD       416(R13), Y5, Y8
+	VADDPD       512(R13), Y8, Y5
+	VADDPD       448(R13), Y6, Y8
+	VADDPD       544(R13), Y8, Y6
+	VADDPD       480(R13), Y7, Y8
+	VADDPD       576(R13), Y8, Y7
+
+end21:
+	VBROADCASTSD 48(R10), Y8
+	VMOVUPD      128(DX), Y9
+	VMOVUPD      160(DX), Y10
+	VMOVUPD      192(DX), Y11
+	VMOVUPD      224(DX), Y12
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y8, Y10
+	VADDPD       Y11, Y8, Y11
+	VADDPD       Y12, Y8, Y12
+	VCMPPD       $17, Y0, Y9, Y9
+	VCMPPD       $17, Y1, Y10, Y10
+	VCMPPD       $17, Y2, Y11, Y11
+	VCMPPD       $17, Y3, Y12, Y12
+	VBLENDVPD    Y9, Y0, Y4, Y0
+	VBLENDVPD    Y10, Y1, Y5, Y1
+	VBLENDVPD    Y11, Y2, Y6, Y2
+	VBLENDVPD    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, SI
+	ADDQ         $8, R10
+
+usual16:
+	ADDQ         $8, DI
+	ADDQ         $8, R8
+	MOVQ         192(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 192(R13)
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         224(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         256(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 256(R13)
+	ADDQ         $256, BX
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         696(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         0(R13), CX
+	MOVQ         688(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         680(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
+
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
+
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         128(R13), SI
+	LEAQ         96(SI), DI
+	MOVQ         0(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         320(R13), R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else32
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else33
+	MOVQ         256(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done34
+
+stint35:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done36
+
+element37:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y14
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 8(DI), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 16(DI), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD 24(DI), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD 32(DI), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD 40(DI), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element37
+
+done36:
+	DECQ         R12
+	JNZ          stint35
+
+done34:
+	MOVQ         216(AX), R10                        // the other elements
+
+else33:
+	TESTQ        $-1, R10
+	JZ           done38
+
+element39:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y14
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 8(DI), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 16(DI), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD 24(DI), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD 32(DI), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD 40(DI), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element39
+
+done38:
+	JMP          end40
+
+else32:
+	MOVQ         192(AX), R10                        // elements
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 512(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 544(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 576(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 640(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 672(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 704(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 736(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 768(R13)
+	VXORPD       Y12, Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 800(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 832(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 896(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 928(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 960(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1024(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1056(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1088(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 1120(R13)
+
+element41:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPD      (R9), Y13
+	VMOVUPD      32(R9), Y14
+	VBROADCASTSD (R8), Y15
+	VMULPD       Y15, Y13, Y13
+	VMULPD       Y15, Y14, Y15
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y13, Y14, Y0
+	VFMADD231PD  Y15, Y14, Y1
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  Y13, Y14, Y2
+	VFMADD231PD  Y15, Y14, Y3
+	VBROADCASTSD 16(DI), Y14
+	VFMADD231PD  Y13, Y14, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 24(DI), Y14
+	VFMADD231PD  Y13, Y14, Y6
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 32(DI), Y14
+	VFMADD231PD  Y13, Y14, Y8
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 40(DI), Y14
+	VFMADD231PD  Y13, Y14, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         $48, DI
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full42
+	JMP          end43
+
+full42:
+	CMPQ         R10, $1
+	JZ           else44
+	VADDPD       416(R13), Y0, Y13
+	VMOVAPD      Y13, 416(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       448(R13), Y1, Y13
+	VMOVAPD      Y13, 448(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       480(R13), Y2, Y13
+	VMOVAPD      Y13, 480(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       512(R13), Y3, Y13
+	VMOVAPD      Y13, 512(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       544(R13), Y4, Y13
+	VMOVAPD      Y13, 544(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       576(R13), Y5, Y13
+	VMOVAPD      Y13, 576(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       608(R13), Y6, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       640(R13), Y7, Y13
+	VMOVAPD      Y13, 640(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       672(R13), Y8, Y13
+	VMOVAPD      Y13, 672(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       704(R13), Y9, Y13
+	VMOVAPD      Y13, 704(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       736(R13), Y10, Y13
+	VMOVAPD      Y13, 736(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       768(R13), Y11, Y13
+	VMOVAPD      Y13, 768(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full45
+	JMP          end46
+
+full45:
+	VADDPD       416(R13), Y12, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVAPD      416(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 416(R13)
+	VMOVAPD      1152(R13), Y12
+	VMOVAPD      448(R13), Y13
+	VADDPD       800(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       800(R13), Y13, Y13
+	VMOVAPD      448(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 800(R13)
+	VMOVAPD      480(R13), Y13
+	VADDPD       832(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       832(R13), Y13, Y13
+	VMOVAPD      480(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 480(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 832(R13)
+	VMOVAPD      512(R13), Y13
+	VADDPD       864(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       864(R13), Y13, Y13
+	VMOVAPD      512(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 512(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      544(R13), Y13
+	VADDPD       896(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       896(R13), Y13, Y13
+	VMOVAPD      544(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 544(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 896(R13)
+	VMOVAPD      576(R13), Y13
+	VADDPD       928(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       928(R13), Y13, Y13
+	VMOVAPD      576(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 576(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 928(R13)
+	VMOVAPD      608(R13), Y13
+	VADDPD       960(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       960(R13), Y13, Y13
+	VMOVAPD      608(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 608(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 960(R13)
+	VMOVAPD      640(R13), Y13
+	VADDPD       992(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       992(R13), Y13, Y13
+	VMOVAPD      640(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 640(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      672(R13), Y13
+	VADDPD       1024(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1024(R13), Y13, Y13
+	VMOVAPD      672(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 672(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1024(R13)
+	VMOVAPD      704(R13), Y13
+	VADDPD       1056(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1056(R13), Y13, Y13
+	VMOVAPD      704(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 704(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1056(R13)
+	VMOVAPD      736(R13), Y13
+	VADDPD       1088(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1088(R13), Y13, Y13
+	VMOVAPD      736(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 736(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1088(R13)
+	VMOVAPD      768(R13), Y13
+	VADDPD       1120(R13), Y13, Y13
+	VMOVAPD      Y13, 1152(R13)
+	VMOVAPD      1152(R13), Y13
+	VSUBPD       1120(R13), Y13, Y13
+	VMOVAPD      768(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 768(R13)
+	VMOVAPD      1152(R13), Y13
+	VMOVAPD      Y13, 1120(R13)
+
+end46:
+
+else44:
+
+end43:
+	DECQ         R10
+	JNZ          element41
+	VADDPD       416(R13), Y0, Y13
+	VADDPD       Y12, Y13, Y0
+	VADDPD       448(R13), Y1, Y12
+	VADDPD       800(R13), Y12, Y1
+	VADDPD       480(R13), Y2, Y12
+	VADDPD       832(R13), Y12, Y2
+	VADDPD       512(R13), Y3, Y12
+	VADDPD       864(R13), Y12, Y3
+	VADDPD       544(R13), Y4, Y12
+	VADDPD       896(R13), Y12, Y4
+	VADDPD       576(R13), Y5, Y12
+	VADDPD       928(R13), Y12, Y5
+	VADDPD       608(R13), Y6, Y12
+	VADDPD       960(R13), Y12, Y6
+	VADDPD       640(R13), Y7, Y12
+	VADDPD       992(R13), Y12, Y7
+	VADDPD       672(R13), Y8, Y12
+	VADDPD       1024(R13), Y12, Y8
+	VADDPD       704(R13), Y9, Y12
+	VADDPD       1056(R13), Y12, Y9
+	VADDPD       736(R13), Y10, Y12
+	VADDPD       1088(R13), Y12, Y10
+	VADDPD       768(R13), Y11, Y12
+	VADDPD       1120(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, DI
+	VBROADCASTSD 48(SI), Y12
+	VBROADCASTSD (SI), Y13
+	VMOVUPD      vectors<>+96(SB), Y14               // -2
+	VMOVUPD      (BX), Y15
+	VADDPD       Y15, Y13, Y15
+	VFMADD231PD  Y14, Y0, Y15
+	VMOVUPD      Y15, (DX)
+	VMOVUPD      32(BX), Y0
+	VADDPD       Y0, Y13, Y0
+	VFMADD231PD  Y14, Y1, Y0
+	VMOVUPD      Y0, 32(DX)
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 8(SI), Y1
+	VMOVUPD      (BX), Y13
+	VADDPD       Y13, Y1, Y13
+	VFMADD231PD  Y14, Y2, Y13
+	VMOVUPD      Y13, (DX)
+	VMINPD       Y13, Y15, Y13
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y1, Y2
+	VFMADD231PD  Y14, Y3, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y0, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 56(SI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 16(SI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y4, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y13, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y5, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 64(SI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VBROADCASTSD 24(SI), Y0
+	VMOVUPD      (BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y6, Y2
+	VMOVUPD      Y2, (DX)
+	VMINPD       Y2, Y1, Y2
+	VMOVUPD      32(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y7, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMINPD       Y1, Y3, Y1
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 72(SI), Y0
+	VMAXPD       Y0, Y12, Y3
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y3, Y12
+	VBROADCASTSD 32(SI), Y0
+	VMOVUPD      (BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y8, Y3
+	VMOVUPD      Y3, (DX)
+	VMINPD       Y3, Y2, Y3
+	VMOVUPD      32(BX), Y2
+	VADDPD       Y2, Y0, Y2
+	VFMADD231PD  Y14, Y9, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMINPD       Y2, Y1, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 80(SI), Y0
+	VMAXPD       Y0, Y12, Y1
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y1, Y12
+	VBROADCASTSD 40(SI), Y0
+	VMOVUPD      (BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VFMADD231PD  Y14, Y10, Y1
+	VMOVUPD      Y1, (DX)
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      32(BX), Y3
+	VADDPD       Y3, Y0, Y3
+	VFMADD231PD  Y14, Y11, Y3
+	VMOVUPD      Y3, 32(DX)
+	VMINPD       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 88(SI), Y0
+	VMAXPD       Y0, Y12, Y2
+	VMAXPD       Y12, Y0, Y12
+	VORPD        Y12, Y2, Y12
+	VMOVUPD      128(BX), Y0
+	VMOVUPD      160(BX), Y2
+	VADDPD       Y0, Y12, Y0
+	VADDPD       Y2, Y12, Y2
+	VCMPPD       $21, Y1, Y0, Y1
+	VCMPPD       $21, Y3, Y2, Y3
+	VORPD        Y3, Y1, Y3
+	VTESTPD      Y3, Y3
+	JZ           usual47
+	MOVQ         384(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row48:
+	VMOVUPD      (DI), Y0
+	VMOVUPD      32(DI), Y1
+	VBROADCASTSD 48(R8), Y2
+	VMOVUPD      128(BX), Y3
+	VMOVUPD      160(BX), Y4
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y4, Y2, Y4
+	VCMPPD       $21, Y0, Y3, Y3
+	VCMPPD       $21, Y1, Y4, Y4
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual49
+	MOVQ         72(AX), R10                         // c's area
+	IMUL3Q       $6, R10, R10
+	MOVQ         0(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         80(AX), R11                         // c's offset
+	LEAQ         (R10)(R11*8), R11
+	MOVQ         R11, 416(R13)
+	MOVQ         DX, 448(R13)
+	MOVQ         320(R13), R10
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -513(R11), R11
+	TESTQ        $-1073741824, R11
+	JZ           else50
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
+	JZ           done51
+
+element52:
+	MOVQ         416(R13), R12
+	VMOVUPD      (R12), Y4
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPD      (R10), Y5
+	VMOVUPD      32(R10), Y6
+	MOVQ         448(R13), R12
+	VBROADCASTSD (R12), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y5, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VSUBPD       Y7, Y6, Y7
+	VMULPD       Y7, Y7, Y7
+	VFMADD231PD  Y4, Y7, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	DECQ         R11
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R11                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+
+element54:
+	MOVQ         416(R13), R12
+	VMOVUPD      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	MOVQ         448(R13), R12
+	VBROADCASTSD (R12), Y11
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y9, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VSUBPD       Y11, Y10, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y8, Y11, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         R11, $1
+	JZ           else57
+	VADDPD       Y4, Y2, Y4
+	VXORPD       Y2, Y2, Y2
+	VADDPD       Y5, Y3, Y5
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R11), R12
+	TESTQ        $2047, R12
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPD       Y4, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y4, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y4
+	VMOVAPD      Y8, Y6
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, vectors<>+0(SB), Y10, Y10      // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 0
+	VBLENDVPD    Y10, Y9, Y11, Y5
+	VMOVAPD      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	DECQ         R11
+	JNZ          element54
+	VADDPD       Y4, Y2, Y4
+	VADDPD       Y6, Y4, Y2
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSD 48(R8), Y4
+	VMOVUPD      128(BX), Y5
+	VMOVUPD      160(BX), Y6
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y4, Y6
+	VCMPPD       $17, Y0, Y5, Y5
+	VCMPPD       $17, Y1, Y6, Y6
+	VBLENDVPD    Y5, Y0, Y2, Y0
+	VBLENDVPD    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $8, DX
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          row48
+
+usual47:
+	MOVQ         384(R13), DX
+	ADDQ         $48, DX
+	MOVQ         DX, 384(R13)
+	ADDQ         $48, SI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
 // l1distShortcut64AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -7296,12 +10040,12 @@ TEXT ·l1distShortcut64AVX2(SB), 0, $736-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 192(R13)
@@ -7328,7 +10072,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         32(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 256(R13)
@@ -7818,7 +10562,7 @@ else1:
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         32(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done29
 	MOVQ         CX, 32(R13)
@@ -8483,14 +11227,14 @@ TEXT ·total64AVX2(SB), 0, $0-16
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         SI, R9
 	MOVQ         AX, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8592,7 +11336,7 @@ element2:
 	VXORPD       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -8603,7 +11347,7 @@ panel4:
 	VMOVUPD      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -8712,7 +11456,7 @@ element2:
 	VXORPD       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -8723,7 +11467,7 @@ panel4:
 	VMOVUPD      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -8836,7 +11580,7 @@ element2:
 	VXORPD       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -8847,7 +11591,7 @@ panel4:
 	VMOVUPD      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -8971,10 +11715,10 @@ TEXT ·quadraticRootDecay64AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 64(R13)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 96(R13)
-	MOVQ         624(BX), SI                         // rows
+	MOVQ         672(BX), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 128(R13)
@@ -8992,7 +11736,7 @@ else3:
 end4:
 	MOVQ         32(R13), SI
 	MOVQ         DX, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -9130,7 +11874,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9190,7 +11934,7 @@ else13:
 	VMOVAPD      64(R13), Y0
 	MOVQ         96(R13), SI
 	VMOVUPD      Y0, (SI)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         96(R13), R11
 	LEAQ         (R11)(SI*8), SI
@@ -9261,10 +12005,10 @@ TEXT ·linearRootDecay64AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 96(R13)
@@ -9282,7 +12026,7 @@ else3:
 end4:
 	MOVQ         CX, DI
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -9415,7 +12159,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9473,7 +12217,7 @@ else13:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), DI
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(DI*8), DI
@@ -9527,9 +12271,9 @@ TEXT ·rootDecay64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -9544,7 +12288,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -9663,7 +12407,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9717,7 +12461,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -9785,10 +12529,10 @@ TEXT ·addDecay64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 96(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -9806,7 +12550,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -9932,7 +12676,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9993,7 +12737,7 @@ done5:
 else13:
 	MOVQ         96(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         96(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -10056,10 +12800,10 @@ TEXT ·mulDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -10077,7 +12821,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -10202,7 +12946,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10261,7 +13005,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -10324,10 +13068,10 @@ TEXT ·sumDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -10345,7 +13089,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -10470,7 +13214,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10529,7 +13273,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -10592,10 +13336,10 @@ TEXT ·affineDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -10613,7 +13357,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -10739,7 +13483,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10798,7 +13542,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -10852,9 +13596,9 @@ TEXT ·scaledDecay64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -10869,7 +13613,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -10984,7 +13728,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11038,7 +13782,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -11075,9 +13819,9 @@ TEXT ·decay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -11092,7 +13836,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -11207,7 +13951,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11260,7 +14004,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -11328,10 +14072,10 @@ TEXT ·addExp64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 96(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -11349,7 +14093,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -11497,7 +14241,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11558,7 +14302,7 @@ done5:
 else13:
 	MOVQ         96(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         96(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -11612,9 +14356,9 @@ TEXT ·scaledExp64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -11629,7 +14373,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -11766,7 +14510,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11820,7 +14564,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -11871,9 +14615,9 @@ TEXT ·smallPower64AVX2(SB), 0, $864-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -11889,7 +14633,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -12355,7 +15099,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -12412,7 +15156,7 @@ done5:
 else14:
 	VMOVAPD      32(R13), Y0
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -12471,10 +15215,10 @@ TEXT ·affineLog64AVX2(SB), 0, $832-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -12491,7 +15235,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -12796,7 +15540,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -12854,7 +15598,7 @@ else14:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R10
 	VMOVUPD      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -12914,10 +15658,10 @@ TEXT ·affineCube64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -12933,7 +15677,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -12967,7 +15711,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13022,7 +15766,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPD      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -13074,9 +15818,9 @@ TEXT ·shiftedRoot64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -13091,7 +15835,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13120,7 +15864,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13174,7 +15918,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -13224,9 +15968,9 @@ TEXT ·otherLeg64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -13241,7 +15985,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13274,7 +16018,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13328,7 +16072,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -13386,10 +16130,10 @@ TEXT ·affine64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -13405,7 +16149,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13431,7 +16175,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13486,7 +16230,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPD      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -13547,10 +16291,10 @@ TEXT ·addScaled64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -13568,7 +16312,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13599,7 +16343,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13658,7 +16402,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -13723,10 +16467,10 @@ TEXT ·mulAdd64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -13745,7 +16489,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13781,7 +16525,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13846,7 +16590,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -13900,9 +16644,9 @@ TEXT ·scale64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -13917,7 +16661,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -13942,7 +16686,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13996,7 +16740,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -14033,9 +16777,9 @@ TEXT ·square64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -14050,7 +16794,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -14074,7 +16818,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14127,7 +16871,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -14232,11 +16976,11 @@ TEXT ·unitCosine64AVX2(SB), 0, $480-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 352(R13)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 416(R13)
@@ -14259,7 +17003,7 @@ end4:
 	MOVQ         288(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -14353,7 +17097,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14434,7 +17178,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPD      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), DI
 	LEAQ         (DI)(SI*8), SI
@@ -14543,11 +17287,11 @@ TEXT ·unitRatio64AVX2(SB), 0, $480-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 352(R13)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 416(R13)
@@ -14570,7 +17314,7 @@ end4:
 	MOVQ         288(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -14669,7 +17413,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14750,7 +17494,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPD      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), DI
 	LEAQ         (DI)(SI*8), SI
@@ -14804,10 +17548,10 @@ TEXT ·divByFinite64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -14825,7 +17569,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -14860,7 +17604,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14917,7 +17661,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -14979,10 +17723,10 @@ TEXT ·finiteAffine64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -14998,7 +17742,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15029,7 +17773,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15084,7 +17828,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPD      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -15136,9 +17880,9 @@ TEXT ·finiteScale64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -15153,7 +17897,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15183,7 +17927,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15237,7 +17981,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -15323,11 +18067,11 @@ TEXT ·unlessFaded64AVX2(SB), 0, $288-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 192(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 224(R13)
@@ -15347,7 +18091,7 @@ end4:
 	MOVQ         128(R13), R10
 	MOVQ         160(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15399,7 +18143,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15467,7 +18211,7 @@ else13:
 	MOVQ         192(R13), SI
 	VMOVUPD      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         192(R13), R9
 	LEAQ         (R9)(SI*8), SI
@@ -15575,11 +18319,11 @@ TEXT ·unlessSizeBelow64AVX2(SB), 0, $352-16
 	LEAQ         -2(SI), SI
 	VXORPD       Y0, Y0, Y0
 	MOVQ         32(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 0(R13)
 	MOVQ         32(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -15600,7 +18344,7 @@ end4:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15658,7 +18402,7 @@ panel6:
 
 else7:
 	MOVQ         32(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15731,7 +18475,7 @@ else13:
 	MOVQ         0(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         32(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         0(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -15821,11 +18565,11 @@ TEXT ·unlessProductBelow64AVX2(SB), 0, $288-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 192(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 224(R13)
@@ -15845,7 +18589,7 @@ end4:
 	MOVQ         128(R13), R10
 	MOVQ         160(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15892,7 +18636,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15960,7 +18704,7 @@ else13:
 	MOVQ         192(R13), SI
 	VMOVUPD      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         192(R13), R9
 	LEAQ         (R9)(SI*8), SI
@@ -16043,11 +18787,11 @@ TEXT ·bySize64AVX2(SB), 0, $352-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -16069,7 +18813,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16121,7 +18865,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16196,7 +18940,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -16278,11 +19022,11 @@ TEXT ·mul464AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -16303,7 +19047,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16354,7 +19098,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16426,7 +19170,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -16491,10 +19235,10 @@ TEXT ·mul364AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -16513,7 +19257,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16553,7 +19297,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16618,7 +19362,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -16683,10 +19427,10 @@ TEXT ·add364AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -16705,7 +19449,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16745,7 +19489,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16810,7 +19554,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -16875,10 +19619,10 @@ TEXT ·addMul64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -16897,7 +19641,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16937,7 +19681,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17002,7 +19746,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -17084,11 +19828,11 @@ TEXT ·mulAddMul64AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -17109,7 +19853,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17156,7 +19900,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17228,7 +19972,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -17310,11 +20054,11 @@ TEXT ·subMulAdd64AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -17335,7 +20079,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17382,7 +20126,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17454,7 +20198,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -17519,10 +20263,10 @@ TEXT ·addMax64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -17541,7 +20285,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17589,7 +20333,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17654,7 +20398,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -17719,10 +20463,10 @@ TEXT ·subSub64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -17741,7 +20485,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17781,7 +20525,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17846,7 +20590,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -17911,10 +20655,10 @@ TEXT ·addSub64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -17933,7 +20677,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17973,7 +20717,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18038,7 +20782,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -18103,10 +20847,10 @@ TEXT ·addSquaredGap64AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -18125,7 +20869,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18165,7 +20909,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18230,7 +20974,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -18284,10 +21028,10 @@ TEXT ·squaredGap64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18305,7 +21049,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18339,7 +21083,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18396,7 +21140,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -18450,10 +21194,10 @@ TEXT ·gap64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18471,7 +21215,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18506,7 +21250,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18563,7 +21307,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -18617,10 +21361,10 @@ TEXT ·add64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18638,7 +21382,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18668,7 +21412,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18725,7 +21469,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -18779,10 +21523,10 @@ TEXT ·sub64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18800,7 +21544,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18830,7 +21574,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18887,7 +21631,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -18941,10 +21685,10 @@ TEXT ·mul64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18962,7 +21706,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18992,7 +21736,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19049,7 +21793,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19103,10 +21847,10 @@ TEXT ·div64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -19124,7 +21868,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19154,7 +21898,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19211,7 +21955,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19265,10 +22009,10 @@ TEXT ·div064AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -19286,7 +22030,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19325,7 +22069,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19382,7 +22126,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19436,10 +22180,10 @@ TEXT ·min64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -19457,7 +22201,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19495,7 +22239,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19552,7 +22296,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19606,10 +22350,10 @@ TEXT ·max64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -19627,7 +22371,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19665,7 +22409,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19722,7 +22466,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19777,10 +22521,10 @@ TEXT ·pow64AVX2(SB), 0, $1088-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -19799,7 +22543,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20527,7 +23271,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -20587,7 +23331,7 @@ else15:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -20670,11 +23414,11 @@ TEXT ·select64AVX2(SB), 0, $352-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -20696,7 +23440,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20743,7 +23487,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20818,7 +23562,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -20901,11 +23645,11 @@ TEXT ·ifless64AVX2(SB), 0, $480-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -20927,7 +23671,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20995,7 +23739,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21070,7 +23814,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -21153,11 +23897,11 @@ TEXT ·ifequal64AVX2(SB), 0, $480-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -21179,7 +23923,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21247,7 +23991,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21322,7 +24066,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPD      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -21363,9 +24107,9 @@ TEXT ·neg64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -21380,7 +24124,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21405,7 +24149,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21458,7 +24202,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -21495,9 +24239,9 @@ TEXT ·abs64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -21512,7 +24256,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21537,7 +24281,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21590,7 +24334,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -21627,9 +24371,9 @@ TEXT ·sqrt64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -21644,7 +24388,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21668,7 +24412,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21721,7 +24465,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -21758,9 +24502,9 @@ TEXT ·exp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -21775,7 +24519,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21907,7 +24651,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21960,7 +24704,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -21997,9 +24741,9 @@ TEXT ·expm164AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -22014,7 +24758,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22150,7 +24894,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22203,7 +24947,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -22243,9 +24987,9 @@ TEXT ·log64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -22261,7 +25005,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22560,7 +25304,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -22616,7 +25360,7 @@ done5:
 else14:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -22656,9 +25400,9 @@ TEXT ·log1p64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -22674,7 +25418,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22983,7 +25727,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -23039,7 +25783,7 @@ done5:
 else14:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -23082,9 +25826,9 @@ TEXT ·sin64AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -23100,7 +25844,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -23471,7 +26215,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -23528,7 +26272,7 @@ done5:
 else18:
 	VMOVAPD      32(R13), Y0
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -23571,9 +26315,9 @@ TEXT ·cos64AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -23589,7 +26333,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -23960,7 +26704,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -24017,7 +26761,7 @@ done5:
 else18:
 	VMOVAPD      32(R13), Y0
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -24057,9 +26801,9 @@ TEXT ·sinpi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -24075,7 +26819,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24236,7 +26980,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24292,7 +27036,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -24332,9 +27076,9 @@ TEXT ·cospi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -24350,7 +27094,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24511,7 +27255,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24567,7 +27311,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -24607,9 +27351,9 @@ TEXT ·tanh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -24625,7 +27369,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24785,7 +27529,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24841,7 +27585,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -24881,9 +27625,9 @@ TEXT ·sinh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -24899,7 +27643,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25063,7 +27807,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -25119,7 +27863,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -25156,9 +27900,9 @@ TEXT ·cosh64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -25173,7 +27917,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25318,7 +28062,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -25371,7 +28115,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -25411,9 +28155,9 @@ TEXT ·asin64AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -25429,7 +28173,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25582,7 +28326,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -25638,7 +28382,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -25678,9 +28422,9 @@ TEXT ·acos64AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -25696,7 +28440,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25865,7 +28609,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -25921,7 +28665,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -25961,9 +28705,9 @@ TEXT ·atan64AVX2(SB), 0, $448-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -25979,7 +28723,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26153,7 +28897,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26209,7 +28953,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -26249,9 +28993,9 @@ TEXT ·erf64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26267,7 +29011,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26588,7 +29332,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26644,7 +29388,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -26684,9 +29428,9 @@ TEXT ·erfc64AVX2(SB), 0, $608-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26702,7 +29446,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27115,7 +29859,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27171,7 +29915,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27208,9 +29952,9 @@ TEXT ·floor64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27225,7 +29969,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27262,7 +30006,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27315,7 +30059,7 @@ done5:
 
 else13:
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27355,9 +30099,9 @@ TEXT ·gamma64AVX2(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27373,7 +30117,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27672,7 +30416,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -27728,7 +30472,7 @@ done5:
 else15:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27768,9 +30512,9 @@ TEXT ·lgamma64AVX2(SB), 0, $1024-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27786,7 +30530,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -29098,7 +31842,7 @@ usual10:
 	JMP          end20
 
 else19:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else21
 	CMPQ         R14, $1
@@ -29154,7 +31898,7 @@ done5:
 else25:
 	VMOVAPD      0(R13), Y0
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -29197,9 +31941,9 @@ TEXT ·digamma64AVX2(SB), 0, $1376-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -29215,7 +31959,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -30005,7 +32749,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else12
 	CMPQ         R12, $1
@@ -30062,7 +32806,7 @@ done5:
 else16:
 	VMOVAPD      32(R13), Y0
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -30105,9 +32849,9 @@ TEXT ·trigamma64AVX2(SB), 0, $256-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -30123,7 +32867,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -30455,7 +33199,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -30512,7 +33256,7 @@ done5:
 else15:
 	VMOVAPD      32(R13), Y0
 	VMOVUPD      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -30564,10 +33308,10 @@ TEXT ·mod64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 64(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 96(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -30586,7 +33330,7 @@ end4:
 	MOVQ         32(R13), R8
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -30753,7 +33497,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -30815,7 +33559,7 @@ else15:
 	VMOVAPD      64(R13), Y0
 	MOVQ         96(R13), R8
 	VMOVUPD      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         96(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -30869,10 +33613,10 @@ TEXT ·remainder64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -30890,7 +33634,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -30928,7 +33672,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -30985,7 +33729,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -31040,10 +33784,10 @@ TEXT ·besselk64AVX2(SB), 0, $2112-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -31062,7 +33806,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -32312,7 +35056,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -32372,7 +35116,7 @@ else18:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -32427,10 +35171,10 @@ TEXT ·dlogbesselk64AVX2(SB), 0, $2400-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -32449,7 +35193,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -33644,7 +36388,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -33704,7 +36448,7 @@ else18:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -33759,10 +36503,10 @@ TEXT ·maternsq64AVX2(SB), 0, $1984-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -33781,7 +36525,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -35167,7 +37911,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -35227,7 +37971,7 @@ else18:
 	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPD      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -35320,9 +38064,9 @@ TEXT ·copy32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -35337,7 +38081,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -35357,7 +38101,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -35410,7 +38154,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -35444,7 +38188,7 @@ TEXT ·repeat32AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -35495,12 +38239,12 @@ TEXT ·dot32AVX2(SB), 0, $1056-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	LEAQ         -3(CX), CX
 	TESTQ        $-1073741824, CX
 	JZ           else1
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	TESTQ        $-1, CX
 	JZ           done2
 	MOVQ         CX, 96(R13)
@@ -35520,7 +38264,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -35705,15 +38449,15 @@ else1:
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         CX, 128(R13)
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 160(R13)
 	MOVQ         96(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 192(R13)
@@ -35746,7 +38490,7 @@ across19:
 	JZ           else20
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else21
 	MOVQ         160(R13), R11
@@ -35757,7 +38501,7 @@ across19:
 stint23:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -36248,12 +38992,12 @@ TEXT ·weightedDot32AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -36273,7 +39017,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -36483,7 +39227,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -36828,12 +39572,12 @@ TEXT ·sqdist32AVX2(SB), 0, $1056-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	LEAQ         -3(CX), CX
 	TESTQ        $-1073741824, CX
 	JZ           else1
 	MOVQ         0(R13), CX
-	MOVQ         624(CX), CX                         // rows
+	MOVQ         672(CX), CX                         // rows
 	TESTQ        $-1, CX
 	JZ           done2
 	MOVQ         CX, 96(R13)
@@ -36853,7 +39597,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -37046,15 +39790,15 @@ else1:
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         CX, 128(R13)
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 160(R13)
 	MOVQ         96(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 192(R13)
@@ -37087,7 +39831,7 @@ across19:
 	JZ           else20
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else21
 	MOVQ         160(R13), R11
@@ -37098,7 +39842,7 @@ across19:
 stint23:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -37581,12 +40325,12 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -37606,7 +40350,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -37824,7 +40568,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -38188,12 +40932,12 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $672-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -38213,7 +40957,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -38431,7 +41175,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -38795,12 +41539,12 @@ TEXT ·l1dist32AVX2(SB), 0, $640-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -38817,7 +41561,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -39027,7 +41771,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -39379,12 +42123,12 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $704-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -39404,7 +42148,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -39628,7 +42372,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 	MOVQ         DX, 128(R13)
@@ -39996,12 +42740,12 @@ TEXT ·intersection32AVX2(SB), 0, $640-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -40018,7 +42762,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -40230,7 +42974,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -40596,12 +43340,12 @@ TEXT ·chi232AVX2(SB), 0, $704-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -40618,7 +43362,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -40862,7 +43606,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done17
 
@@ -41300,12 +44044,12 @@ TEXT ·sqdistShortcut32AVX2(SB), 0, $1184-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 160(R13)
@@ -41331,7 +44075,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 256(R13)
@@ -41796,15 +44540,15 @@ else1:
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 224(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 256(R13)
 	MOVQ         160(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done29
 	MOVQ         BX, 288(R13)
@@ -41840,7 +44584,7 @@ across31:
 	JZ           else32
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else33
 	MOVQ         256(R13), R11
@@ -41851,7 +44595,7 @@ across31:
 stint35:
 	PREFETCHT1   (R11)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -42541,6 +45285,2750 @@ end28:
 	VZEROUPPER
 	RET
 
+// scaledSqdistShortcut32AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func scaledSqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scaledSqdistShortcut32AVX2(SB), 0, $1216-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 160(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 288(R13)
+
+panel5:
+	MOVQ         256(R13), CX
+	MOVQ         BX, DX
+	MOVQ         192(R13), SI
+	MOVQ         96(R13), DI
+	MOVQ         128(R13), R8
+	LEAQ         48(R8), R9
+	MOVQ         0(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         CX, R11
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y8
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y4, Y7, Y0
+	VFMADD231PS  Y5, Y7, Y1
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 320(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y12, Y12
+	VMULPS       Y15, Y13, Y13
+	VMULPS       Y15, Y14, Y15
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y11, Y14, Y0
+	VFMADD231PS  Y12, Y14, Y1
+	VFMADD231PS  Y13, Y14, Y2
+	VFMADD231PS  Y15, Y14, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       320(R13), Y3, Y11
+	VMOVAPS      Y11, 320(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y11
+	VSUBPS       Y7, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y7
+	VADDPS       Y5, Y8, Y11
+	VSUBPS       Y8, Y11, Y12
+	VSUBPS       Y12, Y5, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y5
+	VMOVAPS      Y11, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y6
+	VMOVAPS      Y11, Y9
+	VADDPS       320(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      320(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 320(R13)
+	VMOVAPS      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       320(R13), Y3, Y4
+	VADDPS       Y10, Y4, Y3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSS 24(R8), Y4
+	VBROADCASTSS (R8), Y5
+	VMOVUPS      vectors<>+7904(SB), Y6              // -2
+	VMOVUPS      (DX), Y7
+	VADDPS       Y7, Y5, Y7
+	VFMADD231PS  Y6, Y0, Y7
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      32(DX), Y0
+	VADDPS       Y0, Y5, Y0
+	VFMADD231PS  Y6, Y1, Y0
+	VMOVUPS      Y0, 32(SI)
+	VMOVUPS      64(DX), Y1
+	VADDPS       Y1, Y5, Y1
+	VFMADD231PS  Y6, Y2, Y1
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      96(DX), Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y6, Y3, Y2
+	VMOVUPS      Y2, 96(SI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*4), SI
+	VMOVUPS      128(DX), Y3
+	VMOVUPS      160(DX), Y5
+	VMOVUPS      192(DX), Y6
+	VMOVUPS      224(DX), Y8
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y7, Y3, Y7
+	VCMPPS       $21, Y0, Y5, Y0
+	VCMPPS       $21, Y1, Y6, Y1
+	VCMPPS       $21, Y2, Y8, Y2
+	VORPS        Y0, Y7, Y0
+	VORPS        Y1, Y0, Y1
+	VORPS        Y2, Y1, Y2
+	VTESTPS      Y2, Y2
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	VBROADCASTSS 24(R10), Y4
+	VMOVUPS      128(DX), Y5
+	VMOVUPS      160(DX), Y6
+	VMOVUPS      192(DX), Y7
+	VMOVUPS      224(DX), Y8
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y0, Y5, Y5
+	VCMPPS       $21, Y1, Y6, Y6
+	VCMPPS       $21, Y2, Y7, Y7
+	VCMPPS       $21, Y3, Y8, Y8
+	VORPS        Y6, Y5, Y6
+	VORPS        Y7, Y6, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual17
+	MOVQ         72(AX), R11                         // c's area
+	IMUL3Q       $12, R11, R11
+	MOVQ         0(R13), R12
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         80(AX), R12                         // c's offset
+	LEAQ         (R11)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	MOVQ         SI, 352(R13)
+	MOVQ         CX, R11
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 384(R13)
+
+element20:
+	MOVQ         320(R13), R12
+	VMOVUPS      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	MOVQ         352(R13), R12
+	VBROADCASTSS (R12), Y13
+	VSUBPS       Y13, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VSUBPS       Y13, Y10, Y10
+	VMULPS       Y8, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VSUBPS       Y13, Y11, Y11
+	VMULPS       Y8, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y6
+	VSUBPS       Y13, Y12, Y13
+	VMULPS       Y8, Y13, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 512(R13)
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 544(R13)
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 576(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPS      (R12), Y10
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	MOVQ         352(R13), R12
+	VBROADCASTSS (R12), Y15
+	VSUBPS       Y15, Y11, Y11
+	VMULPS       Y10, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VSUBPS       Y15, Y12, Y12
+	VMULPS       Y10, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y5
+	VSUBPS       Y15, Y13, Y13
+	VMULPS       Y10, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y6
+	VSUBPS       Y15, Y14, Y15
+	VMULPS       Y10, Y15, Y10
+	VFMADD231PS  Y10, Y10, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         384(R13), $1
+	JZ           else25
+	VADDPS       Y8, Y4, Y8
+	VXORPS       Y4, Y4, Y4
+	VADDPS       416(R13), Y5, Y10
+	VMOVAPS      Y10, 416(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       448(R13), Y6, Y10
+	VMOVAPS      Y10, 448(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       480(R13), Y7, Y10
+	VMOVAPS      Y10, 480(R13)
+	VXORPS       Y7, Y7, Y7
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Y8, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y8, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y8
+	VMOVAPS      Y10, Y9
+	VMOVAPS      416(R13), Y10
+	VADDPS       512(R13), Y10, Y10
+	VSUBPS       512(R13), Y10, Y11
+	VMOVAPS      416(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y11
+	VMOVAPS      Y11, 416(R13)
+	VMOVAPS      Y10, 512(R13)
+	VMOVAPS      448(R13), Y10
+	VADDPS       544(R13), Y10, Y10
+	VSUBPS       544(R13), Y10, Y11
+	VMOVAPS      448(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y11
+	VMOVAPS      Y11, 448(R13)
+	VMOVAPS      Y10, 544(R13)
+	VMOVAPS      480(R13), Y10
+	VADDPS       576(R13), Y10, Y10
+	VSUBPS       576(R13), Y10, Y11
+	VMOVAPS      480(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 480(R13)
+	VMOVAPS      Y10, 576(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element22
+	VADDPS       Y8, Y4, Y8
+	VADDPS       Y9, Y8, Y4
+	VADDPS       416(R13), Y5, Y8
+	VADDPS       512(R13), Y8, Y5
+	VADDPS       448(R13), Y6, Y8
+	VADDPS       544(R13), Y8, Y6
+	VADDPS       480(R13), Y7, Y8
+	VADDPS       576(R13), Y8, Y7
+
+end21:
+	VBROADCASTSS 24(R10), Y8
+	VMOVUPS      128(DX), Y9
+	VMOVUPS      160(DX), Y10
+	VMOVUPS      192(DX), Y11
+	VMOVUPS      224(DX), Y12
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y8, Y10
+	VADDPS       Y11, Y8, Y11
+	VADDPS       Y12, Y8, Y12
+	VCMPPS       $17, Y0, Y9, Y9
+	VCMPPS       $17, Y1, Y10, Y10
+	VCMPPS       $17, Y2, Y11, Y11
+	VCMPPS       $17, Y3, Y12, Y12
+	VBLENDVPS    Y9, Y0, Y4, Y0
+	VBLENDVPS    Y10, Y1, Y5, Y1
+	VBLENDVPS    Y11, Y2, Y6, Y2
+	VBLENDVPS    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, SI
+	ADDQ         $4, R10
+
+usual16:
+	ADDQ         $4, DI
+	ADDQ         $4, R8
+	MOVQ         192(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 192(R13)
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         224(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         256(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 256(R13)
+	ADDQ         $256, BX
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         696(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         0(R13), CX
+	MOVQ         688(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         680(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
+
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
+
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         128(R13), SI
+	LEAQ         48(SI), DI
+	MOVQ         0(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         320(R13), R9
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else32
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else33
+	MOVQ         256(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done34
+
+stint35:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done36
+
+element37:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y12, Y12
+	VMULPS       Y14, Y13, Y14
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(DI), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 16(DI), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 20(DI), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element37
+
+done36:
+	DECQ         R12
+	JNZ          stint35
+
+done34:
+	MOVQ         216(AX), R10                        // the other elements
+
+else33:
+	TESTQ        $-1, R10
+	JZ           done38
+
+element39:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y12, Y12
+	VMULPS       Y14, Y13, Y14
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(DI), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 16(DI), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 20(DI), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element39
+
+done38:
+	JMP          end40
+
+else32:
+	MOVQ         192(AX), R10                        // elements
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 512(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 544(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 576(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 640(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 672(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 704(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 736(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 768(R13)
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 800(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 832(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 896(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 928(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 960(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1024(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1056(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1088(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+
+element41:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y13
+	VMOVUPS      32(R9), Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y13, Y13
+	VMULPS       Y15, Y14, Y15
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y13, Y14, Y0
+	VFMADD231PS  Y15, Y14, Y1
+	VBROADCASTSS 4(DI), Y14
+	VFMADD231PS  Y13, Y14, Y2
+	VFMADD231PS  Y15, Y14, Y3
+	VBROADCASTSS 8(DI), Y14
+	VFMADD231PS  Y13, Y14, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 12(DI), Y14
+	VFMADD231PS  Y13, Y14, Y6
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 16(DI), Y14
+	VFMADD231PS  Y13, Y14, Y8
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 20(DI), Y14
+	VFMADD231PS  Y13, Y14, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full42
+	JMP          end43
+
+full42:
+	CMPQ         R10, $1
+	JZ           else44
+	VADDPS       416(R13), Y0, Y13
+	VMOVAPS      Y13, 416(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       448(R13), Y1, Y13
+	VMOVAPS      Y13, 448(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       480(R13), Y2, Y13
+	VMOVAPS      Y13, 480(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       512(R13), Y3, Y13
+	VMOVAPS      Y13, 512(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       544(R13), Y4, Y13
+	VMOVAPS      Y13, 544(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       576(R13), Y5, Y13
+	VMOVAPS      Y13, 576(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       608(R13), Y6, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       640(R13), Y7, Y13
+	VMOVAPS      Y13, 640(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       672(R13), Y8, Y13
+	VMOVAPS      Y13, 672(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       704(R13), Y9, Y13
+	VMOVAPS      Y13, 704(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       736(R13), Y10, Y13
+	VMOVAPS      Y13, 736(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       768(R13), Y11, Y13
+	VMOVAPS      Y13, 768(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full45
+	JMP          end46
+
+full45:
+	VADDPS       416(R13), Y12, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       Y12, Y13, Y13
+	VMOVAPS      416(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 416(R13)
+	VMOVAPS      1152(R13), Y12
+	VMOVAPS      448(R13), Y13
+	VADDPS       800(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       800(R13), Y13, Y13
+	VMOVAPS      448(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 800(R13)
+	VMOVAPS      480(R13), Y13
+	VADDPS       832(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       832(R13), Y13, Y13
+	VMOVAPS      480(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 480(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 832(R13)
+	VMOVAPS      512(R13), Y13
+	VADDPS       864(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       864(R13), Y13, Y13
+	VMOVAPS      512(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 512(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      544(R13), Y13
+	VADDPS       896(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       896(R13), Y13, Y13
+	VMOVAPS      544(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 544(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 896(R13)
+	VMOVAPS      576(R13), Y13
+	VADDPS       928(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       928(R13), Y13, Y13
+	VMOVAPS      576(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 576(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 928(R13)
+	VMOVAPS      608(R13), Y13
+	VADDPS       960(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       960(R13), Y13, Y13
+	VMOVAPS      608(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 608(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 960(R13)
+	VMOVAPS      640(R13), Y13
+	VADDPS       992(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       992(R13), Y13, Y13
+	VMOVAPS      640(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 640(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      672(R13), Y13
+	VADDPS       1024(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1024(R13), Y13, Y13
+	VMOVAPS      672(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 672(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1024(R13)
+	VMOVAPS      704(R13), Y13
+	VADDPS       1056(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1056(R13), Y13, Y13
+	VMOVAPS      704(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 704(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1056(R13)
+	VMOVAPS      736(R13), Y13
+	VADDPS       1088(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1088(R13), Y13, Y13
+	VMOVAPS      736(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 736(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1088(R13)
+	VMOVAPS      768(R13), Y13
+	VADDPS       1120(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1120(R13), Y13, Y13
+	VMOVAPS      768(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 768(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+
+end46:
+
+else44:
+
+end43:
+	DECQ         R10
+	JNZ          element41
+	VADDPS       416(R13), Y0, Y13
+	VADDPS       Y12, Y13, Y0
+	VADDPS       448(R13), Y1, Y12
+	VADDPS       800(R13), Y12, Y1
+	VADDPS       480(R13), Y2, Y12
+	VADDPS       832(R13), Y12, Y2
+	VADDPS       512(R13), Y3, Y12
+	VADDPS       864(R13), Y12, Y3
+	VADDPS       544(R13), Y4, Y12
+	VADDPS       896(R13), Y12, Y4
+	VADDPS       576(R13), Y5, Y12
+	VADDPS       928(R13), Y12, Y5
+	VADDPS       608(R13), Y6, Y12
+	VADDPS       960(R13), Y12, Y6
+	VADDPS       640(R13), Y7, Y12
+	VADDPS       992(R13), Y12, Y7
+	VADDPS       672(R13), Y8, Y12
+	VADDPS       1024(R13), Y12, Y8
+	VADDPS       704(R13), Y9, Y12
+	VADDPS       1056(R13), Y12, Y9
+	VADDPS       736(R13), Y10, Y12
+	VADDPS       1088(R13), Y12, Y10
+	VADDPS       768(R13), Y11, Y12
+	VADDPS       1120(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, DI
+	VBROADCASTSS 24(SI), Y12
+	VBROADCASTSS (SI), Y13
+	VMOVUPS      vectors<>+7904(SB), Y14             // -2
+	VMOVUPS      (BX), Y15
+	VADDPS       Y15, Y13, Y15
+	VFMADD231PS  Y14, Y0, Y15
+	VMOVUPS      Y15, (DX)
+	VMOVUPS      32(BX), Y0
+	VADDPS       Y0, Y13, Y0
+	VFMADD231PS  Y14, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 4(SI), Y1
+	VMOVUPS      (BX), Y13
+	VADDPS       Y13, Y1, Y13
+	VFMADD231PS  Y14, Y2, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPS       Y13, Y15, Y13
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y1, Y2
+	VFMADD231PS  Y14, Y3, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y0, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 28(SI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 8(SI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y4, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y13, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y5, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 32(SI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VBROADCASTSS 12(SI), Y0
+	VMOVUPS      (BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y6, Y2
+	VMOVUPS      Y2, (DX)
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      32(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y7, Y1
+	VMOVUPS      Y1, 32(DX)
+	VMINPS       Y1, Y3, Y1
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 36(SI), Y0
+	VMAXPS       Y0, Y12, Y3
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y3, Y12
+	VBROADCASTSS 16(SI), Y0
+	VMOVUPS      (BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y8, Y3
+	VMOVUPS      Y3, (DX)
+	VMINPS       Y3, Y2, Y3
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y9, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y1, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 40(SI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 20(SI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y10, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y11, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 44(SI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VMOVUPS      128(BX), Y0
+	VMOVUPS      160(BX), Y2
+	VADDPS       Y0, Y12, Y0
+	VADDPS       Y2, Y12, Y2
+	VCMPPS       $21, Y1, Y0, Y1
+	VCMPPS       $21, Y3, Y2, Y3
+	VORPS        Y3, Y1, Y3
+	VTESTPS      Y3, Y3
+	JZ           usual47
+	MOVQ         384(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row48:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VBROADCASTSS 24(R8), Y2
+	VMOVUPS      128(BX), Y3
+	VMOVUPS      160(BX), Y4
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y4, Y2, Y4
+	VCMPPS       $21, Y0, Y3, Y3
+	VCMPPS       $21, Y1, Y4, Y4
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual49
+	MOVQ         72(AX), R10                         // c's area
+	IMUL3Q       $12, R10, R10
+	MOVQ         0(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         80(AX), R11                         // c's offset
+	LEAQ         (R10)(R11*4), R11
+	MOVQ         R11, 416(R13)
+	MOVQ         DX, 448(R13)
+	MOVQ         320(R13), R10
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -17(R11), R11
+	TESTQ        $-1073741824, R11
+	JZ           else50
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
+	JZ           done51
+
+element52:
+	MOVQ         416(R13), R12
+	VMOVUPS      (R12), Y4
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	MOVQ         448(R13), R12
+	VBROADCASTSS (R12), Y7
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y4, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VSUBPS       Y7, Y6, Y7
+	VMULPS       Y4, Y7, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	DECQ         R11
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R11                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+
+element54:
+	MOVQ         416(R13), R12
+	VMOVUPS      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	MOVQ         448(R13), R12
+	VBROADCASTSS (R12), Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VSUBPS       Y11, Y10, Y11
+	VMULPS       Y8, Y11, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $7, R12
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         R11, $1
+	JZ           else57
+	VADDPS       Y4, Y2, Y4
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y5, Y3, Y5
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R11), R12
+	TESTQ        $63, R12
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPS       Y4, Y6, Y8
+	VSUBPS       Y6, Y8, Y9
+	VSUBPS       Y9, Y4, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y4
+	VMOVAPS      Y8, Y6
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y7, Y8, Y9
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y5
+	VMOVAPS      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	DECQ         R11
+	JNZ          element54
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y6, Y4, Y2
+	VADDPS       Y5, Y3, Y5
+	VADDPS       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSS 24(R8), Y4
+	VMOVUPS      128(BX), Y5
+	VMOVUPS      160(BX), Y6
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VCMPPS       $17, Y0, Y5, Y5
+	VCMPPS       $17, Y1, Y6, Y6
+	VBLENDVPS    Y5, Y0, Y2, Y0
+	VBLENDVPS    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $4, DX
+	ADDQ         $4, R8
+	DECQ         R9
+	JNZ          row48
+
+usual47:
+	MOVQ         384(R13), DX
+	ADDQ         $24, DX
+	MOVQ         DX, 384(R13)
+	ADDQ         $24, SI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
+// weightedSqdistShortcut32AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func weightedSqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·weightedSqdistShortcut32AVX2(SB), 0, $1216-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	LEAQ         144(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(R13), BX
+	MOVQ         672(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 160(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         224(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         224(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 288(R13)
+
+panel5:
+	MOVQ         256(R13), CX
+	MOVQ         BX, DX
+	MOVQ         192(R13), SI
+	MOVQ         96(R13), DI
+	MOVQ         128(R13), R8
+	LEAQ         48(R8), R9
+	MOVQ         0(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         CX, R11
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y8
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y4, Y7, Y0
+	VFMADD231PS  Y5, Y7, Y1
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 320(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y12, Y12
+	VMULPS       Y15, Y13, Y13
+	VMULPS       Y15, Y14, Y15
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y11, Y14, Y0
+	VFMADD231PS  Y12, Y14, Y1
+	VFMADD231PS  Y13, Y14, Y2
+	VFMADD231PS  Y15, Y14, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       320(R13), Y3, Y11
+	VMOVAPS      Y11, 320(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y11
+	VSUBPS       Y7, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+7840(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y7
+	VADDPS       Y5, Y8, Y11
+	VSUBPS       Y8, Y11, Y12
+	VSUBPS       Y12, Y5, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y5
+	VMOVAPS      Y11, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y6
+	VMOVAPS      Y11, Y9
+	VADDPS       320(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      320(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 320(R13)
+	VMOVAPS      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       320(R13), Y3, Y4
+	VADDPS       Y10, Y4, Y3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSS 24(R8), Y4
+	VBROADCASTSS (R8), Y5
+	VMOVUPS      vectors<>+7904(SB), Y6              // -2
+	VMOVUPS      (DX), Y7
+	VADDPS       Y7, Y5, Y7
+	VFMADD231PS  Y6, Y0, Y7
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      32(DX), Y0
+	VADDPS       Y0, Y5, Y0
+	VFMADD231PS  Y6, Y1, Y0
+	VMOVUPS      Y0, 32(SI)
+	VMOVUPS      64(DX), Y1
+	VADDPS       Y1, Y5, Y1
+	VFMADD231PS  Y6, Y2, Y1
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      96(DX), Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y6, Y3, Y2
+	VMOVUPS      Y2, 96(SI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*4), SI
+	VMOVUPS      128(DX), Y3
+	VMOVUPS      160(DX), Y5
+	VMOVUPS      192(DX), Y6
+	VMOVUPS      224(DX), Y8
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y7, Y3, Y7
+	VCMPPS       $21, Y0, Y5, Y0
+	VCMPPS       $21, Y1, Y6, Y1
+	VCMPPS       $21, Y2, Y8, Y2
+	VORPS        Y0, Y7, Y0
+	VORPS        Y1, Y0, Y1
+	VORPS        Y2, Y1, Y2
+	VTESTPS      Y2, Y2
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	VBROADCASTSS 24(R10), Y4
+	VMOVUPS      128(DX), Y5
+	VMOVUPS      160(DX), Y6
+	VMOVUPS      192(DX), Y7
+	VMOVUPS      224(DX), Y8
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y4, Y8
+	VCMPPS       $21, Y0, Y5, Y5
+	VCMPPS       $21, Y1, Y6, Y6
+	VCMPPS       $21, Y2, Y7, Y7
+	VCMPPS       $21, Y3, Y8, Y8
+	VORPS        Y6, Y5, Y6
+	VORPS        Y7, Y6, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual17
+	MOVQ         72(AX), R11                         // c's area
+	IMUL3Q       $12, R11, R11
+	MOVQ         0(R13), R12
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         80(AX), R12                         // c's offset
+	LEAQ         (R11)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	MOVQ         SI, 352(R13)
+	MOVQ         CX, R11
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 384(R13)
+
+element20:
+	MOVQ         320(R13), R12
+	VMOVUPS      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	MOVQ         352(R13), R12
+	VBROADCASTSS (R12), Y13
+	VSUBPS       Y13, Y9, Y9
+	VMULPS       Y9, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y13, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VFMADD231PS  Y8, Y10, Y5
+	VSUBPS       Y13, Y11, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VSUBPS       Y13, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         192(AX), R12                        // elements
+	MOVQ         R12, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 512(R13)
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 544(R13)
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 576(R13)
+
+element22:
+	MOVQ         320(R13), R12
+	VMOVUPS      (R12), Y10
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         320(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 320(R13)
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	MOVQ         352(R13), R12
+	VBROADCASTSS (R12), Y15
+	VSUBPS       Y15, Y11, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y10, Y11, Y4
+	VSUBPS       Y15, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VFMADD231PS  Y10, Y12, Y5
+	VSUBPS       Y15, Y13, Y13
+	VMULPS       Y13, Y13, Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VSUBPS       Y15, Y14, Y15
+	VMULPS       Y15, Y15, Y15
+	VFMADD231PS  Y10, Y15, Y7
+	MOVQ         352(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 352(R13)
+	ADDQ         $128, R11
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         384(R13), $1
+	JZ           else25
+	VADDPS       Y8, Y4, Y8
+	VXORPS       Y4, Y4, Y4
+	VADDPS       416(R13), Y5, Y10
+	VMOVAPS      Y10, 416(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       448(R13), Y6, Y10
+	VMOVAPS      Y10, 448(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       480(R13), Y7, Y10
+	VMOVAPS      Y10, 480(R13)
+	VXORPS       Y7, Y7, Y7
+	MOVQ         384(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Y8, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y8, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+7840(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y8
+	VMOVAPS      Y10, Y9
+	VMOVAPS      416(R13), Y10
+	VADDPS       512(R13), Y10, Y10
+	VSUBPS       512(R13), Y10, Y11
+	VMOVAPS      416(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y11
+	VMOVAPS      Y11, 416(R13)
+	VMOVAPS      Y10, 512(R13)
+	VMOVAPS      448(R13), Y10
+	VADDPS       544(R13), Y10, Y10
+	VSUBPS       544(R13), Y10, Y11
+	VMOVAPS      448(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y11
+	VMOVAPS      Y11, 448(R13)
+	VMOVAPS      Y10, 544(R13)
+	VMOVAPS      480(R13), Y10
+	VADDPS       576(R13), Y10, Y10
+	VSUBPS       576(R13), Y10, Y11
+	VMOVAPS      480(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 480(R13)
+	VMOVAPS      Y10, 576(R13)
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         384(R13), R12
+	DECQ         R12
+	MOVQ         R12, 384(R13)
+	JNZ          element22
+	VADDPS       Y8, Y4, Y8
+	VADDPS       Y9, Y8, Y4
+	VADDPS       416(R13), Y5, Y8
+	VADDPS       512(R13), Y8, Y5
+	VADDPS       448(R13), Y6, Y8
+	VADDPS       544(R13), Y8, Y6
+	VADDPS       480(R13), Y7, Y8
+	VADDPS       576(R13), Y8, Y7
+
+end21:
+	VBROADCASTSS 24(R10), Y8
+	VMOVUPS      128(DX), Y9
+	VMOVUPS      160(DX), Y10
+	VMOVUPS      192(DX), Y11
+	VMOVUPS      224(DX), Y12
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y8, Y10
+	VADDPS       Y11, Y8, Y11
+	VADDPS       Y12, Y8, Y12
+	VCMPPS       $17, Y0, Y9, Y9
+	VCMPPS       $17, Y1, Y10, Y10
+	VCMPPS       $17, Y2, Y11, Y11
+	VCMPPS       $17, Y3, Y12, Y12
+	VBLENDVPS    Y9, Y0, Y4, Y0
+	VBLENDVPS    Y10, Y1, Y5, Y1
+	VBLENDVPS    Y11, Y2, Y6, Y2
+	VBLENDVPS    Y12, Y3, Y7, Y3
+
+usual17:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, SI
+	ADDQ         $4, R10
+
+usual16:
+	ADDQ         $4, DI
+	ADDQ         $4, R8
+	MOVQ         192(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 192(R13)
+	ADDQ         $128, CX
+	ADDQ         $128, DX
+	MOVQ         224(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         256(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 256(R13)
+	ADDQ         $256, BX
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 128(R13)
+	MOVQ         160(R13), BX
+	DECQ         BX
+	MOVQ         BX, 160(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         64(R13), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         0(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 224(R13)
+	MOVQ         0(R13), BX
+	MOVQ         696(BX), BX                         // what the tile will need
+	MOVQ         BX, 256(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         0(R13), CX
+	MOVQ         688(CX), CX                         // what to prefetch
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         680(BX), BX                         // panels
+	TESTQ        $-1, BX
+	JZ           done29
+	MOVQ         BX, 288(R13)
+
+panel30:
+	MOVQ         192(R13), BX
+	MOVQ         BX, 320(R13)
+	MOVQ         224(R13), BX
+	MOVQ         $2, DX
+	MOVQ         DX, 352(R13)
+
+across31:
+	MOVQ         64(R13), DX
+	MOVQ         96(R13), SI
+	MOVQ         SI, 384(R13)
+	MOVQ         128(R13), SI
+	LEAQ         48(SI), DI
+	MOVQ         0(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         320(R13), R9
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else32
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else33
+	MOVQ         256(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done34
+
+stint35:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done36
+
+element37:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y12, Y12
+	VMULPS       Y14, Y13, Y14
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(DI), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 16(DI), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 20(DI), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element37
+
+done36:
+	DECQ         R12
+	JNZ          stint35
+
+done34:
+	MOVQ         216(AX), R10                        // the other elements
+
+else33:
+	TESTQ        $-1, R10
+	JZ           done38
+
+element39:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y12, Y12
+	VMULPS       Y14, Y13, Y14
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(DI), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 16(DI), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 20(DI), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element39
+
+done38:
+	JMP          end40
+
+else32:
+	MOVQ         192(AX), R10                        // elements
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 512(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 544(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 576(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 640(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 672(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 704(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 736(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 768(R13)
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 800(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 832(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 896(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 928(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 960(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1024(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1056(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1088(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 1120(R13)
+
+element41:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (CX)
+	ADDQ         $8, CX
+	VMOVUPS      (R9), Y13
+	VMOVUPS      32(R9), Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y13, Y13
+	VMULPS       Y15, Y14, Y15
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y13, Y14, Y0
+	VFMADD231PS  Y15, Y14, Y1
+	VBROADCASTSS 4(DI), Y14
+	VFMADD231PS  Y13, Y14, Y2
+	VFMADD231PS  Y15, Y14, Y3
+	VBROADCASTSS 8(DI), Y14
+	VFMADD231PS  Y13, Y14, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 12(DI), Y14
+	VFMADD231PS  Y13, Y14, Y6
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 16(DI), Y14
+	VFMADD231PS  Y13, Y14, Y8
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 20(DI), Y14
+	VFMADD231PS  Y13, Y14, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	ADDQ         $24, DI
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full42
+	JMP          end43
+
+full42:
+	CMPQ         R10, $1
+	JZ           else44
+	VADDPS       416(R13), Y0, Y13
+	VMOVAPS      Y13, 416(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       448(R13), Y1, Y13
+	VMOVAPS      Y13, 448(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       480(R13), Y2, Y13
+	VMOVAPS      Y13, 480(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       512(R13), Y3, Y13
+	VMOVAPS      Y13, 512(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       544(R13), Y4, Y13
+	VMOVAPS      Y13, 544(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       576(R13), Y5, Y13
+	VMOVAPS      Y13, 576(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       608(R13), Y6, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       640(R13), Y7, Y13
+	VMOVAPS      Y13, 640(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       672(R13), Y8, Y13
+	VMOVAPS      Y13, 672(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       704(R13), Y9, Y13
+	VMOVAPS      Y13, 704(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       736(R13), Y10, Y13
+	VMOVAPS      Y13, 736(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       768(R13), Y11, Y13
+	VMOVAPS      Y13, 768(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full45
+	JMP          end46
+
+full45:
+	VADDPS       416(R13), Y12, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       Y12, Y13, Y13
+	VMOVAPS      416(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 416(R13)
+	VMOVAPS      1152(R13), Y12
+	VMOVAPS      448(R13), Y13
+	VADDPS       800(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       800(R13), Y13, Y13
+	VMOVAPS      448(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 800(R13)
+	VMOVAPS      480(R13), Y13
+	VADDPS       832(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       832(R13), Y13, Y13
+	VMOVAPS      480(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 480(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 832(R13)
+	VMOVAPS      512(R13), Y13
+	VADDPS       864(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       864(R13), Y13, Y13
+	VMOVAPS      512(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 512(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      544(R13), Y13
+	VADDPS       896(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       896(R13), Y13, Y13
+	VMOVAPS      544(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 544(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 896(R13)
+	VMOVAPS      576(R13), Y13
+	VADDPS       928(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       928(R13), Y13, Y13
+	VMOVAPS      576(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 576(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 928(R13)
+	VMOVAPS      608(R13), Y13
+	VADDPS       960(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       960(R13), Y13, Y13
+	VMOVAPS      608(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 608(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 960(R13)
+	VMOVAPS      640(R13), Y13
+	VADDPS       992(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       992(R13), Y13, Y13
+	VMOVAPS      640(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 640(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      672(R13), Y13
+	VADDPS       1024(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1024(R13), Y13, Y13
+	VMOVAPS      672(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 672(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1024(R13)
+	VMOVAPS      704(R13), Y13
+	VADDPS       1056(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1056(R13), Y13, Y13
+	VMOVAPS      704(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 704(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1056(R13)
+	VMOVAPS      736(R13), Y13
+	VADDPS       1088(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1088(R13), Y13, Y13
+	VMOVAPS      736(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 736(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1088(R13)
+	VMOVAPS      768(R13), Y13
+	VADDPS       1120(R13), Y13, Y13
+	VMOVAPS      Y13, 1152(R13)
+	VMOVAPS      1152(R13), Y13
+	VSUBPS       1120(R13), Y13, Y13
+	VMOVAPS      768(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7840(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 768(R13)
+	VMOVAPS      1152(R13), Y13
+	VMOVAPS      Y13, 1120(R13)
+
+end46:
+
+else44:
+
+end43:
+	DECQ         R10
+	JNZ          element41
+	VADDPS       416(R13), Y0, Y13
+	VADDPS       Y12, Y13, Y0
+	VADDPS       448(R13), Y1, Y12
+	VADDPS       800(R13), Y12, Y1
+	VADDPS       480(R13), Y2, Y12
+	VADDPS       832(R13), Y12, Y2
+	VADDPS       512(R13), Y3, Y12
+	VADDPS       864(R13), Y12, Y3
+	VADDPS       544(R13), Y4, Y12
+	VADDPS       896(R13), Y12, Y4
+	VADDPS       576(R13), Y5, Y12
+	VADDPS       928(R13), Y12, Y5
+	VADDPS       608(R13), Y6, Y12
+	VADDPS       960(R13), Y12, Y6
+	VADDPS       640(R13), Y7, Y12
+	VADDPS       992(R13), Y12, Y7
+	VADDPS       672(R13), Y8, Y12
+	VADDPS       1024(R13), Y12, Y8
+	VADDPS       704(R13), Y9, Y12
+	VADDPS       1056(R13), Y12, Y9
+	VADDPS       736(R13), Y10, Y12
+	VADDPS       1088(R13), Y12, Y10
+	VADDPS       768(R13), Y11, Y12
+	VADDPS       1120(R13), Y12, Y11
+
+end40:
+	MOVQ         DX, DI
+	VBROADCASTSS 24(SI), Y12
+	VBROADCASTSS (SI), Y13
+	VMOVUPS      vectors<>+7904(SB), Y14             // -2
+	VMOVUPS      (BX), Y15
+	VADDPS       Y15, Y13, Y15
+	VFMADD231PS  Y14, Y0, Y15
+	VMOVUPS      Y15, (DX)
+	VMOVUPS      32(BX), Y0
+	VADDPS       Y0, Y13, Y0
+	VFMADD231PS  Y14, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 4(SI), Y1
+	VMOVUPS      (BX), Y13
+	VADDPS       Y13, Y1, Y13
+	VFMADD231PS  Y14, Y2, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPS       Y13, Y15, Y13
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y1, Y2
+	VFMADD231PS  Y14, Y3, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y0, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 28(SI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 8(SI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y4, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y13, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y5, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 32(SI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VBROADCASTSS 12(SI), Y0
+	VMOVUPS      (BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y6, Y2
+	VMOVUPS      Y2, (DX)
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      32(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y7, Y1
+	VMOVUPS      Y1, 32(DX)
+	VMINPS       Y1, Y3, Y1
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 36(SI), Y0
+	VMAXPS       Y0, Y12, Y3
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y3, Y12
+	VBROADCASTSS 16(SI), Y0
+	VMOVUPS      (BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y8, Y3
+	VMOVUPS      Y3, (DX)
+	VMINPS       Y3, Y2, Y3
+	VMOVUPS      32(BX), Y2
+	VADDPS       Y2, Y0, Y2
+	VFMADD231PS  Y14, Y9, Y2
+	VMOVUPS      Y2, 32(DX)
+	VMINPS       Y2, Y1, Y2
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 40(SI), Y0
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y1, Y12
+	VBROADCASTSS 20(SI), Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VFMADD231PS  Y14, Y10, Y1
+	VMOVUPS      Y1, (DX)
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      32(BX), Y3
+	VADDPS       Y3, Y0, Y3
+	VFMADD231PS  Y14, Y11, Y3
+	VMOVUPS      Y3, 32(DX)
+	VMINPS       Y3, Y2, Y3
+	MOVQ         32(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 44(SI), Y0
+	VMAXPS       Y0, Y12, Y2
+	VMAXPS       Y12, Y0, Y12
+	VORPS        Y12, Y2, Y12
+	VMOVUPS      128(BX), Y0
+	VMOVUPS      160(BX), Y2
+	VADDPS       Y0, Y12, Y0
+	VADDPS       Y2, Y12, Y2
+	VCMPPS       $21, Y1, Y0, Y1
+	VCMPPS       $21, Y3, Y2, Y3
+	VORPS        Y3, Y1, Y3
+	VTESTPS      Y3, Y3
+	JZ           usual47
+	MOVQ         384(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row48:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VBROADCASTSS 24(R8), Y2
+	VMOVUPS      128(BX), Y3
+	VMOVUPS      160(BX), Y4
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y4, Y2, Y4
+	VCMPPS       $21, Y0, Y3, Y3
+	VCMPPS       $21, Y1, Y4, Y4
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual49
+	MOVQ         72(AX), R10                         // c's area
+	IMUL3Q       $12, R10, R10
+	MOVQ         0(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         80(AX), R11                         // c's offset
+	LEAQ         (R10)(R11*4), R11
+	MOVQ         R11, 416(R13)
+	MOVQ         DX, 448(R13)
+	MOVQ         320(R13), R10
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -17(R11), R11
+	TESTQ        $-1073741824, R11
+	JZ           else50
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
+	JZ           done51
+
+element52:
+	MOVQ         416(R13), R12
+	VMOVUPS      (R12), Y4
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPS      (R10), Y5
+	VMOVUPS      32(R10), Y6
+	MOVQ         448(R13), R12
+	VBROADCASTSS (R12), Y7
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VSUBPS       Y7, Y6, Y7
+	VMULPS       Y7, Y7, Y7
+	VFMADD231PS  Y4, Y7, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	DECQ         R11
+	JNZ          element52
+
+done51:
+	JMP          end53
+
+else50:
+	MOVQ         192(AX), R11                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+
+element54:
+	MOVQ         416(R13), R12
+	VMOVUPS      (R12), Y8
+	MOVQ         88(AX), R12                         // c's step
+	MOVQ         416(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 416(R13)
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	MOVQ         448(R13), R12
+	VBROADCASTSS (R12), Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y9, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VSUBPS       Y11, Y10, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y8, Y11, Y3
+	MOVQ         448(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 448(R13)
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $7, R12
+	JZ           full55
+	JMP          end56
+
+full55:
+	CMPQ         R11, $1
+	JZ           else57
+	VADDPS       Y4, Y2, Y4
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y5, Y3, Y5
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R11), R12
+	TESTQ        $63, R12
+	JZ           full58
+	JMP          end59
+
+full58:
+	VADDPS       Y4, Y6, Y8
+	VSUBPS       Y6, Y8, Y9
+	VSUBPS       Y9, Y4, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y4
+	VMOVAPS      Y8, Y6
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y7, Y8, Y9
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, vectors<>+7840(SB), Y10, Y10   // 1
+	VMOVUPS      vectors<>+32(SB), Y11               // 0
+	VBLENDVPS    Y10, Y9, Y11, Y5
+	VMOVAPS      Y8, Y7
+
+end59:
+
+else57:
+
+end56:
+	DECQ         R11
+	JNZ          element54
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y6, Y4, Y2
+	VADDPS       Y5, Y3, Y5
+	VADDPS       Y7, Y5, Y3
+
+end53:
+	VBROADCASTSS 24(R8), Y4
+	VMOVUPS      128(BX), Y5
+	VMOVUPS      160(BX), Y6
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y6, Y4, Y6
+	VCMPPS       $17, Y0, Y5, Y5
+	VCMPPS       $17, Y1, Y6, Y6
+	VBLENDVPS    Y5, Y0, Y2, Y0
+	VBLENDVPS    Y6, Y1, Y3, Y1
+
+usual49:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $4, DX
+	ADDQ         $4, R8
+	DECQ         R9
+	JNZ          row48
+
+usual47:
+	MOVQ         384(R13), DX
+	ADDQ         $24, DX
+	MOVQ         DX, 384(R13)
+	ADDQ         $24, SI
+	MOVQ         64(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 64(R13)
+	MOVQ         320(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 320(R13)
+	ADDQ         $64, BX
+	MOVQ         256(R13), DX
+	ADDQ         $64, DX
+	MOVQ         DX, 256(R13)
+	MOVQ         352(R13), DX
+	DECQ         DX
+	MOVQ         DX, 352(R13)
+	JNZ          across31
+	MOVQ         160(R13), BX
+	MOVQ         40(BX), BX                          // to the next panel
+	MOVQ         192(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         224(R13), BX
+	ADDQ         $256, BX
+	MOVQ         BX, 224(R13)
+	MOVQ         288(R13), BX
+	DECQ         BX
+	MOVQ         BX, 288(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
 // l1distShortcut32AVX2 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -42587,12 +48075,12 @@ TEXT ·l1distShortcut32AVX2(SB), 0, $736-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 192(R13)
@@ -42619,7 +48107,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         32(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 256(R13)
@@ -43109,7 +48597,7 @@ else1:
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         32(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done29
 	MOVQ         CX, 32(R13)
@@ -43774,14 +49262,14 @@ TEXT ·total32AVX2(SB), 0, $0-16
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         SI, R9
 	MOVQ         AX, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -43883,7 +49371,7 @@ element2:
 	VXORPS       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -43894,7 +49382,7 @@ panel4:
 	VMOVUPS      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -44003,7 +49491,7 @@ element2:
 	VXORPS       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -44014,7 +49502,7 @@ panel4:
 	VMOVUPS      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -44127,7 +49615,7 @@ element2:
 	VXORPS       Y3, Y3, Y3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -44138,7 +49626,7 @@ panel4:
 	VMOVUPS      96(AX), Y7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -44262,10 +49750,10 @@ TEXT ·quadraticRootDecay32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 64(R13)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 96(R13)
-	MOVQ         624(BX), SI                         // rows
+	MOVQ         672(BX), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 128(R13)
@@ -44283,7 +49771,7 @@ else3:
 end4:
 	MOVQ         32(R13), SI
 	MOVQ         DX, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -44400,7 +49888,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44460,7 +49948,7 @@ else13:
 	VMOVAPS      64(R13), Y0
 	MOVQ         96(R13), SI
 	VMOVUPS      Y0, (SI)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         96(R13), R11
 	LEAQ         (R11)(SI*4), SI
@@ -44531,10 +50019,10 @@ TEXT ·linearRootDecay32AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 96(R13)
@@ -44552,7 +50040,7 @@ else3:
 end4:
 	MOVQ         CX, DI
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -44664,7 +50152,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44722,7 +50210,7 @@ else13:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), DI
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(DI*4), DI
@@ -44776,9 +50264,9 @@ TEXT ·rootDecay32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -44793,7 +50281,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -44891,7 +50379,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44945,7 +50433,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -45013,10 +50501,10 @@ TEXT ·addDecay32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 96(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -45034,7 +50522,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -45139,7 +50627,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45200,7 +50688,7 @@ done5:
 else13:
 	MOVQ         96(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         96(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -45263,10 +50751,10 @@ TEXT ·mulDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -45284,7 +50772,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -45388,7 +50876,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45447,7 +50935,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -45510,10 +50998,10 @@ TEXT ·sumDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -45531,7 +51019,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -45635,7 +51123,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45694,7 +51182,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -45757,10 +51245,10 @@ TEXT ·affineDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -45778,7 +51266,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -45883,7 +51371,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45942,7 +51430,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -45996,9 +51484,9 @@ TEXT ·scaledDecay32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46013,7 +51501,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -46107,7 +51595,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -46161,7 +51649,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -46198,9 +51686,9 @@ TEXT ·decay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46215,7 +51703,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -46309,7 +51797,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -46362,7 +51850,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -46430,10 +51918,10 @@ TEXT ·addExp32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 96(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -46451,7 +51939,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -46578,7 +52066,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -46639,7 +52127,7 @@ done5:
 else13:
 	MOVQ         96(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         96(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -46693,9 +52181,9 @@ TEXT ·scaledExp32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46710,7 +52198,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -46826,7 +52314,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -46880,7 +52368,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -46931,9 +52419,9 @@ TEXT ·smallPower32AVX2(SB), 0, $864-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46949,7 +52437,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -47374,7 +52862,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -47431,7 +52919,7 @@ done5:
 else14:
 	VMOVAPS      32(R13), Y0
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -47490,10 +52978,10 @@ TEXT ·affineLog32AVX2(SB), 0, $832-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -47510,7 +52998,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -47795,7 +53283,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -47853,7 +53341,7 @@ else14:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R10
 	VMOVUPS      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -47913,10 +53401,10 @@ TEXT ·affineCube32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -47932,7 +53420,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -47966,7 +53454,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48021,7 +53509,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPS      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -48073,9 +53561,9 @@ TEXT ·shiftedRoot32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -48090,7 +53578,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48119,7 +53607,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48173,7 +53661,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -48223,9 +53711,9 @@ TEXT ·otherLeg32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -48240,7 +53728,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48273,7 +53761,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48327,7 +53815,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -48385,10 +53873,10 @@ TEXT ·affine32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -48404,7 +53892,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48430,7 +53918,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48485,7 +53973,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPS      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -48546,10 +54034,10 @@ TEXT ·addScaled32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -48567,7 +54055,7 @@ end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48598,7 +54086,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48657,7 +54145,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -48722,10 +54210,10 @@ TEXT ·mulAdd32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -48744,7 +54232,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48780,7 +54268,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48845,7 +54333,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -48899,9 +54387,9 @@ TEXT ·scale32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -48916,7 +54404,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -48941,7 +54429,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -48995,7 +54483,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -49032,9 +54520,9 @@ TEXT ·square32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -49049,7 +54537,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -49073,7 +54561,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -49126,7 +54614,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -49231,11 +54719,11 @@ TEXT ·unitCosine32AVX2(SB), 0, $480-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 352(R13)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 416(R13)
@@ -49258,7 +54746,7 @@ end4:
 	MOVQ         288(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -49352,7 +54840,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -49433,7 +54921,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPS      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), DI
 	LEAQ         (DI)(SI*4), SI
@@ -49542,11 +55030,11 @@ TEXT ·unitRatio32AVX2(SB), 0, $480-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 352(R13)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 416(R13)
@@ -49569,7 +55057,7 @@ end4:
 	MOVQ         288(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -49668,7 +55156,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -49749,7 +55237,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPS      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), DI
 	LEAQ         (DI)(SI*4), SI
@@ -49803,10 +55291,10 @@ TEXT ·divByFinite32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -49824,7 +55312,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -49859,7 +55347,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -49916,7 +55404,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -49978,10 +55466,10 @@ TEXT ·finiteAffine32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 32(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -49997,7 +55485,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -50028,7 +55516,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -50083,7 +55571,7 @@ done5:
 else13:
 	MOVQ         32(R13), R10
 	VMOVUPS      Y0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         32(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -50135,9 +55623,9 @@ TEXT ·finiteScale32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -50152,7 +55640,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -50182,7 +55670,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -50236,7 +55724,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -50322,11 +55810,11 @@ TEXT ·unlessFaded32AVX2(SB), 0, $288-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 192(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 224(R13)
@@ -50346,7 +55834,7 @@ end4:
 	MOVQ         128(R13), R10
 	MOVQ         160(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -50398,7 +55886,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -50466,7 +55954,7 @@ else13:
 	MOVQ         192(R13), SI
 	VMOVUPS      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         192(R13), R9
 	LEAQ         (R9)(SI*4), SI
@@ -50574,11 +56062,11 @@ TEXT ·unlessSizeBelow32AVX2(SB), 0, $352-16
 	LEAQ         -2(SI), SI
 	VXORPS       Y0, Y0, Y0
 	MOVQ         32(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 0(R13)
 	MOVQ         32(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -50599,7 +56087,7 @@ end4:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -50657,7 +56145,7 @@ panel6:
 
 else7:
 	MOVQ         32(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -50730,7 +56218,7 @@ else13:
 	MOVQ         0(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         32(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         0(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -50820,11 +56308,11 @@ TEXT ·unlessProductBelow32AVX2(SB), 0, $288-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 192(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 224(R13)
@@ -50844,7 +56332,7 @@ end4:
 	MOVQ         128(R13), R10
 	MOVQ         160(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -50891,7 +56379,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -50959,7 +56447,7 @@ else13:
 	MOVQ         192(R13), SI
 	VMOVUPS      Y0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         192(R13), R9
 	LEAQ         (R9)(SI*4), SI
@@ -51042,11 +56530,11 @@ TEXT ·bySize32AVX2(SB), 0, $352-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -51068,7 +56556,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -51120,7 +56608,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -51195,7 +56683,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -51277,11 +56765,11 @@ TEXT ·mul432AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -51302,7 +56790,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -51353,7 +56841,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -51425,7 +56913,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -51490,10 +56978,10 @@ TEXT ·mul332AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -51512,7 +57000,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -51552,7 +57040,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -51617,7 +57105,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -51682,10 +57170,10 @@ TEXT ·add332AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -51704,7 +57192,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -51744,7 +57232,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -51809,7 +57297,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -51874,10 +57362,10 @@ TEXT ·addMul32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -51896,7 +57384,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -51936,7 +57424,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52001,7 +57489,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -52083,11 +57571,11 @@ TEXT ·mulAddMul32AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -52108,7 +57596,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52155,7 +57643,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52227,7 +57715,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -52309,11 +57797,11 @@ TEXT ·subMulAdd32AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -52334,7 +57822,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52381,7 +57869,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52453,7 +57941,7 @@ else13:
 	MOVQ         224(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         224(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -52518,10 +58006,10 @@ TEXT ·addMax32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -52540,7 +58028,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52588,7 +58076,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52653,7 +58141,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -52718,10 +58206,10 @@ TEXT ·subSub32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -52740,7 +58228,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52780,7 +58268,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52845,7 +58333,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -52910,10 +58398,10 @@ TEXT ·addSub32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -52932,7 +58420,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52972,7 +58460,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53037,7 +58525,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -53102,10 +58590,10 @@ TEXT ·addSquaredGap32AVX2(SB), 0, $224-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 160(R13)
@@ -53124,7 +58612,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53164,7 +58652,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53229,7 +58717,7 @@ done5:
 else13:
 	MOVQ         128(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -53283,10 +58771,10 @@ TEXT ·squaredGap32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -53304,7 +58792,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53338,7 +58826,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53395,7 +58883,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53449,10 +58937,10 @@ TEXT ·gap32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -53470,7 +58958,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53505,7 +58993,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53562,7 +59050,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53616,10 +59104,10 @@ TEXT ·add32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -53637,7 +59125,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53667,7 +59155,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53724,7 +59212,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53778,10 +59266,10 @@ TEXT ·sub32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -53799,7 +59287,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53829,7 +59317,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53886,7 +59374,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53940,10 +59428,10 @@ TEXT ·mul32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -53961,7 +59449,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53991,7 +59479,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54048,7 +59536,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54102,10 +59590,10 @@ TEXT ·div32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -54123,7 +59611,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54153,7 +59641,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54210,7 +59698,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54264,10 +59752,10 @@ TEXT ·div032AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -54285,7 +59773,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54324,7 +59812,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54381,7 +59869,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54435,10 +59923,10 @@ TEXT ·min32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -54456,7 +59944,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54494,7 +59982,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54551,7 +60039,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54605,10 +60093,10 @@ TEXT ·max32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -54626,7 +60114,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54664,7 +60152,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54721,7 +60209,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54776,10 +60264,10 @@ TEXT ·pow32AVX2(SB), 0, $1088-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -54798,7 +60286,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55480,7 +60968,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -55540,7 +61028,7 @@ else15:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -55623,11 +61111,11 @@ TEXT ·select32AVX2(SB), 0, $352-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -55649,7 +61137,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55696,7 +61184,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55771,7 +61259,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -55854,11 +61342,11 @@ TEXT ·ifless32AVX2(SB), 0, $480-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -55880,7 +61368,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55948,7 +61436,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56023,7 +61511,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -56106,11 +61594,11 @@ TEXT ·ifequal32AVX2(SB), 0, $480-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 256(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 288(R13)
@@ -56132,7 +61620,7 @@ end4:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56200,7 +61688,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56275,7 +61763,7 @@ else13:
 	MOVQ         256(R13), DI
 	VMOVUPS      Y0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         256(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -56316,9 +61804,9 @@ TEXT ·neg32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56333,7 +61821,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56358,7 +61846,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56411,7 +61899,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -56448,9 +61936,9 @@ TEXT ·abs32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56465,7 +61953,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56490,7 +61978,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56543,7 +62031,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -56580,9 +62068,9 @@ TEXT ·sqrt32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56597,7 +62085,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56621,7 +62109,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56674,7 +62162,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -56711,9 +62199,9 @@ TEXT ·exp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56728,7 +62216,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56839,7 +62327,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56892,7 +62380,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -56929,9 +62417,9 @@ TEXT ·expm132AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56946,7 +62434,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57052,7 +62540,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57105,7 +62593,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -57145,9 +62633,9 @@ TEXT ·log32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -57163,7 +62651,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57442,7 +62930,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -57498,7 +62986,7 @@ done5:
 else14:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -57538,9 +63026,9 @@ TEXT ·log1p32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -57556,7 +63044,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57845,7 +63333,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -57901,7 +63389,7 @@ done5:
 else14:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -57944,9 +63432,9 @@ TEXT ·sin32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -57962,7 +63450,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -58303,7 +63791,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -58360,7 +63848,7 @@ done5:
 else18:
 	VMOVAPS      32(R13), Y0
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -58403,9 +63891,9 @@ TEXT ·cos32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -58421,7 +63909,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -58762,7 +64250,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -58819,7 +64307,7 @@ done5:
 else18:
 	VMOVAPS      32(R13), Y0
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -58859,9 +64347,9 @@ TEXT ·sinpi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -58877,7 +64365,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59008,7 +64496,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59064,7 +64552,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -59104,9 +64592,9 @@ TEXT ·cospi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -59122,7 +64610,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59253,7 +64741,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59309,7 +64797,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -59349,9 +64837,9 @@ TEXT ·tanh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -59367,7 +64855,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59497,7 +64985,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59553,7 +65041,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -59593,9 +65081,9 @@ TEXT ·sinh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -59611,7 +65099,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59745,7 +65233,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59801,7 +65289,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -59838,9 +65326,9 @@ TEXT ·cosh32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -59855,7 +65343,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59970,7 +65458,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60023,7 +65511,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -60063,9 +65551,9 @@ TEXT ·asin32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -60081,7 +65569,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60199,7 +65687,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60255,7 +65743,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -60295,9 +65783,9 @@ TEXT ·acos32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -60313,7 +65801,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60447,7 +65935,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60503,7 +65991,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -60543,9 +66031,9 @@ TEXT ·atan32AVX2(SB), 0, $448-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -60561,7 +66049,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60702,7 +66190,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60758,7 +66246,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -60798,9 +66286,9 @@ TEXT ·erf32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -60816,7 +66304,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61051,7 +66539,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61107,7 +66595,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -61147,9 +66635,9 @@ TEXT ·erfc32AVX2(SB), 0, $608-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -61165,7 +66653,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61463,7 +66951,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61519,7 +67007,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -61556,9 +67044,9 @@ TEXT ·floor32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -61573,7 +67061,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61610,7 +67098,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61663,7 +67151,7 @@ done5:
 
 else13:
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -61703,9 +67191,9 @@ TEXT ·gamma32AVX2(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -61721,7 +67209,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61968,7 +67456,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -62024,7 +67512,7 @@ done5:
 else15:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -62064,9 +67552,9 @@ TEXT ·lgamma32AVX2(SB), 0, $1024-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -62082,7 +67570,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63262,7 +68750,7 @@ usual10:
 	JMP          end20
 
 else19:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else21
 	CMPQ         R14, $1
@@ -63318,7 +68806,7 @@ done5:
 else25:
 	VMOVAPS      0(R13), Y0
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -63361,9 +68849,9 @@ TEXT ·digamma32AVX2(SB), 0, $1376-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -63379,7 +68867,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -64076,7 +69564,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else12
 	CMPQ         R12, $1
@@ -64133,7 +69621,7 @@ done5:
 else16:
 	VMOVAPS      32(R13), Y0
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -64176,9 +69664,9 @@ TEXT ·trigamma32AVX2(SB), 0, $224-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -64194,7 +69682,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -64480,7 +69968,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -64537,7 +70025,7 @@ done5:
 else15:
 	VMOVAPS      32(R13), Y0
 	VMOVUPS      Y0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -64589,10 +70077,10 @@ TEXT ·mod32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 64(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 96(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -64611,7 +70099,7 @@ end4:
 	MOVQ         32(R13), R8
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -64778,7 +70266,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -64840,7 +70328,7 @@ else15:
 	VMOVAPS      64(R13), Y0
 	MOVQ         96(R13), R8
 	VMOVUPS      Y0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         96(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -64894,10 +70382,10 @@ TEXT ·remainder32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 32(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -64915,7 +70403,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64953,7 +70441,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -65010,7 +70498,7 @@ done5:
 else13:
 	MOVQ         32(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -65065,10 +70553,10 @@ TEXT ·besselk32AVX2(SB), 0, $2112-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -65087,7 +70575,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66234,7 +71722,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -66294,7 +71782,7 @@ else18:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -66349,10 +71837,10 @@ TEXT ·dlogbesselk32AVX2(SB), 0, $2400-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -66371,7 +71859,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -67484,7 +72972,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -67544,7 +73032,7 @@ else18:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -67599,10 +73087,10 @@ TEXT ·maternsq32AVX2(SB), 0, $1984-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -67621,7 +73109,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -68826,7 +74314,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -68886,7 +74374,7 @@ else18:
 	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R9
 	VMOVUPS      Y0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9

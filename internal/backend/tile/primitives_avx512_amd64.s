@@ -29,9 +29,9 @@ TEXT ·copy64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -46,7 +46,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66,7 +66,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -119,7 +119,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -153,7 +153,7 @@ TEXT ·repeat64AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -207,12 +207,12 @@ TEXT ·dot64AVX512(SB), 0, $3392-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -229,7 +229,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -410,15 +410,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -459,7 +459,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -476,7 +476,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -1209,12 +1209,12 @@ TEXT ·weightedDot64AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -1234,7 +1234,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1440,15 +1440,15 @@ else1:
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -1499,7 +1499,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -1516,7 +1516,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*8), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -2338,12 +2338,12 @@ TEXT ·sqdist64AVX512(SB), 0, $3392-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -2360,7 +2360,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -2547,15 +2547,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -2596,7 +2596,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -2613,7 +2613,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -3400,12 +3400,12 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -3425,7 +3425,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -3637,15 +3637,15 @@ else1:
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -3696,7 +3696,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -3713,7 +3713,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*8), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -4587,12 +4587,12 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -4612,7 +4612,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -4824,15 +4824,15 @@ else1:
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -4883,7 +4883,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -4900,7 +4900,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*8), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -5774,12 +5774,12 @@ TEXT ·l1dist64AVX512(SB), 0, $3520-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -5796,7 +5796,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -5995,15 +5995,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -6044,7 +6044,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -6061,7 +6061,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -6930,12 +6930,12 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -6955,7 +6955,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -7169,15 +7169,15 @@ else1:
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -7228,7 +7228,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -7245,7 +7245,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*8), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -8124,12 +8124,12 @@ TEXT ·intersection64AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -8146,7 +8146,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -8353,15 +8353,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -8402,7 +8402,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -8419,7 +8419,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -9377,12 +9377,12 @@ TEXT ·chi264AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -9399,7 +9399,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -9632,15 +9632,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -9682,7 +9682,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -9699,7 +9699,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -10895,12 +10895,12 @@ TEXT ·sqdistShortcut64AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 384(R13)
@@ -10927,7 +10927,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         64(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 512(R13)
@@ -11373,15 +11373,15 @@ else1:
 	LEAQ         (BX)(AX*8), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         64(R13), AX
-	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         696(AX), AX                         // what the tile will need
 	MOVQ         AX, 576(R13)
 	MOVQ         384(R13), AX
 	MOVQ         0(AX), AX
 	MOVQ         64(R13), BX
-	MOVQ         640(BX), BX                         // what to prefetch
+	MOVQ         688(BX), BX                         // what to prefetch
 	LEAQ         (AX)(BX*8), BX
 	MOVQ         64(R13), AX
-	MOVQ         632(AX), AX                         // panels
+	MOVQ         680(AX), AX                         // panels
 	TESTQ        $-1, AX
 	JZ           done29
 	MOVQ         AX, 640(R13)
@@ -11426,7 +11426,7 @@ panel30:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else32
 	MOVQ         576(R13), R11
@@ -11444,7 +11444,7 @@ stint34:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         64(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
@@ -12488,6 +12488,3518 @@ end28:
 	VZEROUPPER
 	RET
 
+// scaledSqdistShortcut64AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func scaledSqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scaledSqdistShortcut64AVX512(SB), 0, $3712-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(R13), BX
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	TESTQ        $-1, AX
+	JZ           done2
+	MOVQ         AX, 384(R13)
+
+row3:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         512(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         512(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         64(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         64(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 576(R13)
+
+panel5:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         448(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         320(R13), R8
+	LEAQ         96(R8), R9
+	MOVQ         64(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         CX, R11
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPD      (R11), Z4
+	VMOVUPD      64(R11), Z5
+	VMOVUPD      128(R11), Z6
+	VMOVUPD      192(R11), Z7
+	VBROADCASTSD (R10), Z8
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z8
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z4, Z7, Z0
+	VFMADD231PD  Z5, Z7, Z1
+	VFMADD231PD  Z6, Z7, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         $48, R9
+	ADDQ         $256, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+
+element10:
+	VMOVUPD      (R11), Z12
+	VMOVUPD      64(R11), Z13
+	VMOVUPD      128(R11), Z14
+	VMOVUPD      192(R11), Z15
+	VBROADCASTSD (R10), Z16
+	VMULPD       Z16, Z12, Z12
+	VMULPD       Z16, Z13, Z13
+	VMULPD       Z16, Z14, Z14
+	VMULPD       Z16, Z15, Z16
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VFMADD231PD  Z16, Z15, Z3
+	ADDQ         $48, R9
+	ADDQ         $256, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Z4, Z0, Z4
+	VXORPD       Z0, Z0, Z0
+	VADDPD       Z5, Z1, Z5
+	VXORPD       Z1, Z1, Z1
+	VADDPD       Z6, Z2, Z6
+	VXORPD       Z2, Z2, Z2
+	VADDPD       Z7, Z3, Z7
+	VXORPD       Z3, Z3, Z3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Z4, Z8, Z12
+	VSUBPD       Z8, Z12, Z13
+	VSUBPD       Z13, Z4, Z13
+	VSUBPD       Z13, Z13, Z14
+	VBROADCASTSD numbers<>+0(SB), Z15                // 1
+	VBROADCASTSD numbers<>+8(SB), Z16                // 0
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z4
+	VMOVAPD      Z12, Z8
+	VADDPD       Z5, Z9, Z12
+	VSUBPD       Z9, Z12, Z13
+	VSUBPD       Z13, Z5, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z5
+	VMOVAPD      Z12, Z9
+	VADDPD       Z6, Z10, Z12
+	VSUBPD       Z10, Z12, Z13
+	VSUBPD       Z13, Z6, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z6
+	VMOVAPD      Z12, Z10
+	VADDPD       Z7, Z11, Z12
+	VSUBPD       Z11, Z12, Z13
+	VSUBPD       Z13, Z7, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z7
+	VMOVAPD      Z12, Z11
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Z4, Z0, Z4
+	VADDPD       Z8, Z4, Z0
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z9, Z5, Z1
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z10, Z6, Z2
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z11, Z7, Z3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSD 48(R8), Z4
+	VBROADCASTSD (R8), Z5
+	VBROADCASTSD numbers<>+24(SB), Z6                // -2
+	VMOVUPD      (DX), Z7
+	VADDPD       Z7, Z5, Z7
+	VFMADD231PD  Z6, Z0, Z7
+	VMOVUPD      Z7, (SI)
+	VMOVUPD      64(DX), Z0
+	VADDPD       Z0, Z5, Z0
+	VFMADD231PD  Z6, Z1, Z0
+	VMOVUPD      Z0, 64(SI)
+	VMOVUPD      128(DX), Z1
+	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z6, Z2, Z1
+	VMOVUPD      Z1, 128(SI)
+	VMOVUPD      192(DX), Z2
+	VADDPD       Z2, Z5, Z2
+	VFMADD231PD  Z6, Z3, Z2
+	VMOVUPD      Z2, 192(SI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*8), SI
+	VMOVUPD      256(DX), Z3
+	VMOVUPD      320(DX), Z5
+	VMOVUPD      384(DX), Z6
+	VMOVUPD      448(DX), Z8
+	VADDPD       Z3, Z4, Z3
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z7, Z3, K1
+	VCMPPD       $21, Z0, Z5, K2
+	VCMPPD       $21, Z1, Z6, K3
+	VCMPPD       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD      128(R9), Z2
+	VMOVUPD      192(R9), Z3
+	VBROADCASTSD 48(R10), Z4
+	VMOVUPD      256(DX), Z5
+	VMOVUPD      320(DX), Z6
+	VMOVUPD      384(DX), Z7
+	VMOVUPD      448(DX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         0(R13), R11
+	MOVQ         72(R11), R11                        // c's area
+	IMUL3Q       $6, R11, R11
+	MOVQ         64(R13), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R13), R12
+	MOVQ         80(R12), R12                        // c's offset
+	LEAQ         (R11)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	MOVQ         SI, 704(R13)
+	MOVQ         CX, R11
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 768(R13)
+
+element20:
+	MOVQ         640(R13), R12
+	VMOVUPD      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPD      (R11), Z9
+	VMOVUPD      64(R11), Z10
+	VMOVUPD      128(R11), Z11
+	VMOVUPD      192(R11), Z12
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z9, Z9
+	VMULPD       Z8, Z9, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z10, Z10
+	VMULPD       Z8, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z5
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z11, Z11
+	VMULPD       Z8, Z11, Z11
+	VFMADD231PD  Z11, Z11, Z6
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z12, Z12
+	VMULPD       Z8, Z12, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 768(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element22:
+	MOVQ         640(R13), R12
+	VMOVUPD      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPD      (R11), Z17
+	VMOVUPD      64(R11), Z18
+	VMOVUPD      128(R11), Z19
+	VMOVUPD      192(R11), Z20
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z17, Z17
+	VMULPD       Z16, Z17, Z17
+	VFMADD231PD  Z17, Z17, Z4
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z18, Z18
+	VMULPD       Z16, Z18, Z18
+	VFMADD231PD  Z18, Z18, Z5
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z19, Z19
+	VMULPD       Z16, Z19, Z19
+	VFMADD231PD  Z19, Z19, Z6
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z20, Z20
+	VMULPD       Z16, Z20, Z16
+	VFMADD231PD  Z16, Z16, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         768(R13), $1
+	JZ           else25
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element22
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSD 48(R10), Z8
+	VMOVUPD      256(DX), Z9
+	VMOVUPD      320(DX), Z10
+	VMOVUPD      384(DX), Z11
+	VMOVUPD      448(DX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, SI
+	ADDQ         $8, R10
+
+usual16:
+	ADDQ         $8, DI
+	ADDQ         $8, R8
+	MOVQ         448(R13), SI
+	ADDQ         $256, SI
+	MOVQ         SI, 448(R13)
+	ADDQ         $256, CX
+	ADDQ         $256, DX
+	MOVQ         512(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $512, BX
+	MOVQ         576(R13), CX
+	DECQ         CX
+	MOVQ         CX, 576(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         128(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         256(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         696(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         688(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         64(R13), AX
+	MOVQ         680(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
+
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         SI, 704(R13)
+	MOVQ         320(R13), SI
+	LEAQ         96(SI), DI
+	MOVQ         64(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         AX, R9
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	VXORPD       Z16, Z16, Z16
+	VXORPD       Z17, Z17, Z17
+	VXORPD       Z18, Z18, Z18
+	VXORPD       Z19, Z19, Z19
+	VXORPD       Z20, Z20, Z20
+	VXORPD       Z21, Z21, Z21
+	VXORPD       Z22, Z22, Z22
+	VXORPD       Z23, Z23, Z23
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else31
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	MOVQ         64(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else32
+	MOVQ         576(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         200(R12), R12                       // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done33
+
+stint34:
+	PREFETCHT1   (R11)
+	LEAQ         64(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(R11), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         0(R13), R14
+	MOVQ         208(R14), R14                       // elements for each row
+	TESTQ        $-1, R14
+	JZ           done35
+
+element36:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VMULPD       Z28, Z24, Z24
+	VMULPD       Z28, Z25, Z25
+	VMULPD       Z28, Z26, Z26
+	VMULPD       Z28, Z27, Z28
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD 8(DI), Z27
+	VFMADD231PD  Z24, Z27, Z4
+	VFMADD231PD  Z25, Z27, Z5
+	VFMADD231PD  Z26, Z27, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD 16(DI), Z27
+	VFMADD231PD  Z24, Z27, Z8
+	VFMADD231PD  Z25, Z27, Z9
+	VFMADD231PD  Z26, Z27, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD 24(DI), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD 32(DI), Z27
+	VFMADD231PD  Z24, Z27, Z16
+	VFMADD231PD  Z25, Z27, Z17
+	VFMADD231PD  Z26, Z27, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD 40(DI), Z27
+	VFMADD231PD  Z24, Z27, Z20
+	VFMADD231PD  Z25, Z27, Z21
+	VFMADD231PD  Z26, Z27, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	DECQ         R14
+	JNZ          element36
+
+done35:
+	DECQ         R12
+	JNZ          stint34
+
+done33:
+	MOVQ         0(R13), R11
+	MOVQ         216(R11), R10                       // the other elements
+
+else32:
+	TESTQ        $-1, R10
+	JZ           done37
+
+element38:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VMULPD       Z28, Z24, Z24
+	VMULPD       Z28, Z25, Z25
+	VMULPD       Z28, Z26, Z26
+	VMULPD       Z28, Z27, Z28
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD 8(DI), Z27
+	VFMADD231PD  Z24, Z27, Z4
+	VFMADD231PD  Z25, Z27, Z5
+	VFMADD231PD  Z26, Z27, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD 16(DI), Z27
+	VFMADD231PD  Z24, Z27, Z8
+	VFMADD231PD  Z25, Z27, Z9
+	VFMADD231PD  Z26, Z27, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD 24(DI), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD 32(DI), Z27
+	VFMADD231PD  Z24, Z27, Z16
+	VFMADD231PD  Z25, Z27, Z17
+	VFMADD231PD  Z26, Z27, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD 40(DI), Z27
+	VFMADD231PD  Z24, Z27, Z20
+	VFMADD231PD  Z25, Z27, Z21
+	VFMADD231PD  Z26, Z27, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          element38
+
+done37:
+	JMP          end39
+
+else31:
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 768(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 832(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 896(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 960(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1024(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1088(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1152(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1216(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1280(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1344(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1408(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1472(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1536(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1600(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1664(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1728(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1792(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1856(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1920(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1984(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2048(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2112(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2176(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2240(R13)
+	VXORPD       Z24, Z24, Z24
+	VXORPD       Z25, Z25, Z25
+	VXORPD       Z26, Z26, Z26
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2304(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2368(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2432(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2496(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2560(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2624(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2688(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2752(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2816(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2880(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2944(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3008(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3072(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3136(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3200(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3264(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3328(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3392(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3456(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3520(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3584(R13)
+
+element40:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z27
+	VMOVUPD      64(R9), Z28
+	VMOVUPD      128(R9), Z29
+	VMOVUPD      192(R9), Z30
+	VBROADCASTSD (R8), Z31
+	VMULPD       Z31, Z27, Z27
+	VMULPD       Z31, Z28, Z28
+	VMULPD       Z31, Z29, Z29
+	VMULPD       Z31, Z30, Z31
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z30
+	VFMADD231PD  Z27, Z30, Z0
+	VFMADD231PD  Z28, Z30, Z1
+	VFMADD231PD  Z29, Z30, Z2
+	VFMADD231PD  Z31, Z30, Z3
+	VBROADCASTSD 8(DI), Z30
+	VFMADD231PD  Z27, Z30, Z4
+	VFMADD231PD  Z28, Z30, Z5
+	VFMADD231PD  Z29, Z30, Z6
+	VFMADD231PD  Z31, Z30, Z7
+	VBROADCASTSD 16(DI), Z30
+	VFMADD231PD  Z27, Z30, Z8
+	VFMADD231PD  Z28, Z30, Z9
+	VFMADD231PD  Z29, Z30, Z10
+	VFMADD231PD  Z31, Z30, Z11
+	VBROADCASTSD 24(DI), Z30
+	VFMADD231PD  Z27, Z30, Z12
+	VFMADD231PD  Z28, Z30, Z13
+	VFMADD231PD  Z29, Z30, Z14
+	VFMADD231PD  Z31, Z30, Z15
+	VBROADCASTSD 32(DI), Z30
+	VFMADD231PD  Z27, Z30, Z16
+	VFMADD231PD  Z28, Z30, Z17
+	VFMADD231PD  Z29, Z30, Z18
+	VFMADD231PD  Z31, Z30, Z19
+	VBROADCASTSD 40(DI), Z30
+	VFMADD231PD  Z27, Z30, Z20
+	VFMADD231PD  Z28, Z30, Z21
+	VFMADD231PD  Z29, Z30, Z22
+	VFMADD231PD  Z31, Z30, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full41
+	JMP          end42
+
+full41:
+	CMPQ         R10, $1
+	JZ           else43
+	VADDPD       768(R13), Z0, Z27
+	VMOVAPD      Z27, 768(R13)
+	VXORPD       Z0, Z0, Z0
+	VADDPD       832(R13), Z1, Z27
+	VMOVAPD      Z27, 832(R13)
+	VXORPD       Z1, Z1, Z1
+	VADDPD       896(R13), Z2, Z27
+	VMOVAPD      Z27, 896(R13)
+	VXORPD       Z2, Z2, Z2
+	VADDPD       960(R13), Z3, Z27
+	VMOVAPD      Z27, 960(R13)
+	VXORPD       Z3, Z3, Z3
+	VADDPD       1024(R13), Z4, Z27
+	VMOVAPD      Z27, 1024(R13)
+	VXORPD       Z4, Z4, Z4
+	VADDPD       1088(R13), Z5, Z27
+	VMOVAPD      Z27, 1088(R13)
+	VXORPD       Z5, Z5, Z5
+	VADDPD       1152(R13), Z6, Z27
+	VMOVAPD      Z27, 1152(R13)
+	VXORPD       Z6, Z6, Z6
+	VADDPD       1216(R13), Z7, Z27
+	VMOVAPD      Z27, 1216(R13)
+	VXORPD       Z7, Z7, Z7
+	VADDPD       1280(R13), Z8, Z27
+	VMOVAPD      Z27, 1280(R13)
+	VXORPD       Z8, Z8, Z8
+	VADDPD       1344(R13), Z9, Z27
+	VMOVAPD      Z27, 1344(R13)
+	VXORPD       Z9, Z9, Z9
+	VADDPD       1408(R13), Z10, Z27
+	VMOVAPD      Z27, 1408(R13)
+	VXORPD       Z10, Z10, Z10
+	VADDPD       1472(R13), Z11, Z27
+	VMOVAPD      Z27, 1472(R13)
+	VXORPD       Z11, Z11, Z11
+	VADDPD       1536(R13), Z12, Z27
+	VMOVAPD      Z27, 1536(R13)
+	VXORPD       Z12, Z12, Z12
+	VADDPD       1600(R13), Z13, Z27
+	VMOVAPD      Z27, 1600(R13)
+	VXORPD       Z13, Z13, Z13
+	VADDPD       1664(R13), Z14, Z27
+	VMOVAPD      Z27, 1664(R13)
+	VXORPD       Z14, Z14, Z14
+	VADDPD       1728(R13), Z15, Z27
+	VMOVAPD      Z27, 1728(R13)
+	VXORPD       Z15, Z15, Z15
+	VADDPD       1792(R13), Z16, Z27
+	VMOVAPD      Z27, 1792(R13)
+	VXORPD       Z16, Z16, Z16
+	VADDPD       1856(R13), Z17, Z27
+	VMOVAPD      Z27, 1856(R13)
+	VXORPD       Z17, Z17, Z17
+	VADDPD       1920(R13), Z18, Z27
+	VMOVAPD      Z27, 1920(R13)
+	VXORPD       Z18, Z18, Z18
+	VADDPD       1984(R13), Z19, Z27
+	VMOVAPD      Z27, 1984(R13)
+	VXORPD       Z19, Z19, Z19
+	VADDPD       2048(R13), Z20, Z27
+	VMOVAPD      Z27, 2048(R13)
+	VXORPD       Z20, Z20, Z20
+	VADDPD       2112(R13), Z21, Z27
+	VMOVAPD      Z27, 2112(R13)
+	VXORPD       Z21, Z21, Z21
+	VADDPD       2176(R13), Z22, Z27
+	VMOVAPD      Z27, 2176(R13)
+	VXORPD       Z22, Z22, Z22
+	VADDPD       2240(R13), Z23, Z27
+	VMOVAPD      Z27, 2240(R13)
+	VXORPD       Z23, Z23, Z23
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full44
+	JMP          end45
+
+full44:
+	VADDPD       768(R13), Z24, Z27
+	VSUBPD       Z24, Z27, Z28
+	VMOVAPD      768(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VBROADCASTSD numbers<>+0(SB), Z30                // 1
+	VBROADCASTSD numbers<>+8(SB), Z31                // 0
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 768(R13)
+	VMOVAPD      Z27, Z24
+	VADDPD       832(R13), Z25, Z27
+	VSUBPD       Z25, Z27, Z28
+	VMOVAPD      832(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 832(R13)
+	VMOVAPD      Z27, Z25
+	VADDPD       896(R13), Z26, Z27
+	VSUBPD       Z26, Z27, Z28
+	VMOVAPD      896(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 896(R13)
+	VMOVAPD      Z27, Z26
+	VMOVAPD      960(R13), Z27
+	VADDPD       2304(R13), Z27, Z27
+	VSUBPD       2304(R13), Z27, Z28
+	VMOVAPD      960(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 960(R13)
+	VMOVAPD      Z27, 2304(R13)
+	VMOVAPD      1024(R13), Z27
+	VADDPD       2368(R13), Z27, Z27
+	VSUBPD       2368(R13), Z27, Z28
+	VMOVAPD      1024(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1024(R13)
+	VMOVAPD      Z27, 2368(R13)
+	VMOVAPD      1088(R13), Z27
+	VADDPD       2432(R13), Z27, Z27
+	VSUBPD       2432(R13), Z27, Z28
+	VMOVAPD      1088(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1088(R13)
+	VMOVAPD      Z27, 2432(R13)
+	VMOVAPD      1152(R13), Z27
+	VADDPD       2496(R13), Z27, Z27
+	VSUBPD       2496(R13), Z27, Z28
+	VMOVAPD      1152(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1152(R13)
+	VMOVAPD      Z27, 2496(R13)
+	VMOVAPD      1216(R13), Z27
+	VADDPD       2560(R13), Z27, Z27
+	VSUBPD       2560(R13), Z27, Z28
+	VMOVAPD      1216(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1216(R13)
+	VMOVAPD      Z27, 2560(R13)
+	VMOVAPD      1280(R13), Z27
+	VADDPD       2624(R13), Z27, Z27
+	VSUBPD       2624(R13), Z27, Z28
+	VMOVAPD      1280(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1280(R13)
+	VMOVAPD      Z27, 2624(R13)
+	VMOVAPD      1344(R13), Z27
+	VADDPD       2688(R13), Z27, Z27
+	VSUBPD       2688(R13), Z27, Z28
+	VMOVAPD      1344(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1344(R13)
+	VMOVAPD      Z27, 2688(R13)
+	VMOVAPD      1408(R13), Z27
+	VADDPD       2752(R13), Z27, Z27
+	VSUBPD       2752(R13), Z27, Z28
+	VMOVAPD      1408(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1408(R13)
+	VMOVAPD      Z27, 2752(R13)
+	VMOVAPD      1472(R13), Z27
+	VADDPD       2816(R13), Z27, Z27
+	VSUBPD       2816(R13), Z27, Z28
+	VMOVAPD      1472(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1472(R13)
+	VMOVAPD      Z27, 2816(R13)
+	VMOVAPD      1536(R13), Z27
+	VADDPD       2880(R13), Z27, Z27
+	VSUBPD       2880(R13), Z27, Z28
+	VMOVAPD      1536(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1536(R13)
+	VMOVAPD      Z27, 2880(R13)
+	VMOVAPD      1600(R13), Z27
+	VADDPD       2944(R13), Z27, Z27
+	VSUBPD       2944(R13), Z27, Z28
+	VMOVAPD      1600(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1600(R13)
+	VMOVAPD      Z27, 2944(R13)
+	VMOVAPD      1664(R13), Z27
+	VADDPD       3008(R13), Z27, Z27
+	VSUBPD       3008(R13), Z27, Z28
+	VMOVAPD      1664(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1664(R13)
+	VMOVAPD      Z27, 3008(R13)
+	VMOVAPD      1728(R13), Z27
+	VADDPD       3072(R13), Z27, Z27
+	VSUBPD       3072(R13), Z27, Z28
+	VMOVAPD      1728(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1728(R13)
+	VMOVAPD      Z27, 3072(R13)
+	VMOVAPD      1792(R13), Z27
+	VADDPD       3136(R13), Z27, Z27
+	VSUBPD       3136(R13), Z27, Z28
+	VMOVAPD      1792(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1792(R13)
+	VMOVAPD      Z27, 3136(R13)
+	VMOVAPD      1856(R13), Z27
+	VADDPD       3200(R13), Z27, Z27
+	VSUBPD       3200(R13), Z27, Z28
+	VMOVAPD      1856(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1856(R13)
+	VMOVAPD      Z27, 3200(R13)
+	VMOVAPD      1920(R13), Z27
+	VADDPD       3264(R13), Z27, Z27
+	VSUBPD       3264(R13), Z27, Z28
+	VMOVAPD      1920(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1920(R13)
+	VMOVAPD      Z27, 3264(R13)
+	VMOVAPD      1984(R13), Z27
+	VADDPD       3328(R13), Z27, Z27
+	VSUBPD       3328(R13), Z27, Z28
+	VMOVAPD      1984(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1984(R13)
+	VMOVAPD      Z27, 3328(R13)
+	VMOVAPD      2048(R13), Z27
+	VADDPD       3392(R13), Z27, Z27
+	VSUBPD       3392(R13), Z27, Z28
+	VMOVAPD      2048(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2048(R13)
+	VMOVAPD      Z27, 3392(R13)
+	VMOVAPD      2112(R13), Z27
+	VADDPD       3456(R13), Z27, Z27
+	VSUBPD       3456(R13), Z27, Z28
+	VMOVAPD      2112(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2112(R13)
+	VMOVAPD      Z27, 3456(R13)
+	VMOVAPD      2176(R13), Z27
+	VADDPD       3520(R13), Z27, Z27
+	VSUBPD       3520(R13), Z27, Z28
+	VMOVAPD      2176(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2176(R13)
+	VMOVAPD      Z27, 3520(R13)
+	VMOVAPD      2240(R13), Z27
+	VADDPD       3584(R13), Z27, Z27
+	VSUBPD       3584(R13), Z27, Z28
+	VMOVAPD      2240(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z31
+	VMOVAPD      Z31, 2240(R13)
+	VMOVAPD      Z27, 3584(R13)
+
+end45:
+
+else43:
+
+end42:
+	DECQ         R10
+	JNZ          element40
+	VADDPD       768(R13), Z0, Z27
+	VADDPD       Z24, Z27, Z0
+	VADDPD       832(R13), Z1, Z24
+	VADDPD       Z25, Z24, Z1
+	VADDPD       896(R13), Z2, Z24
+	VADDPD       Z26, Z24, Z2
+	VADDPD       960(R13), Z3, Z24
+	VADDPD       2304(R13), Z24, Z3
+	VADDPD       1024(R13), Z4, Z24
+	VADDPD       2368(R13), Z24, Z4
+	VADDPD       1088(R13), Z5, Z24
+	VADDPD       2432(R13), Z24, Z5
+	VADDPD       1152(R13), Z6, Z24
+	VADDPD       2496(R13), Z24, Z6
+	VADDPD       1216(R13), Z7, Z24
+	VADDPD       2560(R13), Z24, Z7
+	VADDPD       1280(R13), Z8, Z24
+	VADDPD       2624(R13), Z24, Z8
+	VADDPD       1344(R13), Z9, Z24
+	VADDPD       2688(R13), Z24, Z9
+	VADDPD       1408(R13), Z10, Z24
+	VADDPD       2752(R13), Z24, Z10
+	VADDPD       1472(R13), Z11, Z24
+	VADDPD       2816(R13), Z24, Z11
+	VADDPD       1536(R13), Z12, Z24
+	VADDPD       2880(R13), Z24, Z12
+	VADDPD       1600(R13), Z13, Z24
+	VADDPD       2944(R13), Z24, Z13
+	VADDPD       1664(R13), Z14, Z24
+	VADDPD       3008(R13), Z24, Z14
+	VADDPD       1728(R13), Z15, Z24
+	VADDPD       3072(R13), Z24, Z15
+	VADDPD       1792(R13), Z16, Z24
+	VADDPD       3136(R13), Z24, Z16
+	VADDPD       1856(R13), Z17, Z24
+	VADDPD       3200(R13), Z24, Z17
+	VADDPD       1920(R13), Z18, Z24
+	VADDPD       3264(R13), Z24, Z18
+	VADDPD       1984(R13), Z19, Z24
+	VADDPD       3328(R13), Z24, Z19
+	VADDPD       2048(R13), Z20, Z24
+	VADDPD       3392(R13), Z24, Z20
+	VADDPD       2112(R13), Z21, Z24
+	VADDPD       3456(R13), Z24, Z21
+	VADDPD       2176(R13), Z22, Z24
+	VADDPD       3520(R13), Z24, Z22
+	VADDPD       2240(R13), Z23, Z24
+	VADDPD       3584(R13), Z24, Z23
+
+end39:
+	MOVQ         DX, DI
+	VBROADCASTSD 48(SI), Z24
+	VBROADCASTSD (SI), Z25
+	VBROADCASTSD numbers<>+24(SB), Z26               // -2
+	VMOVUPD      (CX), Z27
+	VADDPD       Z27, Z25, Z27
+	VFMADD231PD  Z26, Z0, Z27
+	VMOVUPD      Z27, (DX)
+	VMOVUPD      64(CX), Z0
+	VADDPD       Z0, Z25, Z0
+	VFMADD231PD  Z26, Z1, Z0
+	VMOVUPD      Z0, 64(DX)
+	VMOVUPD      128(CX), Z1
+	VADDPD       Z1, Z25, Z1
+	VFMADD231PD  Z26, Z2, Z1
+	VMOVUPD      Z1, 128(DX)
+	VMOVUPD      192(CX), Z2
+	VADDPD       Z2, Z25, Z2
+	VFMADD231PD  Z26, Z3, Z2
+	VMOVUPD      Z2, 192(DX)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 8(SI), Z3
+	VMOVUPD      (CX), Z25
+	VADDPD       Z25, Z3, Z25
+	VFMADD231PD  Z26, Z4, Z25
+	VMOVUPD      Z25, (DX)
+	VMINPD       Z25, Z27, Z25
+	VMOVUPD      64(CX), Z4
+	VADDPD       Z4, Z3, Z4
+	VFMADD231PD  Z26, Z5, Z4
+	VMOVUPD      Z4, 64(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      128(CX), Z0
+	VADDPD       Z0, Z3, Z0
+	VFMADD231PD  Z26, Z6, Z0
+	VMOVUPD      Z0, 128(DX)
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      192(CX), Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z26, Z7, Z1
+	VMOVUPD      Z1, 192(DX)
+	VMINPD       Z1, Z2, Z1
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 56(SI), Z2
+	VMAXPD       Z2, Z24, Z3
+	VMAXPD       Z24, Z2, Z24
+	VORPD        Z24, Z3, Z24
+	VBROADCASTSD 16(SI), Z2
+	VMOVUPD      (CX), Z3
+	VADDPD       Z3, Z2, Z3
+	VFMADD231PD  Z26, Z8, Z3
+	VMOVUPD      Z3, (DX)
+	VMINPD       Z3, Z25, Z3
+	VMOVUPD      64(CX), Z5
+	VADDPD       Z5, Z2, Z5
+	VFMADD231PD  Z26, Z9, Z5
+	VMOVUPD      Z5, 64(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      128(CX), Z4
+	VADDPD       Z4, Z2, Z4
+	VFMADD231PD  Z26, Z10, Z4
+	VMOVUPD      Z4, 128(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      192(CX), Z0
+	VADDPD       Z0, Z2, Z0
+	VFMADD231PD  Z26, Z11, Z0
+	VMOVUPD      Z0, 192(DX)
+	VMINPD       Z0, Z1, Z0
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 64(SI), Z1
+	VMAXPD       Z1, Z24, Z2
+	VMAXPD       Z24, Z1, Z24
+	VORPD        Z24, Z2, Z24
+	VBROADCASTSD 24(SI), Z1
+	VMOVUPD      (CX), Z2
+	VADDPD       Z2, Z1, Z2
+	VFMADD231PD  Z26, Z12, Z2
+	VMOVUPD      Z2, (DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      64(CX), Z3
+	VADDPD       Z3, Z1, Z3
+	VFMADD231PD  Z26, Z13, Z3
+	VMOVUPD      Z3, 64(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      128(CX), Z5
+	VADDPD       Z5, Z1, Z5
+	VFMADD231PD  Z26, Z14, Z5
+	VMOVUPD      Z5, 128(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      192(CX), Z4
+	VADDPD       Z4, Z1, Z4
+	VFMADD231PD  Z26, Z15, Z4
+	VMOVUPD      Z4, 192(DX)
+	VMINPD       Z4, Z0, Z4
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 72(SI), Z0
+	VMAXPD       Z0, Z24, Z1
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z1, Z24
+	VBROADCASTSD 32(SI), Z0
+	VMOVUPD      (CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z16, Z1
+	VMOVUPD      Z1, (DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      64(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z17, Z2
+	VMOVUPD      Z2, 64(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      128(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z18, Z3
+	VMOVUPD      Z3, 128(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      192(CX), Z5
+	VADDPD       Z5, Z0, Z5
+	VFMADD231PD  Z26, Z19, Z5
+	VMOVUPD      Z5, 192(DX)
+	VMINPD       Z5, Z4, Z5
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 80(SI), Z0
+	VMAXPD       Z0, Z24, Z4
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z4, Z24
+	VBROADCASTSD 40(SI), Z0
+	VMOVUPD      (CX), Z4
+	VADDPD       Z4, Z0, Z4
+	VFMADD231PD  Z26, Z20, Z4
+	VMOVUPD      Z4, (DX)
+	VMINPD       Z4, Z1, Z4
+	VMOVUPD      64(CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z21, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      128(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z22, Z2
+	VMOVUPD      Z2, 128(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      192(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z23, Z3
+	VMOVUPD      Z3, 192(DX)
+	VMINPD       Z3, Z5, Z3
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 88(SI), Z0
+	VMAXPD       Z0, Z24, Z5
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z5, Z24
+	VMOVUPD      256(CX), Z0
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VADDPD       Z0, Z24, Z0
+	VADDPD       Z5, Z24, Z5
+	VADDPD       Z6, Z24, Z6
+	VADDPD       Z7, Z24, Z7
+	VCMPPD       $21, Z4, Z0, K1
+	VCMPPD       $21, Z1, Z5, K2
+	VCMPPD       $21, Z2, Z6, K3
+	VCMPPD       $21, Z3, Z7, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual46
+	MOVQ         704(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row47:
+	VMOVUPD      (DI), Z0
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      128(DI), Z2
+	VMOVUPD      192(DI), Z3
+	VBROADCASTSD 48(R8), Z4
+	VMOVUPD      256(CX), Z5
+	VMOVUPD      320(CX), Z6
+	VMOVUPD      384(CX), Z7
+	VMOVUPD      448(CX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         0(R13), R10
+	MOVQ         72(R10), R10                        // c's area
+	IMUL3Q       $6, R10, R10
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R13), R11
+	MOVQ         80(R11), R11                        // c's offset
+	LEAQ         (R10)(R11*8), R11
+	MOVQ         R11, 768(R13)
+	MOVQ         DX, R10
+	MOVQ         AX, R11
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else49
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done50
+	MOVQ         R12, 832(R13)
+
+element51:
+	MOVQ         768(R13), R12
+	VMOVUPD      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPD      (R11), Z9
+	VMOVUPD      64(R11), Z10
+	VMOVUPD      128(R11), Z11
+	VMOVUPD      192(R11), Z12
+	VSUBPD.BCST  (R10), Z9, Z9
+	VMULPD       Z8, Z9, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VSUBPD.BCST  (R10), Z10, Z10
+	VMULPD       Z8, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z5
+	VSUBPD.BCST  (R10), Z11, Z11
+	VMULPD       Z8, Z11, Z11
+	VFMADD231PD  Z11, Z11, Z6
+	VSUBPD.BCST  (R10), Z12, Z12
+	VMULPD       Z8, Z12, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         $48, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element51
+
+done50:
+	JMP          end52
+
+else49:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 832(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element53:
+	MOVQ         768(R13), R12
+	VMOVUPD      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPD      (R11), Z17
+	VMOVUPD      64(R11), Z18
+	VMOVUPD      128(R11), Z19
+	VMOVUPD      192(R11), Z20
+	VSUBPD.BCST  (R10), Z17, Z17
+	VMULPD       Z16, Z17, Z17
+	VFMADD231PD  Z17, Z17, Z4
+	VSUBPD.BCST  (R10), Z18, Z18
+	VMULPD       Z16, Z18, Z18
+	VFMADD231PD  Z18, Z18, Z5
+	VSUBPD.BCST  (R10), Z19, Z19
+	VMULPD       Z16, Z19, Z19
+	VFMADD231PD  Z19, Z19, Z6
+	VSUBPD.BCST  (R10), Z20, Z20
+	VMULPD       Z16, Z20, Z16
+	VFMADD231PD  Z16, Z16, Z7
+	ADDQ         $48, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full54
+	JMP          end55
+
+full54:
+	CMPQ         832(R13), $1
+	JZ           else56
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full57
+	JMP          end58
+
+full57:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end58:
+
+else56:
+
+end55:
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element53
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end52:
+	VBROADCASTSD 48(R8), Z8
+	VMOVUPD      256(CX), Z9
+	VMOVUPD      320(CX), Z10
+	VMOVUPD      384(CX), Z11
+	VMOVUPD      448(CX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual48:
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $8, DX
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          row47
+
+usual46:
+	MOVQ         704(R13), DX
+	ADDQ         $48, DX
+	MOVQ         DX, 704(R13)
+	ADDQ         $48, SI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
+// weightedSqdistShortcut64AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func weightedSqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·weightedSqdistShortcut64AVX512(SB), 0, $3712-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(R13), BX
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	TESTQ        $-1, AX
+	JZ           done2
+	MOVQ         AX, 384(R13)
+
+row3:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         512(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         512(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         64(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         64(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 576(R13)
+
+panel5:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         448(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         320(R13), R8
+	LEAQ         96(R8), R9
+	MOVQ         64(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         CX, R11
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPD      (R11), Z4
+	VMOVUPD      64(R11), Z5
+	VMOVUPD      128(R11), Z6
+	VMOVUPD      192(R11), Z7
+	VBROADCASTSD (R10), Z8
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z8
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z4, Z7, Z0
+	VFMADD231PD  Z5, Z7, Z1
+	VFMADD231PD  Z6, Z7, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         $48, R9
+	ADDQ         $256, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+
+element10:
+	VMOVUPD      (R11), Z12
+	VMOVUPD      64(R11), Z13
+	VMOVUPD      128(R11), Z14
+	VMOVUPD      192(R11), Z15
+	VBROADCASTSD (R10), Z16
+	VMULPD       Z16, Z12, Z12
+	VMULPD       Z16, Z13, Z13
+	VMULPD       Z16, Z14, Z14
+	VMULPD       Z16, Z15, Z16
+	ADDQ         $8, R10
+	VBROADCASTSD (R9), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VFMADD231PD  Z16, Z15, Z3
+	ADDQ         $48, R9
+	ADDQ         $256, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Z4, Z0, Z4
+	VXORPD       Z0, Z0, Z0
+	VADDPD       Z5, Z1, Z5
+	VXORPD       Z1, Z1, Z1
+	VADDPD       Z6, Z2, Z6
+	VXORPD       Z2, Z2, Z2
+	VADDPD       Z7, Z3, Z7
+	VXORPD       Z3, Z3, Z3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Z4, Z8, Z12
+	VSUBPD       Z8, Z12, Z13
+	VSUBPD       Z13, Z4, Z13
+	VSUBPD       Z13, Z13, Z14
+	VBROADCASTSD numbers<>+0(SB), Z15                // 1
+	VBROADCASTSD numbers<>+8(SB), Z16                // 0
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z4
+	VMOVAPD      Z12, Z8
+	VADDPD       Z5, Z9, Z12
+	VSUBPD       Z9, Z12, Z13
+	VSUBPD       Z13, Z5, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z5
+	VMOVAPD      Z12, Z9
+	VADDPD       Z6, Z10, Z12
+	VSUBPD       Z10, Z12, Z13
+	VSUBPD       Z13, Z6, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z6
+	VMOVAPD      Z12, Z10
+	VADDPD       Z7, Z11, Z12
+	VSUBPD       Z11, Z12, Z13
+	VSUBPD       Z13, Z7, Z13
+	VSUBPD       Z13, Z13, Z14
+	VCMPPD       $17, Z15, Z14, K1
+	VBLENDMPD    Z13, Z16, K1, Z7
+	VMOVAPD      Z12, Z11
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Z4, Z0, Z4
+	VADDPD       Z8, Z4, Z0
+	VADDPD       Z5, Z1, Z5
+	VADDPD       Z9, Z5, Z1
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z10, Z6, Z2
+	VADDPD       Z7, Z3, Z7
+	VADDPD       Z11, Z7, Z3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSD 48(R8), Z4
+	VBROADCASTSD (R8), Z5
+	VBROADCASTSD numbers<>+24(SB), Z6                // -2
+	VMOVUPD      (DX), Z7
+	VADDPD       Z7, Z5, Z7
+	VFMADD231PD  Z6, Z0, Z7
+	VMOVUPD      Z7, (SI)
+	VMOVUPD      64(DX), Z0
+	VADDPD       Z0, Z5, Z0
+	VFMADD231PD  Z6, Z1, Z0
+	VMOVUPD      Z0, 64(SI)
+	VMOVUPD      128(DX), Z1
+	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z6, Z2, Z1
+	VMOVUPD      Z1, 128(SI)
+	VMOVUPD      192(DX), Z2
+	VADDPD       Z2, Z5, Z2
+	VFMADD231PD  Z6, Z3, Z2
+	VMOVUPD      Z2, 192(SI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*8), SI
+	VMOVUPD      256(DX), Z3
+	VMOVUPD      320(DX), Z5
+	VMOVUPD      384(DX), Z6
+	VMOVUPD      448(DX), Z8
+	VADDPD       Z3, Z4, Z3
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z7, Z3, K1
+	VCMPPD       $21, Z0, Z5, K2
+	VCMPPD       $21, Z1, Z6, K3
+	VCMPPD       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPD      (R9), Z0
+	VMOVUPD      64(R9), Z1
+	VMOVUPD      128(R9), Z2
+	VMOVUPD      192(R9), Z3
+	VBROADCASTSD 48(R10), Z4
+	VMOVUPD      256(DX), Z5
+	VMOVUPD      320(DX), Z6
+	VMOVUPD      384(DX), Z7
+	VMOVUPD      448(DX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         0(R13), R11
+	MOVQ         72(R11), R11                        // c's area
+	IMUL3Q       $6, R11, R11
+	MOVQ         64(R13), R12
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*8), R11
+	MOVQ         0(R13), R12
+	MOVQ         80(R12), R12                        // c's offset
+	LEAQ         (R11)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	MOVQ         SI, 704(R13)
+	MOVQ         CX, R11
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 768(R13)
+
+element20:
+	MOVQ         640(R13), R12
+	VMOVUPD      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPD      (R11), Z9
+	VMOVUPD      64(R11), Z10
+	VMOVUPD      128(R11), Z11
+	VMOVUPD      192(R11), Z12
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z9, Z9
+	VMULPD       Z9, Z9, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z10, Z10
+	VMULPD       Z10, Z10, Z10
+	VFMADD231PD  Z8, Z10, Z5
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z11, Z11
+	VMULPD       Z11, Z11, Z11
+	VFMADD231PD  Z8, Z11, Z6
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z12, Z12
+	VMULPD       Z12, Z12, Z12
+	VFMADD231PD  Z8, Z12, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 768(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element22:
+	MOVQ         640(R13), R12
+	VMOVUPD      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPD      (R11), Z17
+	VMOVUPD      64(R11), Z18
+	VMOVUPD      128(R11), Z19
+	VMOVUPD      192(R11), Z20
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z17, Z17
+	VMULPD       Z17, Z17, Z17
+	VFMADD231PD  Z16, Z17, Z4
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z18, Z18
+	VMULPD       Z18, Z18, Z18
+	VFMADD231PD  Z16, Z18, Z5
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z19, Z19
+	VMULPD       Z19, Z19, Z19
+	VFMADD231PD  Z16, Z19, Z6
+	MOVQ         704(R13), R12
+	VSUBPD.BCST  (R12), Z20, Z20
+	VMULPD       Z20, Z20, Z20
+	VFMADD231PD  Z16, Z20, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         768(R13), $1
+	JZ           else25
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element22
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSD 48(R10), Z8
+	VMOVUPD      256(DX), Z9
+	VMOVUPD      320(DX), Z10
+	VMOVUPD      384(DX), Z11
+	VMOVUPD      448(DX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, SI
+	ADDQ         $8, R10
+
+usual16:
+	ADDQ         $8, DI
+	ADDQ         $8, R8
+	MOVQ         448(R13), SI
+	ADDQ         $256, SI
+	MOVQ         SI, 448(R13)
+	ADDQ         $256, CX
+	ADDQ         $256, DX
+	MOVQ         512(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*8), AX
+	ADDQ         $512, BX
+	MOVQ         576(R13), CX
+	DECQ         CX
+	MOVQ         CX, 576(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         128(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         256(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $8, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         696(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         688(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         64(R13), AX
+	MOVQ         680(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
+
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         SI, 704(R13)
+	MOVQ         320(R13), SI
+	LEAQ         96(SI), DI
+	MOVQ         64(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         AX, R9
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	VXORPD       Z16, Z16, Z16
+	VXORPD       Z17, Z17, Z17
+	VXORPD       Z18, Z18, Z18
+	VXORPD       Z19, Z19, Z19
+	VXORPD       Z20, Z20, Z20
+	VXORPD       Z21, Z21, Z21
+	VXORPD       Z22, Z22, Z22
+	VXORPD       Z23, Z23, Z23
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else31
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	MOVQ         64(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else32
+	MOVQ         576(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         200(R12), R12                       // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done33
+
+stint34:
+	PREFETCHT1   (R11)
+	LEAQ         64(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(R11), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         0(R13), R14
+	MOVQ         208(R14), R14                       // elements for each row
+	TESTQ        $-1, R14
+	JZ           done35
+
+element36:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VMULPD       Z28, Z24, Z24
+	VMULPD       Z28, Z25, Z25
+	VMULPD       Z28, Z26, Z26
+	VMULPD       Z28, Z27, Z28
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD 8(DI), Z27
+	VFMADD231PD  Z24, Z27, Z4
+	VFMADD231PD  Z25, Z27, Z5
+	VFMADD231PD  Z26, Z27, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD 16(DI), Z27
+	VFMADD231PD  Z24, Z27, Z8
+	VFMADD231PD  Z25, Z27, Z9
+	VFMADD231PD  Z26, Z27, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD 24(DI), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD 32(DI), Z27
+	VFMADD231PD  Z24, Z27, Z16
+	VFMADD231PD  Z25, Z27, Z17
+	VFMADD231PD  Z26, Z27, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD 40(DI), Z27
+	VFMADD231PD  Z24, Z27, Z20
+	VFMADD231PD  Z25, Z27, Z21
+	VFMADD231PD  Z26, Z27, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	DECQ         R14
+	JNZ          element36
+
+done35:
+	DECQ         R12
+	JNZ          stint34
+
+done33:
+	MOVQ         0(R13), R11
+	MOVQ         216(R11), R10                       // the other elements
+
+else32:
+	TESTQ        $-1, R10
+	JZ           done37
+
+element38:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VMULPD       Z28, Z24, Z24
+	VMULPD       Z28, Z25, Z25
+	VMULPD       Z28, Z26, Z26
+	VMULPD       Z28, Z27, Z28
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD 8(DI), Z27
+	VFMADD231PD  Z24, Z27, Z4
+	VFMADD231PD  Z25, Z27, Z5
+	VFMADD231PD  Z26, Z27, Z6
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD 16(DI), Z27
+	VFMADD231PD  Z24, Z27, Z8
+	VFMADD231PD  Z25, Z27, Z9
+	VFMADD231PD  Z26, Z27, Z10
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD 24(DI), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD 32(DI), Z27
+	VFMADD231PD  Z24, Z27, Z16
+	VFMADD231PD  Z25, Z27, Z17
+	VFMADD231PD  Z26, Z27, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD 40(DI), Z27
+	VFMADD231PD  Z24, Z27, Z20
+	VFMADD231PD  Z25, Z27, Z21
+	VFMADD231PD  Z26, Z27, Z22
+	VFMADD231PD  Z28, Z27, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          element38
+
+done37:
+	JMP          end39
+
+else31:
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 768(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 832(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 896(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 960(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1024(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1088(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1152(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1216(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1280(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1344(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1408(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1472(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1536(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1600(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1664(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1728(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1792(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1856(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1920(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 1984(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2048(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2112(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2176(R13)
+	VXORPD       Z24, Z24, Z24
+	VMOVAPD      Z24, 2240(R13)
+	VXORPD       Z24, Z24, Z24
+	VXORPD       Z25, Z25, Z25
+	VXORPD       Z26, Z26, Z26
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2304(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2368(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2432(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2496(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2560(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2624(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2688(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2752(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2816(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2880(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 2944(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3008(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3072(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3136(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3200(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3264(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3328(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3392(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3456(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3520(R13)
+	VXORPD       Z27, Z27, Z27
+	VMOVAPD      Z27, 3584(R13)
+
+element40:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPD      (R9), Z27
+	VMOVUPD      64(R9), Z28
+	VMOVUPD      128(R9), Z29
+	VMOVUPD      192(R9), Z30
+	VBROADCASTSD (R8), Z31
+	VMULPD       Z31, Z27, Z27
+	VMULPD       Z31, Z28, Z28
+	VMULPD       Z31, Z29, Z29
+	VMULPD       Z31, Z30, Z31
+	ADDQ         $8, R8
+	VBROADCASTSD (DI), Z30
+	VFMADD231PD  Z27, Z30, Z0
+	VFMADD231PD  Z28, Z30, Z1
+	VFMADD231PD  Z29, Z30, Z2
+	VFMADD231PD  Z31, Z30, Z3
+	VBROADCASTSD 8(DI), Z30
+	VFMADD231PD  Z27, Z30, Z4
+	VFMADD231PD  Z28, Z30, Z5
+	VFMADD231PD  Z29, Z30, Z6
+	VFMADD231PD  Z31, Z30, Z7
+	VBROADCASTSD 16(DI), Z30
+	VFMADD231PD  Z27, Z30, Z8
+	VFMADD231PD  Z28, Z30, Z9
+	VFMADD231PD  Z29, Z30, Z10
+	VFMADD231PD  Z31, Z30, Z11
+	VBROADCASTSD 24(DI), Z30
+	VFMADD231PD  Z27, Z30, Z12
+	VFMADD231PD  Z28, Z30, Z13
+	VFMADD231PD  Z29, Z30, Z14
+	VFMADD231PD  Z31, Z30, Z15
+	VBROADCASTSD 32(DI), Z30
+	VFMADD231PD  Z27, Z30, Z16
+	VFMADD231PD  Z28, Z30, Z17
+	VFMADD231PD  Z29, Z30, Z18
+	VFMADD231PD  Z31, Z30, Z19
+	VBROADCASTSD 40(DI), Z30
+	VFMADD231PD  Z27, Z30, Z20
+	VFMADD231PD  Z28, Z30, Z21
+	VFMADD231PD  Z29, Z30, Z22
+	VFMADD231PD  Z31, Z30, Z23
+	ADDQ         $48, DI
+	ADDQ         $256, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full41
+	JMP          end42
+
+full41:
+	CMPQ         R10, $1
+	JZ           else43
+	VADDPD       768(R13), Z0, Z27
+	VMOVAPD      Z27, 768(R13)
+	VXORPD       Z0, Z0, Z0
+	VADDPD       832(R13), Z1, Z27
+	VMOVAPD      Z27, 832(R13)
+	VXORPD       Z1, Z1, Z1
+	VADDPD       896(R13), Z2, Z27
+	VMOVAPD      Z27, 896(R13)
+	VXORPD       Z2, Z2, Z2
+	VADDPD       960(R13), Z3, Z27
+	VMOVAPD      Z27, 960(R13)
+	VXORPD       Z3, Z3, Z3
+	VADDPD       1024(R13), Z4, Z27
+	VMOVAPD      Z27, 1024(R13)
+	VXORPD       Z4, Z4, Z4
+	VADDPD       1088(R13), Z5, Z27
+	VMOVAPD      Z27, 1088(R13)
+	VXORPD       Z5, Z5, Z5
+	VADDPD       1152(R13), Z6, Z27
+	VMOVAPD      Z27, 1152(R13)
+	VXORPD       Z6, Z6, Z6
+	VADDPD       1216(R13), Z7, Z27
+	VMOVAPD      Z27, 1216(R13)
+	VXORPD       Z7, Z7, Z7
+	VADDPD       1280(R13), Z8, Z27
+	VMOVAPD      Z27, 1280(R13)
+	VXORPD       Z8, Z8, Z8
+	VADDPD       1344(R13), Z9, Z27
+	VMOVAPD      Z27, 1344(R13)
+	VXORPD       Z9, Z9, Z9
+	VADDPD       1408(R13), Z10, Z27
+	VMOVAPD      Z27, 1408(R13)
+	VXORPD       Z10, Z10, Z10
+	VADDPD       1472(R13), Z11, Z27
+	VMOVAPD      Z27, 1472(R13)
+	VXORPD       Z11, Z11, Z11
+	VADDPD       1536(R13), Z12, Z27
+	VMOVAPD      Z27, 1536(R13)
+	VXORPD       Z12, Z12, Z12
+	VADDPD       1600(R13), Z13, Z27
+	VMOVAPD      Z27, 1600(R13)
+	VXORPD       Z13, Z13, Z13
+	VADDPD       1664(R13), Z14, Z27
+	VMOVAPD      Z27, 1664(R13)
+	VXORPD       Z14, Z14, Z14
+	VADDPD       1728(R13), Z15, Z27
+	VMOVAPD      Z27, 1728(R13)
+	VXORPD       Z15, Z15, Z15
+	VADDPD       1792(R13), Z16, Z27
+	VMOVAPD      Z27, 1792(R13)
+	VXORPD       Z16, Z16, Z16
+	VADDPD       1856(R13), Z17, Z27
+	VMOVAPD      Z27, 1856(R13)
+	VXORPD       Z17, Z17, Z17
+	VADDPD       1920(R13), Z18, Z27
+	VMOVAPD      Z27, 1920(R13)
+	VXORPD       Z18, Z18, Z18
+	VADDPD       1984(R13), Z19, Z27
+	VMOVAPD      Z27, 1984(R13)
+	VXORPD       Z19, Z19, Z19
+	VADDPD       2048(R13), Z20, Z27
+	VMOVAPD      Z27, 2048(R13)
+	VXORPD       Z20, Z20, Z20
+	VADDPD       2112(R13), Z21, Z27
+	VMOVAPD      Z27, 2112(R13)
+	VXORPD       Z21, Z21, Z21
+	VADDPD       2176(R13), Z22, Z27
+	VMOVAPD      Z27, 2176(R13)
+	VXORPD       Z22, Z22, Z22
+	VADDPD       2240(R13), Z23, Z27
+	VMOVAPD      Z27, 2240(R13)
+	VXORPD       Z23, Z23, Z23
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full44
+	JMP          end45
+
+full44:
+	VADDPD       768(R13), Z24, Z27
+	VSUBPD       Z24, Z27, Z28
+	VMOVAPD      768(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VBROADCASTSD numbers<>+0(SB), Z30                // 1
+	VBROADCASTSD numbers<>+8(SB), Z31                // 0
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 768(R13)
+	VMOVAPD      Z27, Z24
+	VADDPD       832(R13), Z25, Z27
+	VSUBPD       Z25, Z27, Z28
+	VMOVAPD      832(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 832(R13)
+	VMOVAPD      Z27, Z25
+	VADDPD       896(R13), Z26, Z27
+	VSUBPD       Z26, Z27, Z28
+	VMOVAPD      896(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 896(R13)
+	VMOVAPD      Z27, Z26
+	VMOVAPD      960(R13), Z27
+	VADDPD       2304(R13), Z27, Z27
+	VSUBPD       2304(R13), Z27, Z28
+	VMOVAPD      960(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 960(R13)
+	VMOVAPD      Z27, 2304(R13)
+	VMOVAPD      1024(R13), Z27
+	VADDPD       2368(R13), Z27, Z27
+	VSUBPD       2368(R13), Z27, Z28
+	VMOVAPD      1024(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1024(R13)
+	VMOVAPD      Z27, 2368(R13)
+	VMOVAPD      1088(R13), Z27
+	VADDPD       2432(R13), Z27, Z27
+	VSUBPD       2432(R13), Z27, Z28
+	VMOVAPD      1088(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1088(R13)
+	VMOVAPD      Z27, 2432(R13)
+	VMOVAPD      1152(R13), Z27
+	VADDPD       2496(R13), Z27, Z27
+	VSUBPD       2496(R13), Z27, Z28
+	VMOVAPD      1152(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1152(R13)
+	VMOVAPD      Z27, 2496(R13)
+	VMOVAPD      1216(R13), Z27
+	VADDPD       2560(R13), Z27, Z27
+	VSUBPD       2560(R13), Z27, Z28
+	VMOVAPD      1216(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1216(R13)
+	VMOVAPD      Z27, 2560(R13)
+	VMOVAPD      1280(R13), Z27
+	VADDPD       2624(R13), Z27, Z27
+	VSUBPD       2624(R13), Z27, Z28
+	VMOVAPD      1280(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1280(R13)
+	VMOVAPD      Z27, 2624(R13)
+	VMOVAPD      1344(R13), Z27
+	VADDPD       2688(R13), Z27, Z27
+	VSUBPD       2688(R13), Z27, Z28
+	VMOVAPD      1344(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1344(R13)
+	VMOVAPD      Z27, 2688(R13)
+	VMOVAPD      1408(R13), Z27
+	VADDPD       2752(R13), Z27, Z27
+	VSUBPD       2752(R13), Z27, Z28
+	VMOVAPD      1408(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1408(R13)
+	VMOVAPD      Z27, 2752(R13)
+	VMOVAPD      1472(R13), Z27
+	VADDPD       2816(R13), Z27, Z27
+	VSUBPD       2816(R13), Z27, Z28
+	VMOVAPD      1472(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1472(R13)
+	VMOVAPD      Z27, 2816(R13)
+	VMOVAPD      1536(R13), Z27
+	VADDPD       2880(R13), Z27, Z27
+	VSUBPD       2880(R13), Z27, Z28
+	VMOVAPD      1536(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1536(R13)
+	VMOVAPD      Z27, 2880(R13)
+	VMOVAPD      1600(R13), Z27
+	VADDPD       2944(R13), Z27, Z27
+	VSUBPD       2944(R13), Z27, Z28
+	VMOVAPD      1600(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1600(R13)
+	VMOVAPD      Z27, 2944(R13)
+	VMOVAPD      1664(R13), Z27
+	VADDPD       3008(R13), Z27, Z27
+	VSUBPD       3008(R13), Z27, Z28
+	VMOVAPD      1664(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1664(R13)
+	VMOVAPD      Z27, 3008(R13)
+	VMOVAPD      1728(R13), Z27
+	VADDPD       3072(R13), Z27, Z27
+	VSUBPD       3072(R13), Z27, Z28
+	VMOVAPD      1728(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1728(R13)
+	VMOVAPD      Z27, 3072(R13)
+	VMOVAPD      1792(R13), Z27
+	VADDPD       3136(R13), Z27, Z27
+	VSUBPD       3136(R13), Z27, Z28
+	VMOVAPD      1792(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1792(R13)
+	VMOVAPD      Z27, 3136(R13)
+	VMOVAPD      1856(R13), Z27
+	VADDPD       3200(R13), Z27, Z27
+	VSUBPD       3200(R13), Z27, Z28
+	VMOVAPD      1856(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1856(R13)
+	VMOVAPD      Z27, 3200(R13)
+	VMOVAPD      1920(R13), Z27
+	VADDPD       3264(R13), Z27, Z27
+	VSUBPD       3264(R13), Z27, Z28
+	VMOVAPD      1920(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1920(R13)
+	VMOVAPD      Z27, 3264(R13)
+	VMOVAPD      1984(R13), Z27
+	VADDPD       3328(R13), Z27, Z27
+	VSUBPD       3328(R13), Z27, Z28
+	VMOVAPD      1984(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 1984(R13)
+	VMOVAPD      Z27, 3328(R13)
+	VMOVAPD      2048(R13), Z27
+	VADDPD       3392(R13), Z27, Z27
+	VSUBPD       3392(R13), Z27, Z28
+	VMOVAPD      2048(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2048(R13)
+	VMOVAPD      Z27, 3392(R13)
+	VMOVAPD      2112(R13), Z27
+	VADDPD       3456(R13), Z27, Z27
+	VSUBPD       3456(R13), Z27, Z28
+	VMOVAPD      2112(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2112(R13)
+	VMOVAPD      Z27, 3456(R13)
+	VMOVAPD      2176(R13), Z27
+	VADDPD       3520(R13), Z27, Z27
+	VSUBPD       3520(R13), Z27, Z28
+	VMOVAPD      2176(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z28
+	VMOVAPD      Z28, 2176(R13)
+	VMOVAPD      Z27, 3520(R13)
+	VMOVAPD      2240(R13), Z27
+	VADDPD       3584(R13), Z27, Z27
+	VSUBPD       3584(R13), Z27, Z28
+	VMOVAPD      2240(R13), Z29
+	VSUBPD       Z28, Z29, Z28
+	VSUBPD       Z28, Z28, Z29
+	VCMPPD       $17, Z30, Z29, K1
+	VBLENDMPD    Z28, Z31, K1, Z31
+	VMOVAPD      Z31, 2240(R13)
+	VMOVAPD      Z27, 3584(R13)
+
+end45:
+
+else43:
+
+end42:
+	DECQ         R10
+	JNZ          element40
+	VADDPD       768(R13), Z0, Z27
+	VADDPD       Z24, Z27, Z0
+	VADDPD       832(R13), Z1, Z24
+	VADDPD       Z25, Z24, Z1
+	VADDPD       896(R13), Z2, Z24
+	VADDPD       Z26, Z24, Z2
+	VADDPD       960(R13), Z3, Z24
+	VADDPD       2304(R13), Z24, Z3
+	VADDPD       1024(R13), Z4, Z24
+	VADDPD       2368(R13), Z24, Z4
+	VADDPD       1088(R13), Z5, Z24
+	VADDPD       2432(R13), Z24, Z5
+	VADDPD       1152(R13), Z6, Z24
+	VADDPD       2496(R13), Z24, Z6
+	VADDPD       1216(R13), Z7, Z24
+	VADDPD       2560(R13), Z24, Z7
+	VADDPD       1280(R13), Z8, Z24
+	VADDPD       2624(R13), Z24, Z8
+	VADDPD       1344(R13), Z9, Z24
+	VADDPD       2688(R13), Z24, Z9
+	VADDPD       1408(R13), Z10, Z24
+	VADDPD       2752(R13), Z24, Z10
+	VADDPD       1472(R13), Z11, Z24
+	VADDPD       2816(R13), Z24, Z11
+	VADDPD       1536(R13), Z12, Z24
+	VADDPD       2880(R13), Z24, Z12
+	VADDPD       1600(R13), Z13, Z24
+	VADDPD       2944(R13), Z24, Z13
+	VADDPD       1664(R13), Z14, Z24
+	VADDPD       3008(R13), Z24, Z14
+	VADDPD       1728(R13), Z15, Z24
+	VADDPD       3072(R13), Z24, Z15
+	VADDPD       1792(R13), Z16, Z24
+	VADDPD       3136(R13), Z24, Z16
+	VADDPD       1856(R13), Z17, Z24
+	VADDPD       3200(R13), Z24, Z17
+	VADDPD       1920(R13), Z18, Z24
+	VADDPD       3264(R13), Z24, Z18
+	VADDPD       1984(R13), Z19, Z24
+	VADDPD       3328(R13), Z24, Z19
+	VADDPD       2048(R13), Z20, Z24
+	VADDPD       3392(R13), Z24, Z20
+	VADDPD       2112(R13), Z21, Z24
+	VADDPD       3456(R13), Z24, Z21
+	VADDPD       2176(R13), Z22, Z24
+	VADDPD       3520(R13), Z24, Z22
+	VADDPD       2240(R13), Z23, Z24
+	VADDPD       3584(R13), Z24, Z23
+
+end39:
+	MOVQ         DX, DI
+	VBROADCASTSD 48(SI), Z24
+	VBROADCASTSD (SI), Z25
+	VBROADCASTSD numbers<>+24(SB), Z26               // -2
+	VMOVUPD      (CX), Z27
+	VADDPD       Z27, Z25, Z27
+	VFMADD231PD  Z26, Z0, Z27
+	VMOVUPD      Z27, (DX)
+	VMOVUPD      64(CX), Z0
+	VADDPD       Z0, Z25, Z0
+	VFMADD231PD  Z26, Z1, Z0
+	VMOVUPD      Z0, 64(DX)
+	VMOVUPD      128(CX), Z1
+	VADDPD       Z1, Z25, Z1
+	VFMADD231PD  Z26, Z2, Z1
+	VMOVUPD      Z1, 128(DX)
+	VMOVUPD      192(CX), Z2
+	VADDPD       Z2, Z25, Z2
+	VFMADD231PD  Z26, Z3, Z2
+	VMOVUPD      Z2, 192(DX)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 8(SI), Z3
+	VMOVUPD      (CX), Z25
+	VADDPD       Z25, Z3, Z25
+	VFMADD231PD  Z26, Z4, Z25
+	VMOVUPD      Z25, (DX)
+	VMINPD       Z25, Z27, Z25
+	VMOVUPD      64(CX), Z4
+	VADDPD       Z4, Z3, Z4
+	VFMADD231PD  Z26, Z5, Z4
+	VMOVUPD      Z4, 64(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      128(CX), Z0
+	VADDPD       Z0, Z3, Z0
+	VFMADD231PD  Z26, Z6, Z0
+	VMOVUPD      Z0, 128(DX)
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      192(CX), Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z26, Z7, Z1
+	VMOVUPD      Z1, 192(DX)
+	VMINPD       Z1, Z2, Z1
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 56(SI), Z2
+	VMAXPD       Z2, Z24, Z3
+	VMAXPD       Z24, Z2, Z24
+	VORPD        Z24, Z3, Z24
+	VBROADCASTSD 16(SI), Z2
+	VMOVUPD      (CX), Z3
+	VADDPD       Z3, Z2, Z3
+	VFMADD231PD  Z26, Z8, Z3
+	VMOVUPD      Z3, (DX)
+	VMINPD       Z3, Z25, Z3
+	VMOVUPD      64(CX), Z5
+	VADDPD       Z5, Z2, Z5
+	VFMADD231PD  Z26, Z9, Z5
+	VMOVUPD      Z5, 64(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      128(CX), Z4
+	VADDPD       Z4, Z2, Z4
+	VFMADD231PD  Z26, Z10, Z4
+	VMOVUPD      Z4, 128(DX)
+	VMINPD       Z4, Z0, Z4
+	VMOVUPD      192(CX), Z0
+	VADDPD       Z0, Z2, Z0
+	VFMADD231PD  Z26, Z11, Z0
+	VMOVUPD      Z0, 192(DX)
+	VMINPD       Z0, Z1, Z0
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 64(SI), Z1
+	VMAXPD       Z1, Z24, Z2
+	VMAXPD       Z24, Z1, Z24
+	VORPD        Z24, Z2, Z24
+	VBROADCASTSD 24(SI), Z1
+	VMOVUPD      (CX), Z2
+	VADDPD       Z2, Z1, Z2
+	VFMADD231PD  Z26, Z12, Z2
+	VMOVUPD      Z2, (DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      64(CX), Z3
+	VADDPD       Z3, Z1, Z3
+	VFMADD231PD  Z26, Z13, Z3
+	VMOVUPD      Z3, 64(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      128(CX), Z5
+	VADDPD       Z5, Z1, Z5
+	VFMADD231PD  Z26, Z14, Z5
+	VMOVUPD      Z5, 128(DX)
+	VMINPD       Z5, Z4, Z5
+	VMOVUPD      192(CX), Z4
+	VADDPD       Z4, Z1, Z4
+	VFMADD231PD  Z26, Z15, Z4
+	VMOVUPD      Z4, 192(DX)
+	VMINPD       Z4, Z0, Z4
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 72(SI), Z0
+	VMAXPD       Z0, Z24, Z1
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z1, Z24
+	VBROADCASTSD 32(SI), Z0
+	VMOVUPD      (CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z16, Z1
+	VMOVUPD      Z1, (DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      64(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z17, Z2
+	VMOVUPD      Z2, 64(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      128(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z18, Z3
+	VMOVUPD      Z3, 128(DX)
+	VMINPD       Z3, Z5, Z3
+	VMOVUPD      192(CX), Z5
+	VADDPD       Z5, Z0, Z5
+	VFMADD231PD  Z26, Z19, Z5
+	VMOVUPD      Z5, 192(DX)
+	VMINPD       Z5, Z4, Z5
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 80(SI), Z0
+	VMAXPD       Z0, Z24, Z4
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z4, Z24
+	VBROADCASTSD 40(SI), Z0
+	VMOVUPD      (CX), Z4
+	VADDPD       Z4, Z0, Z4
+	VFMADD231PD  Z26, Z20, Z4
+	VMOVUPD      Z4, (DX)
+	VMINPD       Z4, Z1, Z4
+	VMOVUPD      64(CX), Z1
+	VADDPD       Z1, Z0, Z1
+	VFMADD231PD  Z26, Z21, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      128(CX), Z2
+	VADDPD       Z2, Z0, Z2
+	VFMADD231PD  Z26, Z22, Z2
+	VMOVUPD      Z2, 128(DX)
+	VMINPD       Z2, Z3, Z2
+	VMOVUPD      192(CX), Z3
+	VADDPD       Z3, Z0, Z3
+	VFMADD231PD  Z26, Z23, Z3
+	VMOVUPD      Z3, 192(DX)
+	VMINPD       Z3, Z5, Z3
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	VBROADCASTSD 88(SI), Z0
+	VMAXPD       Z0, Z24, Z5
+	VMAXPD       Z24, Z0, Z24
+	VORPD        Z24, Z5, Z24
+	VMOVUPD      256(CX), Z0
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VADDPD       Z0, Z24, Z0
+	VADDPD       Z5, Z24, Z5
+	VADDPD       Z6, Z24, Z6
+	VADDPD       Z7, Z24, Z7
+	VCMPPD       $21, Z4, Z0, K1
+	VCMPPD       $21, Z1, Z5, K2
+	VCMPPD       $21, Z2, Z6, K3
+	VCMPPD       $21, Z3, Z7, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual46
+	MOVQ         704(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row47:
+	VMOVUPD      (DI), Z0
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      128(DI), Z2
+	VMOVUPD      192(DI), Z3
+	VBROADCASTSD 48(R8), Z4
+	VMOVUPD      256(CX), Z5
+	VMOVUPD      320(CX), Z6
+	VMOVUPD      384(CX), Z7
+	VMOVUPD      448(CX), Z8
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z4, Z8
+	VCMPPD       $21, Z0, Z5, K1
+	VCMPPD       $21, Z1, Z6, K2
+	VCMPPD       $21, Z2, Z7, K3
+	VCMPPD       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         0(R13), R10
+	MOVQ         72(R10), R10                        // c's area
+	IMUL3Q       $6, R10, R10
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         0(R13), R11
+	MOVQ         80(R11), R11                        // c's offset
+	LEAQ         (R10)(R11*8), R11
+	MOVQ         R11, 768(R13)
+	MOVQ         DX, R10
+	MOVQ         AX, R11
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -513(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else49
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done50
+	MOVQ         R12, 832(R13)
+
+element51:
+	MOVQ         768(R13), R12
+	VMOVUPD      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPD      (R11), Z9
+	VMOVUPD      64(R11), Z10
+	VMOVUPD      128(R11), Z11
+	VMOVUPD      192(R11), Z12
+	VSUBPD.BCST  (R10), Z9, Z9
+	VMULPD       Z9, Z9, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VSUBPD.BCST  (R10), Z10, Z10
+	VMULPD       Z10, Z10, Z10
+	VFMADD231PD  Z8, Z10, Z5
+	VSUBPD.BCST  (R10), Z11, Z11
+	VMULPD       Z11, Z11, Z11
+	VFMADD231PD  Z8, Z11, Z6
+	VSUBPD.BCST  (R10), Z12, Z12
+	VMULPD       Z12, Z12, Z12
+	VFMADD231PD  Z8, Z12, Z7
+	ADDQ         $48, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element51
+
+done50:
+	JMP          end52
+
+else49:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 832(R13)
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+
+element53:
+	MOVQ         768(R13), R12
+	VMOVUPD      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*8), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPD      (R11), Z17
+	VMOVUPD      64(R11), Z18
+	VMOVUPD      128(R11), Z19
+	VMOVUPD      192(R11), Z20
+	VSUBPD.BCST  (R10), Z17, Z17
+	VMULPD       Z17, Z17, Z17
+	VFMADD231PD  Z16, Z17, Z4
+	VSUBPD.BCST  (R10), Z18, Z18
+	VMULPD       Z18, Z18, Z18
+	VFMADD231PD  Z16, Z18, Z5
+	VSUBPD.BCST  (R10), Z19, Z19
+	VMULPD       Z19, Z19, Z19
+	VFMADD231PD  Z16, Z19, Z6
+	VSUBPD.BCST  (R10), Z20, Z20
+	VMULPD       Z20, Z20, Z20
+	VFMADD231PD  Z16, Z20, Z7
+	ADDQ         $48, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full54
+	JMP          end55
+
+full54:
+	CMPQ         832(R13), $1
+	JZ           else56
+	VADDPD       Z8, Z4, Z8
+	VXORPD       Z4, Z4, Z4
+	VADDPD       Z9, Z5, Z9
+	VXORPD       Z5, Z5, Z5
+	VADDPD       Z10, Z6, Z10
+	VXORPD       Z6, Z6, Z6
+	VADDPD       Z11, Z7, Z11
+	VXORPD       Z7, Z7, Z7
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full57
+	JMP          end58
+
+full57:
+	VADDPD       Z8, Z12, Z16
+	VSUBPD       Z12, Z16, Z17
+	VSUBPD       Z17, Z8, Z17
+	VSUBPD       Z17, Z17, Z18
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z8
+	VMOVAPD      Z16, Z12
+	VADDPD       Z9, Z13, Z16
+	VSUBPD       Z13, Z16, Z17
+	VSUBPD       Z17, Z9, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z9
+	VMOVAPD      Z16, Z13
+	VADDPD       Z10, Z14, Z16
+	VSUBPD       Z14, Z16, Z17
+	VSUBPD       Z17, Z10, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z10
+	VMOVAPD      Z16, Z14
+	VADDPD       Z11, Z15, Z16
+	VSUBPD       Z15, Z16, Z17
+	VSUBPD       Z17, Z11, Z17
+	VSUBPD       Z17, Z17, Z18
+	VCMPPD       $17, Z19, Z18, K1
+	VBLENDMPD    Z17, Z20, K1, Z11
+	VMOVAPD      Z16, Z15
+
+end58:
+
+else56:
+
+end55:
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element53
+	VADDPD       Z8, Z4, Z8
+	VADDPD       Z12, Z8, Z4
+	VADDPD       Z9, Z5, Z9
+	VADDPD       Z13, Z9, Z5
+	VADDPD       Z10, Z6, Z10
+	VADDPD       Z14, Z10, Z6
+	VADDPD       Z11, Z7, Z11
+	VADDPD       Z15, Z11, Z7
+
+end52:
+	VBROADCASTSD 48(R8), Z8
+	VMOVUPD      256(CX), Z9
+	VMOVUPD      320(CX), Z10
+	VMOVUPD      384(CX), Z11
+	VMOVUPD      448(CX), Z12
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z10, Z8, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z8, Z12
+	VCMPPD       $17, Z0, Z9, K1
+	VCMPPD       $17, Z1, Z10, K2
+	VCMPPD       $17, Z2, Z11, K3
+	VCMPPD       $17, Z3, Z12, K4
+	VBLENDMPD    Z0, Z4, K1, Z0
+	VBLENDMPD    Z1, Z5, K2, Z1
+	VBLENDMPD    Z2, Z6, K3, Z2
+	VBLENDMPD    Z3, Z7, K4, Z3
+
+usual48:
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $8, DX
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          row47
+
+usual46:
+	MOVQ         704(R13), DX
+	ADDQ         $48, DX
+	MOVQ         DX, 704(R13)
+	ADDQ         $48, SI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
 // l1distShortcut64AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -12534,12 +16046,12 @@ TEXT ·l1distShortcut64AVX512(SB), 0, $3712-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 384(R13)
@@ -12566,7 +16078,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         64(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 512(R13)
@@ -13032,15 +16544,15 @@ else1:
 	LEAQ         (BX)(AX*8), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         64(R13), AX
-	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         696(AX), AX                         // what the tile will need
 	MOVQ         AX, 576(R13)
 	MOVQ         384(R13), AX
 	MOVQ         0(AX), AX
 	MOVQ         64(R13), BX
-	MOVQ         640(BX), BX                         // what to prefetch
+	MOVQ         688(BX), BX                         // what to prefetch
 	LEAQ         (AX)(BX*8), BX
 	MOVQ         64(R13), AX
-	MOVQ         632(AX), AX                         // panels
+	MOVQ         680(AX), AX                         // panels
 	TESTQ        $-1, AX
 	JZ           done29
 	MOVQ         AX, 640(R13)
@@ -13085,7 +16597,7 @@ panel30:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else32
 	MOVQ         576(R13), R11
@@ -13103,7 +16615,7 @@ stint34:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         64(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*8), R11
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
@@ -14252,14 +17764,14 @@ TEXT ·total64AVX512(SB), 0, $0-16
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         SI, R9
 	MOVQ         AX, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -14361,7 +17873,7 @@ element2:
 	VXORPD       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -14372,7 +17884,7 @@ panel4:
 	VMOVUPD      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -14481,7 +17993,7 @@ element2:
 	VXORPD       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -14492,7 +18004,7 @@ panel4:
 	VMOVUPD      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -14605,7 +18117,7 @@ element2:
 	VXORPD       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -14616,7 +18128,7 @@ panel4:
 	VMOVUPD      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -14739,10 +18251,10 @@ TEXT ·quadraticRootDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 128(R13)
-	MOVQ         624(BX), SI                         // rows
+	MOVQ         672(BX), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 192(R13)
@@ -14759,7 +18271,7 @@ else3:
 end4:
 	MOVQ         64(R13), SI
 	MOVQ         DX, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -14882,7 +18394,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14939,7 +18451,7 @@ done5:
 else13:
 	MOVQ         128(R13), SI
 	VMOVUPD      Z0, (SI)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         128(R13), R11
 	LEAQ         (R11)(SI*8), SI
@@ -15009,10 +18521,10 @@ TEXT ·linearRootDecay64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 128(R13)
@@ -15029,7 +18541,7 @@ else3:
 end4:
 	MOVQ         CX, DI
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15147,7 +18659,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15202,7 +18714,7 @@ done5:
 else13:
 	MOVQ         64(R13), DI
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(DI*8), DI
@@ -15256,9 +18768,9 @@ TEXT ·rootDecay64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -15273,7 +18785,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15378,7 +18890,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15432,7 +18944,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -15500,10 +19012,10 @@ TEXT ·addDecay64AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 192(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 256(R13)
@@ -15521,7 +19033,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15633,7 +19145,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15694,7 +19206,7 @@ done5:
 else13:
 	MOVQ         192(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         192(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -15757,10 +19269,10 @@ TEXT ·mulDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -15778,7 +19290,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -15889,7 +19401,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -15948,7 +19460,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -16011,10 +19523,10 @@ TEXT ·sumDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -16032,7 +19544,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16143,7 +19655,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16202,7 +19714,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -16265,10 +19777,10 @@ TEXT ·affineDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -16286,7 +19798,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16398,7 +19910,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16457,7 +19969,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -16511,9 +20023,9 @@ TEXT ·scaledDecay64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -16528,7 +20040,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16629,7 +20141,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16683,7 +20195,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -16720,9 +20232,9 @@ TEXT ·decay64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -16737,7 +20249,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -16838,7 +20350,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16891,7 +20403,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -16959,10 +20471,10 @@ TEXT ·addExp64AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 192(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 256(R13)
@@ -16980,7 +20492,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17097,7 +20609,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17158,7 +20670,7 @@ done5:
 else13:
 	MOVQ         192(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         192(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -17212,9 +20724,9 @@ TEXT ·scaledExp64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -17229,7 +20741,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17335,7 +20847,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17389,7 +20901,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -17439,9 +20951,9 @@ TEXT ·smallPower64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -17456,7 +20968,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17699,7 +21211,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17753,7 +21265,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -17811,10 +21323,10 @@ TEXT ·affineLog64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -17830,7 +21342,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -17958,7 +21470,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18013,7 +21525,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPD      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -18073,10 +21585,10 @@ TEXT ·affineCube64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -18092,7 +21604,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18126,7 +21638,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18181,7 +21693,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPD      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -18233,9 +21745,9 @@ TEXT ·shiftedRoot64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -18250,7 +21762,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18342,7 +21854,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -18396,7 +21908,7 @@ done5:
 
 else14:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -18446,9 +21958,9 @@ TEXT ·otherLeg64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -18463,7 +21975,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18559,7 +22071,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -18613,7 +22125,7 @@ done5:
 
 else14:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -18671,10 +22183,10 @@ TEXT ·affine64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -18690,7 +22202,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18716,7 +22228,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18771,7 +22283,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPD      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -18832,10 +22344,10 @@ TEXT ·addScaled64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -18853,7 +22365,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -18884,7 +22396,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18943,7 +22455,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -19008,10 +22520,10 @@ TEXT ·mulAdd64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -19030,7 +22542,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19066,7 +22578,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19131,7 +22643,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -19185,9 +22697,9 @@ TEXT ·scale64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -19202,7 +22714,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19227,7 +22739,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19281,7 +22793,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -19318,9 +22830,9 @@ TEXT ·square64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -19335,7 +22847,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19359,7 +22871,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19412,7 +22924,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -19516,11 +23028,11 @@ TEXT ·unitCosine64AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 704(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 768(R13)
@@ -19542,7 +23054,7 @@ end4:
 	MOVQ         576(R13), R10
 	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19636,7 +23148,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19714,7 +23226,7 @@ else13:
 	MOVQ         704(R13), SI
 	VMOVUPD      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         704(R13), DI
 	LEAQ         (DI)(SI*8), SI
@@ -19822,11 +23334,11 @@ TEXT ·unitRatio64AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 704(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 768(R13)
@@ -19848,7 +23360,7 @@ end4:
 	MOVQ         576(R13), R10
 	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -19947,7 +23459,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20025,7 +23537,7 @@ else13:
 	MOVQ         704(R13), SI
 	VMOVUPD      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         704(R13), DI
 	LEAQ         (DI)(SI*8), SI
@@ -20079,10 +23591,10 @@ TEXT ·divByFinite64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -20100,7 +23612,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20135,7 +23647,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20192,7 +23704,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -20254,10 +23766,10 @@ TEXT ·finiteAffine64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -20273,7 +23785,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20304,7 +23816,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20359,7 +23871,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPD      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*8), R10
@@ -20411,9 +23923,9 @@ TEXT ·finiteScale64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -20428,7 +23940,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20458,7 +23970,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20512,7 +24024,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
 
@@ -20598,11 +24110,11 @@ TEXT ·unlessFaded64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 448(R13)
@@ -20622,7 +24134,7 @@ end4:
 	MOVQ         256(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20674,7 +24186,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -20742,7 +24254,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPD      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), R9
 	LEAQ         (R9)(SI*8), SI
@@ -20850,11 +24362,11 @@ TEXT ·unlessSizeBelow64AVX512(SB), 0, $704-16
 	LEAQ         -2(SI), SI
 	VXORPD       Z0, Z0, Z0
 	MOVQ         64(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 0(R13)
 	MOVQ         64(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 576(R13)
@@ -20875,7 +24387,7 @@ end4:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -20933,7 +24445,7 @@ panel6:
 
 else7:
 	MOVQ         64(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21006,7 +24518,7 @@ else13:
 	MOVQ         0(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         64(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         0(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -21096,11 +24608,11 @@ TEXT ·unlessProductBelow64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 448(R13)
@@ -21120,7 +24632,7 @@ end4:
 	MOVQ         256(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21167,7 +24679,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21235,7 +24747,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPD      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), R9
 	LEAQ         (R9)(SI*8), SI
@@ -21317,11 +24829,11 @@ TEXT ·bySize64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -21342,7 +24854,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21394,7 +24906,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21466,7 +24978,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -21548,11 +25060,11 @@ TEXT ·mul464AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -21573,7 +25085,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21624,7 +25136,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21696,7 +25208,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -21761,10 +25273,10 @@ TEXT ·mul364AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -21783,7 +25295,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -21823,7 +25335,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -21888,7 +25400,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -21953,10 +25465,10 @@ TEXT ·add364AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -21975,7 +25487,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22015,7 +25527,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22080,7 +25592,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -22145,10 +25657,10 @@ TEXT ·addMul64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -22167,7 +25679,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22207,7 +25719,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22272,7 +25784,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -22354,11 +25866,11 @@ TEXT ·mulAddMul64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -22379,7 +25891,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22426,7 +25938,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22498,7 +26010,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -22580,11 +26092,11 @@ TEXT ·subMulAdd64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -22605,7 +26117,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22652,7 +26164,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22724,7 +26236,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -22789,10 +26301,10 @@ TEXT ·addMax64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -22811,7 +26323,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -22859,7 +26371,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22924,7 +26436,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -22989,10 +26501,10 @@ TEXT ·subSub64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -23011,7 +26523,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23051,7 +26563,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23116,7 +26628,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -23181,10 +26693,10 @@ TEXT ·addSub64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -23203,7 +26715,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23243,7 +26755,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23308,7 +26820,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -23373,10 +26885,10 @@ TEXT ·addSquaredGap64AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -23395,7 +26907,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23435,7 +26947,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23500,7 +27012,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -23554,10 +27066,10 @@ TEXT ·squaredGap64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -23575,7 +27087,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23609,7 +27121,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23666,7 +27178,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -23720,10 +27232,10 @@ TEXT ·gap64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -23741,7 +27253,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23776,7 +27288,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23833,7 +27345,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -23887,10 +27399,10 @@ TEXT ·add64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -23908,7 +27420,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -23938,7 +27450,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -23995,7 +27507,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24049,10 +27561,10 @@ TEXT ·sub64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24070,7 +27582,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24100,7 +27612,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24157,7 +27669,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24211,10 +27723,10 @@ TEXT ·mul64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24232,7 +27744,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24262,7 +27774,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24319,7 +27831,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24373,10 +27885,10 @@ TEXT ·div64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24394,7 +27906,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24424,7 +27936,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24481,7 +27993,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24535,10 +28047,10 @@ TEXT ·div064AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24556,7 +28068,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24595,7 +28107,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24652,7 +28164,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24706,10 +28218,10 @@ TEXT ·min64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24727,7 +28239,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24765,7 +28277,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24822,7 +28334,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -24876,10 +28388,10 @@ TEXT ·max64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -24897,7 +28409,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -24935,7 +28447,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -24992,7 +28504,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -25047,10 +28559,10 @@ TEXT ·pow64AVX512(SB), 0, $960-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -25069,7 +28581,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25546,7 +29058,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -25606,7 +29118,7 @@ else14:
 	VMOVAPD      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -25688,11 +29200,11 @@ TEXT ·select64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -25713,7 +29225,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25760,7 +29272,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -25832,7 +29344,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -25914,11 +29426,11 @@ TEXT ·ifless64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -25939,7 +29451,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -25995,7 +29507,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26067,7 +29579,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -26149,11 +29661,11 @@ TEXT ·ifequal64AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -26174,7 +29686,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26230,7 +29742,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26302,7 +29814,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPD      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -26343,9 +29855,9 @@ TEXT ·neg64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26360,7 +29872,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26385,7 +29897,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26438,7 +29950,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -26475,9 +29987,9 @@ TEXT ·abs64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26492,7 +30004,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26517,7 +30029,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26570,7 +30082,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -26607,9 +30119,9 @@ TEXT ·sqrt64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26624,7 +30136,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26711,7 +30223,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -26764,7 +30276,7 @@ done5:
 
 else14:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -26801,9 +30313,9 @@ TEXT ·exp64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -26818,7 +30330,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -26919,7 +30431,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -26972,7 +30484,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27009,9 +30521,9 @@ TEXT ·expm164AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27026,7 +30538,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27162,7 +30674,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27215,7 +30727,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27252,9 +30764,9 @@ TEXT ·log64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27269,7 +30781,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27391,7 +30903,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27444,7 +30956,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27481,9 +30993,9 @@ TEXT ·log1p64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -27498,7 +31010,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -27643,7 +31155,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27696,7 +31208,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -27738,9 +31250,9 @@ TEXT ·sin64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -27755,7 +31267,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -28110,7 +31622,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -28164,7 +31676,7 @@ done5:
 
 else18:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -28206,9 +31718,9 @@ TEXT ·cos64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -28223,7 +31735,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -28578,7 +32090,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -28632,7 +32144,7 @@ done5:
 
 else18:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -28669,9 +32181,9 @@ TEXT ·sinpi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -28686,7 +32198,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -28848,7 +32360,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -28901,7 +32413,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -28938,9 +32450,9 @@ TEXT ·cospi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -28955,7 +32467,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -29117,7 +32629,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -29170,7 +32682,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -29207,9 +32719,9 @@ TEXT ·tanh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -29224,7 +32736,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -29383,7 +32895,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -29436,7 +32948,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -29473,9 +32985,9 @@ TEXT ·sinh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -29490,7 +33002,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -29653,7 +33165,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -29706,7 +33218,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -29743,9 +33255,9 @@ TEXT ·cosh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -29760,7 +33272,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -29905,7 +33417,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -29958,7 +33470,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -29995,9 +33507,9 @@ TEXT ·asin64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -30012,7 +33524,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -30203,7 +33715,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -30256,7 +33768,7 @@ done5:
 
 else14:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -30293,9 +33805,9 @@ TEXT ·acos64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -30310,7 +33822,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -30516,7 +34028,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -30569,7 +34081,7 @@ done5:
 
 else14:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -30606,9 +34118,9 @@ TEXT ·atan64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -30623,7 +34135,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -30778,7 +34290,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -30831,7 +34343,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -30871,9 +34383,9 @@ TEXT ·erf64AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -30889,7 +34401,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -31181,7 +34693,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -31237,7 +34749,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Z0
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -31277,9 +34789,9 @@ TEXT ·erfc64AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -31295,7 +34807,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -31649,7 +35161,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -31705,7 +35217,7 @@ done5:
 else13:
 	VMOVAPD      0(R13), Z0
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -31742,9 +35254,9 @@ TEXT ·floor64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -31759,7 +35271,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -31796,7 +35308,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -31849,7 +35361,7 @@ done5:
 
 else13:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -31886,9 +35398,9 @@ TEXT ·gamma64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -31903,7 +35415,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -32155,7 +35667,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -32208,7 +35720,7 @@ done5:
 
 else15:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -32247,9 +35759,9 @@ TEXT ·lgamma64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -32264,7 +35776,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -33110,7 +36622,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else12
 	CMPQ         R14, $1
@@ -33163,7 +36675,7 @@ done5:
 
 else16:
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*8), R8
 
@@ -33206,9 +36718,9 @@ TEXT ·digamma64AVX512(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -33224,7 +36736,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -33770,7 +37282,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -33827,7 +37339,7 @@ done5:
 else15:
 	VMOVAPD      64(R13), Z0
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -33869,9 +37381,9 @@ TEXT ·trigamma64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -33886,7 +37398,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -34190,7 +37702,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -34244,7 +37756,7 @@ done5:
 
 else15:
 	VMOVUPD      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 
@@ -34295,10 +37807,10 @@ TEXT ·mod64AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 192(R13)
@@ -34316,7 +37828,7 @@ end4:
 	MOVQ         64(R13), R8
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -34460,7 +37972,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -34519,7 +38031,7 @@ done5:
 else15:
 	MOVQ         128(R13), R8
 	VMOVUPD      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -34573,10 +38085,10 @@ TEXT ·remainder64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -34594,7 +38106,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -34632,7 +38144,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -34689,7 +38201,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -34744,10 +38256,10 @@ TEXT ·besselk64AVX512(SB), 0, $3456-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -34766,7 +38278,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -35697,7 +39209,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -35757,7 +39269,7 @@ else17:
 	VMOVAPD      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -35812,10 +39324,10 @@ TEXT ·dlogbesselk64AVX512(SB), 0, $4032-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -35834,7 +39346,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -36736,7 +40248,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -36796,7 +40308,7 @@ else17:
 	VMOVAPD      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -36851,10 +40363,10 @@ TEXT ·maternsq64AVX512(SB), 0, $3200-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -36873,7 +40385,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -37923,7 +41435,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -37983,7 +41495,7 @@ else17:
 	VMOVAPD      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPD      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*8), R9
@@ -38078,9 +41590,9 @@ TEXT ·copy32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -38095,7 +41607,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -38115,7 +41627,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38168,7 +41680,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -38202,7 +41714,7 @@ TEXT ·repeat32AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -38256,12 +41768,12 @@ TEXT ·dot32AVX512(SB), 0, $3392-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -38278,7 +41790,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -38459,15 +41971,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -38508,7 +42020,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -38525,7 +42037,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -39258,12 +42770,12 @@ TEXT ·weightedDot32AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -39283,7 +42795,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -39489,15 +43001,15 @@ else1:
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -39548,7 +43060,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -39565,7 +43077,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*4), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -40387,12 +43899,12 @@ TEXT ·sqdist32AVX512(SB), 0, $3392-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -40409,7 +43921,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -40596,15 +44108,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -40645,7 +44157,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -40662,7 +44174,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -41449,12 +44961,12 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -41474,7 +44986,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -41686,15 +45198,15 @@ else1:
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -41745,7 +45257,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -41762,7 +45274,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*4), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -42636,12 +46148,12 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -42661,7 +46173,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -42873,15 +46385,15 @@ else1:
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -42932,7 +46444,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -42949,7 +46461,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*4), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -43823,12 +47335,12 @@ TEXT ·l1dist32AVX512(SB), 0, $3520-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -43845,7 +47357,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -44044,15 +47556,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -44093,7 +47605,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -44110,7 +47622,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -44979,12 +48491,12 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -45004,7 +48516,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -45218,15 +48730,15 @@ else1:
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 320(R13)
 	MOVQ         0(R13), BX
-	MOVQ         648(BX), BX                         // what the tile will need
+	MOVQ         696(BX), BX                         // what the tile will need
 	MOVQ         BX, 384(R13)
 	MOVQ         256(R13), BX
 	MOVQ         0(BX), BX
 	MOVQ         0(R13), CX
-	MOVQ         640(CX), CX                         // what to prefetch
+	MOVQ         688(CX), CX                         // what to prefetch
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         632(BX), BX                         // panels
+	MOVQ         680(BX), BX                         // panels
 	TESTQ        $-1, BX
 	JZ           done17
 	MOVQ         BX, 448(R13)
@@ -45277,7 +48789,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R9                         // elements
 	MOVQ         0(R13), R10
-	MOVQ         648(R10), R10
+	MOVQ         696(R10), R10
 	TESTQ        $-1, R10
 	JZ           else20
 	MOVQ         384(R13), R10
@@ -45294,7 +48806,7 @@ stint22:
 	LEAQ         192(R10), R12
 	PREFETCHT1   (R12)
 	MOVQ         0(R13), R12
-	MOVQ         656(R12), R12                       // to the next row
+	MOVQ         704(R12), R12                       // to the next row
 	LEAQ         (R10)(R12*4), R10
 	MOVQ         208(AX), R12                        // elements for each row
 	TESTQ        $-1, R12
@@ -46173,12 +49685,12 @@ TEXT ·intersection32AVX512(SB), 0, $3584-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -46195,7 +49707,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -46402,15 +49914,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -46451,7 +49963,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -46468,7 +49980,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -47426,12 +50938,12 @@ TEXT ·chi232AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(R13), BX
-	MOVQ         624(BX), BX                         // rows
+	MOVQ         672(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -47448,7 +50960,7 @@ row3:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
+	MOVQ         680(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done4
 
@@ -47681,15 +51193,15 @@ else1:
 	MOVQ         56(AX), BX                          // b's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         696(CX), CX                         // what the tile will need
 	MOVQ         CX, 320(R13)
 	MOVQ         256(R13), CX
 	MOVQ         0(CX), CX
 	MOVQ         0(R13), DX
-	MOVQ         640(DX), DX                         // what to prefetch
+	MOVQ         688(DX), DX                         // what to prefetch
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         0(R13), CX
-	MOVQ         632(CX), CX                         // panels
+	MOVQ         680(CX), CX                         // panels
 	TESTQ        $-1, CX
 	JZ           done17
 	MOVQ         CX, 384(R13)
@@ -47731,7 +51243,7 @@ panel18:
 	JZ           else19
 	MOVQ         192(AX), R10                        // elements
 	MOVQ         0(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else20
 	MOVQ         320(R13), R11
@@ -47748,7 +51260,7 @@ stint22:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         0(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         208(AX), R14                        // elements for each row
 	TESTQ        $-1, R14
@@ -48944,12 +52456,12 @@ TEXT ·sqdistShortcut32AVX512(SB), 0, $3648-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 384(R13)
@@ -48976,7 +52488,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         64(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 512(R13)
@@ -49422,15 +52934,15 @@ else1:
 	LEAQ         (BX)(AX*4), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         64(R13), AX
-	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         696(AX), AX                         // what the tile will need
 	MOVQ         AX, 576(R13)
 	MOVQ         384(R13), AX
 	MOVQ         0(AX), AX
 	MOVQ         64(R13), BX
-	MOVQ         640(BX), BX                         // what to prefetch
+	MOVQ         688(BX), BX                         // what to prefetch
 	LEAQ         (AX)(BX*4), BX
 	MOVQ         64(R13), AX
-	MOVQ         632(AX), AX                         // panels
+	MOVQ         680(AX), AX                         // panels
 	TESTQ        $-1, AX
 	JZ           done29
 	MOVQ         AX, 640(R13)
@@ -49475,7 +52987,7 @@ panel30:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else32
 	MOVQ         576(R13), R11
@@ -49493,7 +53005,7 @@ stint34:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         64(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
@@ -50537,6 +54049,3518 @@ end28:
 	VZEROUPPER
 	RET
 
+// scaledSqdistShortcut32AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func scaledSqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scaledSqdistShortcut32AVX512(SB), 0, $3712-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(R13), BX
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	TESTQ        $-1, AX
+	JZ           done2
+	MOVQ         AX, 384(R13)
+
+row3:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         512(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         512(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         64(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         64(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 576(R13)
+
+panel5:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         448(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         320(R13), R8
+	LEAQ         48(R8), R9
+	MOVQ         64(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         CX, R11
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VMOVUPS      128(R11), Z6
+	VMOVUPS      192(R11), Z7
+	VBROADCASTSS (R10), Z8
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z8
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z4, Z7, Z0
+	VFMADD231PS  Z5, Z7, Z1
+	VFMADD231PS  Z6, Z7, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         $24, R9
+	ADDQ         $256, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+
+element10:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R10), Z16
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z16
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	ADDQ         $24, R9
+	ADDQ         $256, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Z4, Z0, Z4
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z5, Z1, Z5
+	VXORPS       Z1, Z1, Z1
+	VADDPS       Z6, Z2, Z6
+	VXORPS       Z2, Z2, Z2
+	VADDPS       Z7, Z3, Z7
+	VXORPS       Z3, Z3, Z3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Z4, Z8, Z12
+	VSUBPS       Z8, Z12, Z13
+	VSUBPS       Z13, Z4, Z13
+	VSUBPS       Z13, Z13, Z14
+	VBROADCASTSS numbers<>+2480(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z16             // 0
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z4
+	VMOVAPS      Z12, Z8
+	VADDPS       Z5, Z9, Z12
+	VSUBPS       Z9, Z12, Z13
+	VSUBPS       Z13, Z5, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z5
+	VMOVAPS      Z12, Z9
+	VADDPS       Z6, Z10, Z12
+	VSUBPS       Z10, Z12, Z13
+	VSUBPS       Z13, Z6, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z6
+	VMOVAPS      Z12, Z10
+	VADDPS       Z7, Z11, Z12
+	VSUBPS       Z11, Z12, Z13
+	VSUBPS       Z13, Z7, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z7
+	VMOVAPS      Z12, Z11
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Z4, Z0, Z4
+	VADDPS       Z8, Z4, Z0
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z9, Z5, Z1
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z10, Z6, Z2
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z11, Z7, Z3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSS 24(R8), Z4
+	VBROADCASTSS (R8), Z5
+	VBROADCASTSS numbers<>+2504(SB), Z6              // -2
+	VMOVUPS      (DX), Z7
+	VADDPS       Z7, Z5, Z7
+	VFMADD231PS  Z6, Z0, Z7
+	VMOVUPS      Z7, (SI)
+	VMOVUPS      64(DX), Z0
+	VADDPS       Z0, Z5, Z0
+	VFMADD231PS  Z6, Z1, Z0
+	VMOVUPS      Z0, 64(SI)
+	VMOVUPS      128(DX), Z1
+	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z6, Z2, Z1
+	VMOVUPS      Z1, 128(SI)
+	VMOVUPS      192(DX), Z2
+	VADDPS       Z2, Z5, Z2
+	VFMADD231PS  Z6, Z3, Z2
+	VMOVUPS      Z2, 192(SI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*4), SI
+	VMOVUPS      256(DX), Z3
+	VMOVUPS      320(DX), Z5
+	VMOVUPS      384(DX), Z6
+	VMOVUPS      448(DX), Z8
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z7, Z3, K1
+	VCMPPS       $21, Z0, Z5, K2
+	VCMPPS       $21, Z1, Z6, K3
+	VCMPPS       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	VBROADCASTSS 24(R10), Z4
+	VMOVUPS      256(DX), Z5
+	VMOVUPS      320(DX), Z6
+	VMOVUPS      384(DX), Z7
+	VMOVUPS      448(DX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         0(R13), R11
+	MOVQ         72(R11), R11                        // c's area
+	IMUL3Q       $12, R11, R11
+	MOVQ         64(R13), R12
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R13), R12
+	MOVQ         80(R12), R12                        // c's offset
+	LEAQ         (R11)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	MOVQ         SI, 704(R13)
+	MOVQ         CX, R11
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 768(R13)
+
+element20:
+	MOVQ         640(R13), R12
+	VMOVUPS      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VMOVUPS      192(R11), Z12
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z9, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z10, Z10
+	VMULPS       Z8, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z5
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z11, Z11
+	VMULPS       Z8, Z11, Z11
+	VFMADD231PS  Z11, Z11, Z6
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z12, Z12
+	VMULPS       Z8, Z12, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 768(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element22:
+	MOVQ         640(R13), R12
+	VMOVUPS      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPS      (R11), Z17
+	VMOVUPS      64(R11), Z18
+	VMOVUPS      128(R11), Z19
+	VMOVUPS      192(R11), Z20
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z17, Z17
+	VMULPS       Z16, Z17, Z17
+	VFMADD231PS  Z17, Z17, Z4
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z18, Z18
+	VMULPS       Z16, Z18, Z18
+	VFMADD231PS  Z18, Z18, Z5
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z19, Z19
+	VMULPS       Z16, Z19, Z19
+	VFMADD231PS  Z19, Z19, Z6
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z20, Z20
+	VMULPS       Z16, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         768(R13), $1
+	JZ           else25
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element22
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSS 24(R10), Z8
+	VMOVUPS      256(DX), Z9
+	VMOVUPS      320(DX), Z10
+	VMOVUPS      384(DX), Z11
+	VMOVUPS      448(DX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, SI
+	ADDQ         $4, R10
+
+usual16:
+	ADDQ         $4, DI
+	ADDQ         $4, R8
+	MOVQ         448(R13), SI
+	ADDQ         $256, SI
+	MOVQ         SI, 448(R13)
+	ADDQ         $256, CX
+	ADDQ         $256, DX
+	MOVQ         512(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*4), AX
+	ADDQ         $512, BX
+	MOVQ         576(R13), CX
+	DECQ         CX
+	MOVQ         CX, 576(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         128(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         256(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         696(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         688(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         64(R13), AX
+	MOVQ         680(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
+
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         SI, 704(R13)
+	MOVQ         320(R13), SI
+	LEAQ         48(SI), DI
+	MOVQ         64(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         AX, R9
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else31
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	MOVQ         64(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else32
+	MOVQ         576(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         200(R12), R12                       // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done33
+
+stint34:
+	PREFETCHT1   (R11)
+	LEAQ         64(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(R11), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         0(R13), R14
+	MOVQ         208(R14), R14                       // elements for each row
+	TESTQ        $-1, R14
+	JZ           done35
+
+element36:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VMULPS       Z28, Z24, Z24
+	VMULPS       Z28, Z25, Z25
+	VMULPS       Z28, Z26, Z26
+	VMULPS       Z28, Z27, Z28
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS 4(DI), Z27
+	VFMADD231PS  Z24, Z27, Z4
+	VFMADD231PS  Z25, Z27, Z5
+	VFMADD231PS  Z26, Z27, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS 8(DI), Z27
+	VFMADD231PS  Z24, Z27, Z8
+	VFMADD231PS  Z25, Z27, Z9
+	VFMADD231PS  Z26, Z27, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS 12(DI), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS 16(DI), Z27
+	VFMADD231PS  Z24, Z27, Z16
+	VFMADD231PS  Z25, Z27, Z17
+	VFMADD231PS  Z26, Z27, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS 20(DI), Z27
+	VFMADD231PS  Z24, Z27, Z20
+	VFMADD231PS  Z25, Z27, Z21
+	VFMADD231PS  Z26, Z27, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	DECQ         R14
+	JNZ          element36
+
+done35:
+	DECQ         R12
+	JNZ          stint34
+
+done33:
+	MOVQ         0(R13), R11
+	MOVQ         216(R11), R10                       // the other elements
+
+else32:
+	TESTQ        $-1, R10
+	JZ           done37
+
+element38:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VMULPS       Z28, Z24, Z24
+	VMULPS       Z28, Z25, Z25
+	VMULPS       Z28, Z26, Z26
+	VMULPS       Z28, Z27, Z28
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS 4(DI), Z27
+	VFMADD231PS  Z24, Z27, Z4
+	VFMADD231PS  Z25, Z27, Z5
+	VFMADD231PS  Z26, Z27, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS 8(DI), Z27
+	VFMADD231PS  Z24, Z27, Z8
+	VFMADD231PS  Z25, Z27, Z9
+	VFMADD231PS  Z26, Z27, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS 12(DI), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS 16(DI), Z27
+	VFMADD231PS  Z24, Z27, Z16
+	VFMADD231PS  Z25, Z27, Z17
+	VFMADD231PS  Z26, Z27, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS 20(DI), Z27
+	VFMADD231PS  Z24, Z27, Z20
+	VFMADD231PS  Z25, Z27, Z21
+	VFMADD231PS  Z26, Z27, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          element38
+
+done37:
+	JMP          end39
+
+else31:
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 768(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 832(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 896(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 960(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1024(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1088(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1152(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1216(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1280(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1344(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1408(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1472(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1536(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1600(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1664(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1728(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1792(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1856(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1920(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1984(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2048(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2112(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2176(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2240(R13)
+	VXORPS       Z24, Z24, Z24
+	VXORPS       Z25, Z25, Z25
+	VXORPS       Z26, Z26, Z26
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2304(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2368(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2432(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2496(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2560(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2624(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2688(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2752(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2816(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2880(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2944(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3008(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3072(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3136(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3200(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3264(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3328(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3392(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3456(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3520(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3584(R13)
+
+element40:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z27
+	VMOVUPS      64(R9), Z28
+	VMOVUPS      128(R9), Z29
+	VMOVUPS      192(R9), Z30
+	VBROADCASTSS (R8), Z31
+	VMULPS       Z31, Z27, Z27
+	VMULPS       Z31, Z28, Z28
+	VMULPS       Z31, Z29, Z29
+	VMULPS       Z31, Z30, Z31
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z30
+	VFMADD231PS  Z27, Z30, Z0
+	VFMADD231PS  Z28, Z30, Z1
+	VFMADD231PS  Z29, Z30, Z2
+	VFMADD231PS  Z31, Z30, Z3
+	VBROADCASTSS 4(DI), Z30
+	VFMADD231PS  Z27, Z30, Z4
+	VFMADD231PS  Z28, Z30, Z5
+	VFMADD231PS  Z29, Z30, Z6
+	VFMADD231PS  Z31, Z30, Z7
+	VBROADCASTSS 8(DI), Z30
+	VFMADD231PS  Z27, Z30, Z8
+	VFMADD231PS  Z28, Z30, Z9
+	VFMADD231PS  Z29, Z30, Z10
+	VFMADD231PS  Z31, Z30, Z11
+	VBROADCASTSS 12(DI), Z30
+	VFMADD231PS  Z27, Z30, Z12
+	VFMADD231PS  Z28, Z30, Z13
+	VFMADD231PS  Z29, Z30, Z14
+	VFMADD231PS  Z31, Z30, Z15
+	VBROADCASTSS 16(DI), Z30
+	VFMADD231PS  Z27, Z30, Z16
+	VFMADD231PS  Z28, Z30, Z17
+	VFMADD231PS  Z29, Z30, Z18
+	VFMADD231PS  Z31, Z30, Z19
+	VBROADCASTSS 20(DI), Z30
+	VFMADD231PS  Z27, Z30, Z20
+	VFMADD231PS  Z28, Z30, Z21
+	VFMADD231PS  Z29, Z30, Z22
+	VFMADD231PS  Z31, Z30, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full41
+	JMP          end42
+
+full41:
+	CMPQ         R10, $1
+	JZ           else43
+	VADDPS       768(R13), Z0, Z27
+	VMOVAPS      Z27, 768(R13)
+	VXORPS       Z0, Z0, Z0
+	VADDPS       832(R13), Z1, Z27
+	VMOVAPS      Z27, 832(R13)
+	VXORPS       Z1, Z1, Z1
+	VADDPS       896(R13), Z2, Z27
+	VMOVAPS      Z27, 896(R13)
+	VXORPS       Z2, Z2, Z2
+	VADDPS       960(R13), Z3, Z27
+	VMOVAPS      Z27, 960(R13)
+	VXORPS       Z3, Z3, Z3
+	VADDPS       1024(R13), Z4, Z27
+	VMOVAPS      Z27, 1024(R13)
+	VXORPS       Z4, Z4, Z4
+	VADDPS       1088(R13), Z5, Z27
+	VMOVAPS      Z27, 1088(R13)
+	VXORPS       Z5, Z5, Z5
+	VADDPS       1152(R13), Z6, Z27
+	VMOVAPS      Z27, 1152(R13)
+	VXORPS       Z6, Z6, Z6
+	VADDPS       1216(R13), Z7, Z27
+	VMOVAPS      Z27, 1216(R13)
+	VXORPS       Z7, Z7, Z7
+	VADDPS       1280(R13), Z8, Z27
+	VMOVAPS      Z27, 1280(R13)
+	VXORPS       Z8, Z8, Z8
+	VADDPS       1344(R13), Z9, Z27
+	VMOVAPS      Z27, 1344(R13)
+	VXORPS       Z9, Z9, Z9
+	VADDPS       1408(R13), Z10, Z27
+	VMOVAPS      Z27, 1408(R13)
+	VXORPS       Z10, Z10, Z10
+	VADDPS       1472(R13), Z11, Z27
+	VMOVAPS      Z27, 1472(R13)
+	VXORPS       Z11, Z11, Z11
+	VADDPS       1536(R13), Z12, Z27
+	VMOVAPS      Z27, 1536(R13)
+	VXORPS       Z12, Z12, Z12
+	VADDPS       1600(R13), Z13, Z27
+	VMOVAPS      Z27, 1600(R13)
+	VXORPS       Z13, Z13, Z13
+	VADDPS       1664(R13), Z14, Z27
+	VMOVAPS      Z27, 1664(R13)
+	VXORPS       Z14, Z14, Z14
+	VADDPS       1728(R13), Z15, Z27
+	VMOVAPS      Z27, 1728(R13)
+	VXORPS       Z15, Z15, Z15
+	VADDPS       1792(R13), Z16, Z27
+	VMOVAPS      Z27, 1792(R13)
+	VXORPS       Z16, Z16, Z16
+	VADDPS       1856(R13), Z17, Z27
+	VMOVAPS      Z27, 1856(R13)
+	VXORPS       Z17, Z17, Z17
+	VADDPS       1920(R13), Z18, Z27
+	VMOVAPS      Z27, 1920(R13)
+	VXORPS       Z18, Z18, Z18
+	VADDPS       1984(R13), Z19, Z27
+	VMOVAPS      Z27, 1984(R13)
+	VXORPS       Z19, Z19, Z19
+	VADDPS       2048(R13), Z20, Z27
+	VMOVAPS      Z27, 2048(R13)
+	VXORPS       Z20, Z20, Z20
+	VADDPS       2112(R13), Z21, Z27
+	VMOVAPS      Z27, 2112(R13)
+	VXORPS       Z21, Z21, Z21
+	VADDPS       2176(R13), Z22, Z27
+	VMOVAPS      Z27, 2176(R13)
+	VXORPS       Z22, Z22, Z22
+	VADDPS       2240(R13), Z23, Z27
+	VMOVAPS      Z27, 2240(R13)
+	VXORPS       Z23, Z23, Z23
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full44
+	JMP          end45
+
+full44:
+	VADDPS       768(R13), Z24, Z27
+	VSUBPS       Z24, Z27, Z28
+	VMOVAPS      768(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VBROADCASTSS numbers<>+2480(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z31             // 0
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 768(R13)
+	VMOVAPS      Z27, Z24
+	VADDPS       832(R13), Z25, Z27
+	VSUBPS       Z25, Z27, Z28
+	VMOVAPS      832(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 832(R13)
+	VMOVAPS      Z27, Z25
+	VADDPS       896(R13), Z26, Z27
+	VSUBPS       Z26, Z27, Z28
+	VMOVAPS      896(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 896(R13)
+	VMOVAPS      Z27, Z26
+	VMOVAPS      960(R13), Z27
+	VADDPS       2304(R13), Z27, Z27
+	VSUBPS       2304(R13), Z27, Z28
+	VMOVAPS      960(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 960(R13)
+	VMOVAPS      Z27, 2304(R13)
+	VMOVAPS      1024(R13), Z27
+	VADDPS       2368(R13), Z27, Z27
+	VSUBPS       2368(R13), Z27, Z28
+	VMOVAPS      1024(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1024(R13)
+	VMOVAPS      Z27, 2368(R13)
+	VMOVAPS      1088(R13), Z27
+	VADDPS       2432(R13), Z27, Z27
+	VSUBPS       2432(R13), Z27, Z28
+	VMOVAPS      1088(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1088(R13)
+	VMOVAPS      Z27, 2432(R13)
+	VMOVAPS      1152(R13), Z27
+	VADDPS       2496(R13), Z27, Z27
+	VSUBPS       2496(R13), Z27, Z28
+	VMOVAPS      1152(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1152(R13)
+	VMOVAPS      Z27, 2496(R13)
+	VMOVAPS      1216(R13), Z27
+	VADDPS       2560(R13), Z27, Z27
+	VSUBPS       2560(R13), Z27, Z28
+	VMOVAPS      1216(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1216(R13)
+	VMOVAPS      Z27, 2560(R13)
+	VMOVAPS      1280(R13), Z27
+	VADDPS       2624(R13), Z27, Z27
+	VSUBPS       2624(R13), Z27, Z28
+	VMOVAPS      1280(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1280(R13)
+	VMOVAPS      Z27, 2624(R13)
+	VMOVAPS      1344(R13), Z27
+	VADDPS       2688(R13), Z27, Z27
+	VSUBPS       2688(R13), Z27, Z28
+	VMOVAPS      1344(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1344(R13)
+	VMOVAPS      Z27, 2688(R13)
+	VMOVAPS      1408(R13), Z27
+	VADDPS       2752(R13), Z27, Z27
+	VSUBPS       2752(R13), Z27, Z28
+	VMOVAPS      1408(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1408(R13)
+	VMOVAPS      Z27, 2752(R13)
+	VMOVAPS      1472(R13), Z27
+	VADDPS       2816(R13), Z27, Z27
+	VSUBPS       2816(R13), Z27, Z28
+	VMOVAPS      1472(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1472(R13)
+	VMOVAPS      Z27, 2816(R13)
+	VMOVAPS      1536(R13), Z27
+	VADDPS       2880(R13), Z27, Z27
+	VSUBPS       2880(R13), Z27, Z28
+	VMOVAPS      1536(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1536(R13)
+	VMOVAPS      Z27, 2880(R13)
+	VMOVAPS      1600(R13), Z27
+	VADDPS       2944(R13), Z27, Z27
+	VSUBPS       2944(R13), Z27, Z28
+	VMOVAPS      1600(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1600(R13)
+	VMOVAPS      Z27, 2944(R13)
+	VMOVAPS      1664(R13), Z27
+	VADDPS       3008(R13), Z27, Z27
+	VSUBPS       3008(R13), Z27, Z28
+	VMOVAPS      1664(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1664(R13)
+	VMOVAPS      Z27, 3008(R13)
+	VMOVAPS      1728(R13), Z27
+	VADDPS       3072(R13), Z27, Z27
+	VSUBPS       3072(R13), Z27, Z28
+	VMOVAPS      1728(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1728(R13)
+	VMOVAPS      Z27, 3072(R13)
+	VMOVAPS      1792(R13), Z27
+	VADDPS       3136(R13), Z27, Z27
+	VSUBPS       3136(R13), Z27, Z28
+	VMOVAPS      1792(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1792(R13)
+	VMOVAPS      Z27, 3136(R13)
+	VMOVAPS      1856(R13), Z27
+	VADDPS       3200(R13), Z27, Z27
+	VSUBPS       3200(R13), Z27, Z28
+	VMOVAPS      1856(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1856(R13)
+	VMOVAPS      Z27, 3200(R13)
+	VMOVAPS      1920(R13), Z27
+	VADDPS       3264(R13), Z27, Z27
+	VSUBPS       3264(R13), Z27, Z28
+	VMOVAPS      1920(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1920(R13)
+	VMOVAPS      Z27, 3264(R13)
+	VMOVAPS      1984(R13), Z27
+	VADDPS       3328(R13), Z27, Z27
+	VSUBPS       3328(R13), Z27, Z28
+	VMOVAPS      1984(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1984(R13)
+	VMOVAPS      Z27, 3328(R13)
+	VMOVAPS      2048(R13), Z27
+	VADDPS       3392(R13), Z27, Z27
+	VSUBPS       3392(R13), Z27, Z28
+	VMOVAPS      2048(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2048(R13)
+	VMOVAPS      Z27, 3392(R13)
+	VMOVAPS      2112(R13), Z27
+	VADDPS       3456(R13), Z27, Z27
+	VSUBPS       3456(R13), Z27, Z28
+	VMOVAPS      2112(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2112(R13)
+	VMOVAPS      Z27, 3456(R13)
+	VMOVAPS      2176(R13), Z27
+	VADDPS       3520(R13), Z27, Z27
+	VSUBPS       3520(R13), Z27, Z28
+	VMOVAPS      2176(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2176(R13)
+	VMOVAPS      Z27, 3520(R13)
+	VMOVAPS      2240(R13), Z27
+	VADDPS       3584(R13), Z27, Z27
+	VSUBPS       3584(R13), Z27, Z28
+	VMOVAPS      2240(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z31
+	VMOVAPS      Z31, 2240(R13)
+	VMOVAPS      Z27, 3584(R13)
+
+end45:
+
+else43:
+
+end42:
+	DECQ         R10
+	JNZ          element40
+	VADDPS       768(R13), Z0, Z27
+	VADDPS       Z24, Z27, Z0
+	VADDPS       832(R13), Z1, Z24
+	VADDPS       Z25, Z24, Z1
+	VADDPS       896(R13), Z2, Z24
+	VADDPS       Z26, Z24, Z2
+	VADDPS       960(R13), Z3, Z24
+	VADDPS       2304(R13), Z24, Z3
+	VADDPS       1024(R13), Z4, Z24
+	VADDPS       2368(R13), Z24, Z4
+	VADDPS       1088(R13), Z5, Z24
+	VADDPS       2432(R13), Z24, Z5
+	VADDPS       1152(R13), Z6, Z24
+	VADDPS       2496(R13), Z24, Z6
+	VADDPS       1216(R13), Z7, Z24
+	VADDPS       2560(R13), Z24, Z7
+	VADDPS       1280(R13), Z8, Z24
+	VADDPS       2624(R13), Z24, Z8
+	VADDPS       1344(R13), Z9, Z24
+	VADDPS       2688(R13), Z24, Z9
+	VADDPS       1408(R13), Z10, Z24
+	VADDPS       2752(R13), Z24, Z10
+	VADDPS       1472(R13), Z11, Z24
+	VADDPS       2816(R13), Z24, Z11
+	VADDPS       1536(R13), Z12, Z24
+	VADDPS       2880(R13), Z24, Z12
+	VADDPS       1600(R13), Z13, Z24
+	VADDPS       2944(R13), Z24, Z13
+	VADDPS       1664(R13), Z14, Z24
+	VADDPS       3008(R13), Z24, Z14
+	VADDPS       1728(R13), Z15, Z24
+	VADDPS       3072(R13), Z24, Z15
+	VADDPS       1792(R13), Z16, Z24
+	VADDPS       3136(R13), Z24, Z16
+	VADDPS       1856(R13), Z17, Z24
+	VADDPS       3200(R13), Z24, Z17
+	VADDPS       1920(R13), Z18, Z24
+	VADDPS       3264(R13), Z24, Z18
+	VADDPS       1984(R13), Z19, Z24
+	VADDPS       3328(R13), Z24, Z19
+	VADDPS       2048(R13), Z20, Z24
+	VADDPS       3392(R13), Z24, Z20
+	VADDPS       2112(R13), Z21, Z24
+	VADDPS       3456(R13), Z24, Z21
+	VADDPS       2176(R13), Z22, Z24
+	VADDPS       3520(R13), Z24, Z22
+	VADDPS       2240(R13), Z23, Z24
+	VADDPS       3584(R13), Z24, Z23
+
+end39:
+	MOVQ         DX, DI
+	VBROADCASTSS 24(SI), Z24
+	VBROADCASTSS (SI), Z25
+	VBROADCASTSS numbers<>+2504(SB), Z26             // -2
+	VMOVUPS      (CX), Z27
+	VADDPS       Z27, Z25, Z27
+	VFMADD231PS  Z26, Z0, Z27
+	VMOVUPS      Z27, (DX)
+	VMOVUPS      64(CX), Z0
+	VADDPS       Z0, Z25, Z0
+	VFMADD231PS  Z26, Z1, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMOVUPS      128(CX), Z1
+	VADDPS       Z1, Z25, Z1
+	VFMADD231PS  Z26, Z2, Z1
+	VMOVUPS      Z1, 128(DX)
+	VMOVUPS      192(CX), Z2
+	VADDPS       Z2, Z25, Z2
+	VFMADD231PS  Z26, Z3, Z2
+	VMOVUPS      Z2, 192(DX)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 4(SI), Z3
+	VMOVUPS      (CX), Z25
+	VADDPS       Z25, Z3, Z25
+	VFMADD231PS  Z26, Z4, Z25
+	VMOVUPS      Z25, (DX)
+	VMINPS       Z25, Z27, Z25
+	VMOVUPS      64(CX), Z4
+	VADDPS       Z4, Z3, Z4
+	VFMADD231PS  Z26, Z5, Z4
+	VMOVUPS      Z4, 64(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      128(CX), Z0
+	VADDPS       Z0, Z3, Z0
+	VFMADD231PS  Z26, Z6, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      192(CX), Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z26, Z7, Z1
+	VMOVUPS      Z1, 192(DX)
+	VMINPS       Z1, Z2, Z1
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 28(SI), Z2
+	VMAXPS       Z2, Z24, Z3
+	VMAXPS       Z24, Z2, Z24
+	VORPS        Z24, Z3, Z24
+	VBROADCASTSS 8(SI), Z2
+	VMOVUPS      (CX), Z3
+	VADDPS       Z3, Z2, Z3
+	VFMADD231PS  Z26, Z8, Z3
+	VMOVUPS      Z3, (DX)
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      64(CX), Z5
+	VADDPS       Z5, Z2, Z5
+	VFMADD231PS  Z26, Z9, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      128(CX), Z4
+	VADDPS       Z4, Z2, Z4
+	VFMADD231PS  Z26, Z10, Z4
+	VMOVUPS      Z4, 128(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      192(CX), Z0
+	VADDPS       Z0, Z2, Z0
+	VFMADD231PS  Z26, Z11, Z0
+	VMOVUPS      Z0, 192(DX)
+	VMINPS       Z0, Z1, Z0
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 32(SI), Z1
+	VMAXPS       Z1, Z24, Z2
+	VMAXPS       Z24, Z1, Z24
+	VORPS        Z24, Z2, Z24
+	VBROADCASTSS 12(SI), Z1
+	VMOVUPS      (CX), Z2
+	VADDPS       Z2, Z1, Z2
+	VFMADD231PS  Z26, Z12, Z2
+	VMOVUPS      Z2, (DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      64(CX), Z3
+	VADDPS       Z3, Z1, Z3
+	VFMADD231PS  Z26, Z13, Z3
+	VMOVUPS      Z3, 64(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      128(CX), Z5
+	VADDPS       Z5, Z1, Z5
+	VFMADD231PS  Z26, Z14, Z5
+	VMOVUPS      Z5, 128(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      192(CX), Z4
+	VADDPS       Z4, Z1, Z4
+	VFMADD231PS  Z26, Z15, Z4
+	VMOVUPS      Z4, 192(DX)
+	VMINPS       Z4, Z0, Z4
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 36(SI), Z0
+	VMAXPS       Z0, Z24, Z1
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z1, Z24
+	VBROADCASTSS 16(SI), Z0
+	VMOVUPS      (CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z16, Z1
+	VMOVUPS      Z1, (DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      64(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z17, Z2
+	VMOVUPS      Z2, 64(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      128(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z18, Z3
+	VMOVUPS      Z3, 128(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      192(CX), Z5
+	VADDPS       Z5, Z0, Z5
+	VFMADD231PS  Z26, Z19, Z5
+	VMOVUPS      Z5, 192(DX)
+	VMINPS       Z5, Z4, Z5
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 40(SI), Z0
+	VMAXPS       Z0, Z24, Z4
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z4, Z24
+	VBROADCASTSS 20(SI), Z0
+	VMOVUPS      (CX), Z4
+	VADDPS       Z4, Z0, Z4
+	VFMADD231PS  Z26, Z20, Z4
+	VMOVUPS      Z4, (DX)
+	VMINPS       Z4, Z1, Z4
+	VMOVUPS      64(CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z21, Z1
+	VMOVUPS      Z1, 64(DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      128(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z22, Z2
+	VMOVUPS      Z2, 128(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      192(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z23, Z3
+	VMOVUPS      Z3, 192(DX)
+	VMINPS       Z3, Z5, Z3
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 44(SI), Z0
+	VMAXPS       Z0, Z24, Z5
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z5, Z24
+	VMOVUPS      256(CX), Z0
+	VMOVUPS      320(CX), Z5
+	VMOVUPS      384(CX), Z6
+	VMOVUPS      448(CX), Z7
+	VADDPS       Z0, Z24, Z0
+	VADDPS       Z5, Z24, Z5
+	VADDPS       Z6, Z24, Z6
+	VADDPS       Z7, Z24, Z7
+	VCMPPS       $21, Z4, Z0, K1
+	VCMPPS       $21, Z1, Z5, K2
+	VCMPPS       $21, Z2, Z6, K3
+	VCMPPS       $21, Z3, Z7, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual46
+	MOVQ         704(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row47:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VBROADCASTSS 24(R8), Z4
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      320(CX), Z6
+	VMOVUPS      384(CX), Z7
+	VMOVUPS      448(CX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         0(R13), R10
+	MOVQ         72(R10), R10                        // c's area
+	IMUL3Q       $12, R10, R10
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R13), R11
+	MOVQ         80(R11), R11                        // c's offset
+	LEAQ         (R10)(R11*4), R11
+	MOVQ         R11, 768(R13)
+	MOVQ         DX, R10
+	MOVQ         AX, R11
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else49
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done50
+	MOVQ         R12, 832(R13)
+
+element51:
+	MOVQ         768(R13), R12
+	VMOVUPS      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VMOVUPS      192(R11), Z12
+	VSUBPS.BCST  (R10), Z9, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VSUBPS.BCST  (R10), Z10, Z10
+	VMULPS       Z8, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z5
+	VSUBPS.BCST  (R10), Z11, Z11
+	VMULPS       Z8, Z11, Z11
+	VFMADD231PS  Z11, Z11, Z6
+	VSUBPS.BCST  (R10), Z12, Z12
+	VMULPS       Z8, Z12, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         $24, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element51
+
+done50:
+	JMP          end52
+
+else49:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 832(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element53:
+	MOVQ         768(R13), R12
+	VMOVUPS      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPS      (R11), Z17
+	VMOVUPS      64(R11), Z18
+	VMOVUPS      128(R11), Z19
+	VMOVUPS      192(R11), Z20
+	VSUBPS.BCST  (R10), Z17, Z17
+	VMULPS       Z16, Z17, Z17
+	VFMADD231PS  Z17, Z17, Z4
+	VSUBPS.BCST  (R10), Z18, Z18
+	VMULPS       Z16, Z18, Z18
+	VFMADD231PS  Z18, Z18, Z5
+	VSUBPS.BCST  (R10), Z19, Z19
+	VMULPS       Z16, Z19, Z19
+	VFMADD231PS  Z19, Z19, Z6
+	VSUBPS.BCST  (R10), Z20, Z20
+	VMULPS       Z16, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z7
+	ADDQ         $24, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full54
+	JMP          end55
+
+full54:
+	CMPQ         832(R13), $1
+	JZ           else56
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full57
+	JMP          end58
+
+full57:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end58:
+
+else56:
+
+end55:
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element53
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end52:
+	VBROADCASTSS 24(R8), Z8
+	VMOVUPS      256(CX), Z9
+	VMOVUPS      320(CX), Z10
+	VMOVUPS      384(CX), Z11
+	VMOVUPS      448(CX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual48:
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $4, DX
+	ADDQ         $4, R8
+	DECQ         R9
+	JNZ          row47
+
+usual46:
+	MOVQ         704(R13), DX
+	ADDQ         $24, DX
+	MOVQ         DX, 704(R13)
+	ADDQ         $24, SI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
+// weightedSqdistShortcut32AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)) from the norms and sum(mul(a, b)), unless that would cancel.
+//
+// func weightedSqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·weightedSqdistShortcut32AVX512(SB), 0, $3712-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(R13), BX
+	MOVQ         32(BX), BX                          // a's offset
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         64(R13), AX
+	LEAQ         144(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-1073741824, AX
+	JZ           else1
+	MOVQ         64(R13), AX
+	MOVQ         672(AX), AX                         // rows
+	TESTQ        $-1, AX
+	JZ           done2
+	MOVQ         AX, 384(R13)
+
+row3:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         512(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         512(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         64(R13), BX
+	LEAQ         192(BX), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         64(R13), CX
+	MOVQ         680(CX), CX                         // panels
+	TESTQ        $-1, CX
+	JZ           done4
+	MOVQ         CX, 576(R13)
+
+panel5:
+	MOVQ         AX, CX
+	MOVQ         BX, DX
+	MOVQ         448(R13), SI
+	MOVQ         256(R13), DI
+	MOVQ         320(R13), R8
+	LEAQ         48(R8), R9
+	MOVQ         64(R13), R10
+	LEAQ         240(R10), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         CX, R11
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
+
+element8:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VMOVUPS      128(R11), Z6
+	VMOVUPS      192(R11), Z7
+	VBROADCASTSS (R10), Z8
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z8
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z4, Z7, Z0
+	VFMADD231PS  Z5, Z7, Z1
+	VFMADD231PS  Z6, Z7, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         $24, R9
+	ADDQ         $256, R11
+	DECQ         R12
+	JNZ          element8
+
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+
+element10:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R10), Z16
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z16
+	ADDQ         $4, R10
+	VBROADCASTSS (R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	ADDQ         $24, R9
+	ADDQ         $256, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Z4, Z0, Z4
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z5, Z1, Z5
+	VXORPS       Z1, Z1, Z1
+	VADDPS       Z6, Z2, Z6
+	VXORPS       Z2, Z2, Z2
+	VADDPS       Z7, Z3, Z7
+	VXORPS       Z3, Z3, Z3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Z4, Z8, Z12
+	VSUBPS       Z8, Z12, Z13
+	VSUBPS       Z13, Z4, Z13
+	VSUBPS       Z13, Z13, Z14
+	VBROADCASTSS numbers<>+2480(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z16             // 0
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z4
+	VMOVAPS      Z12, Z8
+	VADDPS       Z5, Z9, Z12
+	VSUBPS       Z9, Z12, Z13
+	VSUBPS       Z13, Z5, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z5
+	VMOVAPS      Z12, Z9
+	VADDPS       Z6, Z10, Z12
+	VSUBPS       Z10, Z12, Z13
+	VSUBPS       Z13, Z6, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z6
+	VMOVAPS      Z12, Z10
+	VADDPS       Z7, Z11, Z12
+	VSUBPS       Z11, Z12, Z13
+	VSUBPS       Z13, Z7, Z13
+	VSUBPS       Z13, Z13, Z14
+	VCMPPS       $17, Z15, Z14, K1
+	VBLENDMPS    Z13, Z16, K1, Z7
+	VMOVAPS      Z12, Z11
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Z4, Z0, Z4
+	VADDPS       Z8, Z4, Z0
+	VADDPS       Z5, Z1, Z5
+	VADDPS       Z9, Z5, Z1
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z10, Z6, Z2
+	VADDPS       Z7, Z3, Z7
+	VADDPS       Z11, Z7, Z3
+
+end9:
+	MOVQ         SI, R9
+	VBROADCASTSS 24(R8), Z4
+	VBROADCASTSS (R8), Z5
+	VBROADCASTSS numbers<>+2504(SB), Z6              // -2
+	VMOVUPS      (DX), Z7
+	VADDPS       Z7, Z5, Z7
+	VFMADD231PS  Z6, Z0, Z7
+	VMOVUPS      Z7, (SI)
+	VMOVUPS      64(DX), Z0
+	VADDPS       Z0, Z5, Z0
+	VFMADD231PS  Z6, Z1, Z0
+	VMOVUPS      Z0, 64(SI)
+	VMOVUPS      128(DX), Z1
+	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z6, Z2, Z1
+	VMOVUPS      Z1, 128(SI)
+	VMOVUPS      192(DX), Z2
+	VADDPS       Z2, Z5, Z2
+	VFMADD231PS  Z6, Z3, Z2
+	VMOVUPS      Z2, 192(SI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (SI)(R10*4), SI
+	VMOVUPS      256(DX), Z3
+	VMOVUPS      320(DX), Z5
+	VMOVUPS      384(DX), Z6
+	VMOVUPS      448(DX), Z8
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z7, Z3, K1
+	VCMPPS       $21, Z0, Z5, K2
+	VCMPPS       $21, Z1, Z6, K3
+	VCMPPS       $21, Z2, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual16
+	MOVQ         DI, SI
+	MOVQ         R8, R10
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	VBROADCASTSS 24(R10), Z4
+	VMOVUPS      256(DX), Z5
+	VMOVUPS      320(DX), Z6
+	VMOVUPS      384(DX), Z7
+	VMOVUPS      448(DX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual17
+	MOVQ         0(R13), R11
+	MOVQ         72(R11), R11                        // c's area
+	IMUL3Q       $12, R11, R11
+	MOVQ         64(R13), R12
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R11), R12
+	MOVQ         24(R11), R11
+	LEAQ         (R12)(R11*4), R11
+	MOVQ         0(R13), R12
+	MOVQ         80(R12), R12                        // c's offset
+	LEAQ         (R11)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	MOVQ         SI, 704(R13)
+	MOVQ         CX, R11
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else18
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done19
+	MOVQ         R12, 768(R13)
+
+element20:
+	MOVQ         640(R13), R12
+	VMOVUPS      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VMOVUPS      192(R11), Z12
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z9, Z9
+	VMULPS       Z9, Z9, Z9
+	VFMADD231PS  Z8, Z9, Z4
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VFMADD231PS  Z8, Z10, Z5
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VFMADD231PS  Z8, Z11, Z6
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z12, Z12
+	VMULPS       Z12, Z12, Z12
+	VFMADD231PS  Z8, Z12, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element20
+
+done19:
+	JMP          end21
+
+else18:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 768(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element22:
+	MOVQ         640(R13), R12
+	VMOVUPS      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         640(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 640(R13)
+	VMOVUPS      (R11), Z17
+	VMOVUPS      64(R11), Z18
+	VMOVUPS      128(R11), Z19
+	VMOVUPS      192(R11), Z20
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z17, Z17
+	VMULPS       Z17, Z17, Z17
+	VFMADD231PS  Z16, Z17, Z4
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z18, Z18
+	VMULPS       Z18, Z18, Z18
+	VFMADD231PS  Z16, Z18, Z5
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z19, Z19
+	VMULPS       Z19, Z19, Z19
+	VFMADD231PS  Z16, Z19, Z6
+	MOVQ         704(R13), R12
+	VSUBPS.BCST  (R12), Z20, Z20
+	VMULPS       Z20, Z20, Z20
+	VFMADD231PS  Z16, Z20, Z7
+	MOVQ         704(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 704(R13)
+	ADDQ         $256, R11
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full23
+	JMP          end24
+
+full23:
+	CMPQ         768(R13), $1
+	JZ           else25
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         768(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full26
+	JMP          end27
+
+full26:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end27:
+
+else25:
+
+end24:
+	MOVQ         768(R13), R12
+	DECQ         R12
+	MOVQ         R12, 768(R13)
+	JNZ          element22
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end21:
+	VBROADCASTSS 24(R10), Z8
+	VMOVUPS      256(DX), Z9
+	VMOVUPS      320(DX), Z10
+	VMOVUPS      384(DX), Z11
+	VMOVUPS      448(DX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual17:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         128(R13), R11
+	MOVQ         32(R11), R11                        // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, SI
+	ADDQ         $4, R10
+
+usual16:
+	ADDQ         $4, DI
+	ADDQ         $4, R8
+	MOVQ         448(R13), SI
+	ADDQ         $256, SI
+	MOVQ         SI, 448(R13)
+	ADDQ         $256, CX
+	ADDQ         $256, DX
+	MOVQ         512(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	LEAQ         (AX)(CX*4), AX
+	ADDQ         $512, BX
+	MOVQ         576(R13), CX
+	DECQ         CX
+	MOVQ         CX, 576(R13)
+	JNZ          panel5
+
+done4:
+	MOVQ         128(R13), AX
+	MOVQ         32(AX), AX                          // to the next row
+	MOVQ         192(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         256(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         320(R13), AX
+	ADDQ         $4, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         384(R13), AX
+	DECQ         AX
+	MOVQ         AX, 384(R13)
+	JNZ          row3
+
+done2:
+	JMP          end28
+
+else1:
+	MOVQ         192(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         64(R13), AX
+	LEAQ         192(AX), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), AX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         64(R13), AX
+	MOVQ         696(AX), AX                         // what the tile will need
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         688(BX), BX                         // what to prefetch
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         64(R13), AX
+	MOVQ         680(AX), AX                         // panels
+	TESTQ        $-1, AX
+	JZ           done29
+	MOVQ         AX, 640(R13)
+
+panel30:
+	MOVQ         448(R13), AX
+	MOVQ         512(R13), CX
+	MOVQ         192(R13), DX
+	MOVQ         256(R13), SI
+	MOVQ         SI, 704(R13)
+	MOVQ         320(R13), SI
+	LEAQ         48(SI), DI
+	MOVQ         64(R13), R8
+	LEAQ         240(R8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         AX, R9
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
+	JZ           else31
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	MOVQ         64(R13), R11
+	MOVQ         696(R11), R11
+	TESTQ        $-1, R11
+	JZ           else32
+	MOVQ         576(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         200(R12), R12                       // rows to prefetch
+	TESTQ        $-1, R12
+	JZ           done33
+
+stint34:
+	PREFETCHT1   (R11)
+	LEAQ         64(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         128(R11), R14
+	PREFETCHT1   (R14)
+	LEAQ         192(R11), R14
+	PREFETCHT1   (R14)
+	MOVQ         64(R13), R14
+	MOVQ         704(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         0(R13), R14
+	MOVQ         208(R14), R14                       // elements for each row
+	TESTQ        $-1, R14
+	JZ           done35
+
+element36:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VMULPS       Z28, Z24, Z24
+	VMULPS       Z28, Z25, Z25
+	VMULPS       Z28, Z26, Z26
+	VMULPS       Z28, Z27, Z28
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS 4(DI), Z27
+	VFMADD231PS  Z24, Z27, Z4
+	VFMADD231PS  Z25, Z27, Z5
+	VFMADD231PS  Z26, Z27, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS 8(DI), Z27
+	VFMADD231PS  Z24, Z27, Z8
+	VFMADD231PS  Z25, Z27, Z9
+	VFMADD231PS  Z26, Z27, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS 12(DI), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS 16(DI), Z27
+	VFMADD231PS  Z24, Z27, Z16
+	VFMADD231PS  Z25, Z27, Z17
+	VFMADD231PS  Z26, Z27, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS 20(DI), Z27
+	VFMADD231PS  Z24, Z27, Z20
+	VFMADD231PS  Z25, Z27, Z21
+	VFMADD231PS  Z26, Z27, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	DECQ         R14
+	JNZ          element36
+
+done35:
+	DECQ         R12
+	JNZ          stint34
+
+done33:
+	MOVQ         0(R13), R11
+	MOVQ         216(R11), R10                       // the other elements
+
+else32:
+	TESTQ        $-1, R10
+	JZ           done37
+
+element38:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VMULPS       Z28, Z24, Z24
+	VMULPS       Z28, Z25, Z25
+	VMULPS       Z28, Z26, Z26
+	VMULPS       Z28, Z27, Z28
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS 4(DI), Z27
+	VFMADD231PS  Z24, Z27, Z4
+	VFMADD231PS  Z25, Z27, Z5
+	VFMADD231PS  Z26, Z27, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS 8(DI), Z27
+	VFMADD231PS  Z24, Z27, Z8
+	VFMADD231PS  Z25, Z27, Z9
+	VFMADD231PS  Z26, Z27, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS 12(DI), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS 16(DI), Z27
+	VFMADD231PS  Z24, Z27, Z16
+	VFMADD231PS  Z25, Z27, Z17
+	VFMADD231PS  Z26, Z27, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS 20(DI), Z27
+	VFMADD231PS  Z24, Z27, Z20
+	VFMADD231PS  Z25, Z27, Z21
+	VFMADD231PS  Z26, Z27, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          element38
+
+done37:
+	JMP          end39
+
+else31:
+	MOVQ         0(R13), R10
+	MOVQ         192(R10), R10                       // elements
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 768(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 832(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 896(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 960(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1024(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1088(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1152(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1216(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1280(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1344(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1408(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1472(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1536(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1600(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1664(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1728(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1792(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1856(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1920(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 1984(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2048(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2112(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2176(R13)
+	VXORPS       Z24, Z24, Z24
+	VMOVAPS      Z24, 2240(R13)
+	VXORPS       Z24, Z24, Z24
+	VXORPS       Z25, Z25, Z25
+	VXORPS       Z26, Z26, Z26
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2304(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2368(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2432(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2496(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2560(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2624(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2688(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2752(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2816(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2880(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 2944(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3008(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3072(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3136(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3200(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3264(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3328(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3392(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3456(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3520(R13)
+	VXORPS       Z27, Z27, Z27
+	VMOVAPS      Z27, 3584(R13)
+
+element40:
+	PREFETCHT0   2048(R9)
+	PREFETCHT0   2112(R9)
+	PREFETCHT0   2176(R9)
+	PREFETCHT0   2240(R9)
+	PREFETCHT1   (BX)
+	ADDQ         $32, BX
+	VMOVUPS      (R9), Z27
+	VMOVUPS      64(R9), Z28
+	VMOVUPS      128(R9), Z29
+	VMOVUPS      192(R9), Z30
+	VBROADCASTSS (R8), Z31
+	VMULPS       Z31, Z27, Z27
+	VMULPS       Z31, Z28, Z28
+	VMULPS       Z31, Z29, Z29
+	VMULPS       Z31, Z30, Z31
+	ADDQ         $4, R8
+	VBROADCASTSS (DI), Z30
+	VFMADD231PS  Z27, Z30, Z0
+	VFMADD231PS  Z28, Z30, Z1
+	VFMADD231PS  Z29, Z30, Z2
+	VFMADD231PS  Z31, Z30, Z3
+	VBROADCASTSS 4(DI), Z30
+	VFMADD231PS  Z27, Z30, Z4
+	VFMADD231PS  Z28, Z30, Z5
+	VFMADD231PS  Z29, Z30, Z6
+	VFMADD231PS  Z31, Z30, Z7
+	VBROADCASTSS 8(DI), Z30
+	VFMADD231PS  Z27, Z30, Z8
+	VFMADD231PS  Z28, Z30, Z9
+	VFMADD231PS  Z29, Z30, Z10
+	VFMADD231PS  Z31, Z30, Z11
+	VBROADCASTSS 12(DI), Z30
+	VFMADD231PS  Z27, Z30, Z12
+	VFMADD231PS  Z28, Z30, Z13
+	VFMADD231PS  Z29, Z30, Z14
+	VFMADD231PS  Z31, Z30, Z15
+	VBROADCASTSS 16(DI), Z30
+	VFMADD231PS  Z27, Z30, Z16
+	VFMADD231PS  Z28, Z30, Z17
+	VFMADD231PS  Z29, Z30, Z18
+	VFMADD231PS  Z31, Z30, Z19
+	VBROADCASTSS 20(DI), Z30
+	VFMADD231PS  Z27, Z30, Z20
+	VFMADD231PS  Z28, Z30, Z21
+	VFMADD231PS  Z29, Z30, Z22
+	VFMADD231PS  Z31, Z30, Z23
+	ADDQ         $24, DI
+	ADDQ         $256, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full41
+	JMP          end42
+
+full41:
+	CMPQ         R10, $1
+	JZ           else43
+	VADDPS       768(R13), Z0, Z27
+	VMOVAPS      Z27, 768(R13)
+	VXORPS       Z0, Z0, Z0
+	VADDPS       832(R13), Z1, Z27
+	VMOVAPS      Z27, 832(R13)
+	VXORPS       Z1, Z1, Z1
+	VADDPS       896(R13), Z2, Z27
+	VMOVAPS      Z27, 896(R13)
+	VXORPS       Z2, Z2, Z2
+	VADDPS       960(R13), Z3, Z27
+	VMOVAPS      Z27, 960(R13)
+	VXORPS       Z3, Z3, Z3
+	VADDPS       1024(R13), Z4, Z27
+	VMOVAPS      Z27, 1024(R13)
+	VXORPS       Z4, Z4, Z4
+	VADDPS       1088(R13), Z5, Z27
+	VMOVAPS      Z27, 1088(R13)
+	VXORPS       Z5, Z5, Z5
+	VADDPS       1152(R13), Z6, Z27
+	VMOVAPS      Z27, 1152(R13)
+	VXORPS       Z6, Z6, Z6
+	VADDPS       1216(R13), Z7, Z27
+	VMOVAPS      Z27, 1216(R13)
+	VXORPS       Z7, Z7, Z7
+	VADDPS       1280(R13), Z8, Z27
+	VMOVAPS      Z27, 1280(R13)
+	VXORPS       Z8, Z8, Z8
+	VADDPS       1344(R13), Z9, Z27
+	VMOVAPS      Z27, 1344(R13)
+	VXORPS       Z9, Z9, Z9
+	VADDPS       1408(R13), Z10, Z27
+	VMOVAPS      Z27, 1408(R13)
+	VXORPS       Z10, Z10, Z10
+	VADDPS       1472(R13), Z11, Z27
+	VMOVAPS      Z27, 1472(R13)
+	VXORPS       Z11, Z11, Z11
+	VADDPS       1536(R13), Z12, Z27
+	VMOVAPS      Z27, 1536(R13)
+	VXORPS       Z12, Z12, Z12
+	VADDPS       1600(R13), Z13, Z27
+	VMOVAPS      Z27, 1600(R13)
+	VXORPS       Z13, Z13, Z13
+	VADDPS       1664(R13), Z14, Z27
+	VMOVAPS      Z27, 1664(R13)
+	VXORPS       Z14, Z14, Z14
+	VADDPS       1728(R13), Z15, Z27
+	VMOVAPS      Z27, 1728(R13)
+	VXORPS       Z15, Z15, Z15
+	VADDPS       1792(R13), Z16, Z27
+	VMOVAPS      Z27, 1792(R13)
+	VXORPS       Z16, Z16, Z16
+	VADDPS       1856(R13), Z17, Z27
+	VMOVAPS      Z27, 1856(R13)
+	VXORPS       Z17, Z17, Z17
+	VADDPS       1920(R13), Z18, Z27
+	VMOVAPS      Z27, 1920(R13)
+	VXORPS       Z18, Z18, Z18
+	VADDPS       1984(R13), Z19, Z27
+	VMOVAPS      Z27, 1984(R13)
+	VXORPS       Z19, Z19, Z19
+	VADDPS       2048(R13), Z20, Z27
+	VMOVAPS      Z27, 2048(R13)
+	VXORPS       Z20, Z20, Z20
+	VADDPS       2112(R13), Z21, Z27
+	VMOVAPS      Z27, 2112(R13)
+	VXORPS       Z21, Z21, Z21
+	VADDPS       2176(R13), Z22, Z27
+	VMOVAPS      Z27, 2176(R13)
+	VXORPS       Z22, Z22, Z22
+	VADDPS       2240(R13), Z23, Z27
+	VMOVAPS      Z27, 2240(R13)
+	VXORPS       Z23, Z23, Z23
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full44
+	JMP          end45
+
+full44:
+	VADDPS       768(R13), Z24, Z27
+	VSUBPS       Z24, Z27, Z28
+	VMOVAPS      768(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VBROADCASTSS numbers<>+2480(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z31             // 0
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 768(R13)
+	VMOVAPS      Z27, Z24
+	VADDPS       832(R13), Z25, Z27
+	VSUBPS       Z25, Z27, Z28
+	VMOVAPS      832(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 832(R13)
+	VMOVAPS      Z27, Z25
+	VADDPS       896(R13), Z26, Z27
+	VSUBPS       Z26, Z27, Z28
+	VMOVAPS      896(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 896(R13)
+	VMOVAPS      Z27, Z26
+	VMOVAPS      960(R13), Z27
+	VADDPS       2304(R13), Z27, Z27
+	VSUBPS       2304(R13), Z27, Z28
+	VMOVAPS      960(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 960(R13)
+	VMOVAPS      Z27, 2304(R13)
+	VMOVAPS      1024(R13), Z27
+	VADDPS       2368(R13), Z27, Z27
+	VSUBPS       2368(R13), Z27, Z28
+	VMOVAPS      1024(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1024(R13)
+	VMOVAPS      Z27, 2368(R13)
+	VMOVAPS      1088(R13), Z27
+	VADDPS       2432(R13), Z27, Z27
+	VSUBPS       2432(R13), Z27, Z28
+	VMOVAPS      1088(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1088(R13)
+	VMOVAPS      Z27, 2432(R13)
+	VMOVAPS      1152(R13), Z27
+	VADDPS       2496(R13), Z27, Z27
+	VSUBPS       2496(R13), Z27, Z28
+	VMOVAPS      1152(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1152(R13)
+	VMOVAPS      Z27, 2496(R13)
+	VMOVAPS      1216(R13), Z27
+	VADDPS       2560(R13), Z27, Z27
+	VSUBPS       2560(R13), Z27, Z28
+	VMOVAPS      1216(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1216(R13)
+	VMOVAPS      Z27, 2560(R13)
+	VMOVAPS      1280(R13), Z27
+	VADDPS       2624(R13), Z27, Z27
+	VSUBPS       2624(R13), Z27, Z28
+	VMOVAPS      1280(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1280(R13)
+	VMOVAPS      Z27, 2624(R13)
+	VMOVAPS      1344(R13), Z27
+	VADDPS       2688(R13), Z27, Z27
+	VSUBPS       2688(R13), Z27, Z28
+	VMOVAPS      1344(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1344(R13)
+	VMOVAPS      Z27, 2688(R13)
+	VMOVAPS      1408(R13), Z27
+	VADDPS       2752(R13), Z27, Z27
+	VSUBPS       2752(R13), Z27, Z28
+	VMOVAPS      1408(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1408(R13)
+	VMOVAPS      Z27, 2752(R13)
+	VMOVAPS      1472(R13), Z27
+	VADDPS       2816(R13), Z27, Z27
+	VSUBPS       2816(R13), Z27, Z28
+	VMOVAPS      1472(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1472(R13)
+	VMOVAPS      Z27, 2816(R13)
+	VMOVAPS      1536(R13), Z27
+	VADDPS       2880(R13), Z27, Z27
+	VSUBPS       2880(R13), Z27, Z28
+	VMOVAPS      1536(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1536(R13)
+	VMOVAPS      Z27, 2880(R13)
+	VMOVAPS      1600(R13), Z27
+	VADDPS       2944(R13), Z27, Z27
+	VSUBPS       2944(R13), Z27, Z28
+	VMOVAPS      1600(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1600(R13)
+	VMOVAPS      Z27, 2944(R13)
+	VMOVAPS      1664(R13), Z27
+	VADDPS       3008(R13), Z27, Z27
+	VSUBPS       3008(R13), Z27, Z28
+	VMOVAPS      1664(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1664(R13)
+	VMOVAPS      Z27, 3008(R13)
+	VMOVAPS      1728(R13), Z27
+	VADDPS       3072(R13), Z27, Z27
+	VSUBPS       3072(R13), Z27, Z28
+	VMOVAPS      1728(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1728(R13)
+	VMOVAPS      Z27, 3072(R13)
+	VMOVAPS      1792(R13), Z27
+	VADDPS       3136(R13), Z27, Z27
+	VSUBPS       3136(R13), Z27, Z28
+	VMOVAPS      1792(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1792(R13)
+	VMOVAPS      Z27, 3136(R13)
+	VMOVAPS      1856(R13), Z27
+	VADDPS       3200(R13), Z27, Z27
+	VSUBPS       3200(R13), Z27, Z28
+	VMOVAPS      1856(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1856(R13)
+	VMOVAPS      Z27, 3200(R13)
+	VMOVAPS      1920(R13), Z27
+	VADDPS       3264(R13), Z27, Z27
+	VSUBPS       3264(R13), Z27, Z28
+	VMOVAPS      1920(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1920(R13)
+	VMOVAPS      Z27, 3264(R13)
+	VMOVAPS      1984(R13), Z27
+	VADDPS       3328(R13), Z27, Z27
+	VSUBPS       3328(R13), Z27, Z28
+	VMOVAPS      1984(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 1984(R13)
+	VMOVAPS      Z27, 3328(R13)
+	VMOVAPS      2048(R13), Z27
+	VADDPS       3392(R13), Z27, Z27
+	VSUBPS       3392(R13), Z27, Z28
+	VMOVAPS      2048(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2048(R13)
+	VMOVAPS      Z27, 3392(R13)
+	VMOVAPS      2112(R13), Z27
+	VADDPS       3456(R13), Z27, Z27
+	VSUBPS       3456(R13), Z27, Z28
+	VMOVAPS      2112(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2112(R13)
+	VMOVAPS      Z27, 3456(R13)
+	VMOVAPS      2176(R13), Z27
+	VADDPS       3520(R13), Z27, Z27
+	VSUBPS       3520(R13), Z27, Z28
+	VMOVAPS      2176(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z28
+	VMOVAPS      Z28, 2176(R13)
+	VMOVAPS      Z27, 3520(R13)
+	VMOVAPS      2240(R13), Z27
+	VADDPS       3584(R13), Z27, Z27
+	VSUBPS       3584(R13), Z27, Z28
+	VMOVAPS      2240(R13), Z29
+	VSUBPS       Z28, Z29, Z28
+	VSUBPS       Z28, Z28, Z29
+	VCMPPS       $17, Z30, Z29, K1
+	VBLENDMPS    Z28, Z31, K1, Z31
+	VMOVAPS      Z31, 2240(R13)
+	VMOVAPS      Z27, 3584(R13)
+
+end45:
+
+else43:
+
+end42:
+	DECQ         R10
+	JNZ          element40
+	VADDPS       768(R13), Z0, Z27
+	VADDPS       Z24, Z27, Z0
+	VADDPS       832(R13), Z1, Z24
+	VADDPS       Z25, Z24, Z1
+	VADDPS       896(R13), Z2, Z24
+	VADDPS       Z26, Z24, Z2
+	VADDPS       960(R13), Z3, Z24
+	VADDPS       2304(R13), Z24, Z3
+	VADDPS       1024(R13), Z4, Z24
+	VADDPS       2368(R13), Z24, Z4
+	VADDPS       1088(R13), Z5, Z24
+	VADDPS       2432(R13), Z24, Z5
+	VADDPS       1152(R13), Z6, Z24
+	VADDPS       2496(R13), Z24, Z6
+	VADDPS       1216(R13), Z7, Z24
+	VADDPS       2560(R13), Z24, Z7
+	VADDPS       1280(R13), Z8, Z24
+	VADDPS       2624(R13), Z24, Z8
+	VADDPS       1344(R13), Z9, Z24
+	VADDPS       2688(R13), Z24, Z9
+	VADDPS       1408(R13), Z10, Z24
+	VADDPS       2752(R13), Z24, Z10
+	VADDPS       1472(R13), Z11, Z24
+	VADDPS       2816(R13), Z24, Z11
+	VADDPS       1536(R13), Z12, Z24
+	VADDPS       2880(R13), Z24, Z12
+	VADDPS       1600(R13), Z13, Z24
+	VADDPS       2944(R13), Z24, Z13
+	VADDPS       1664(R13), Z14, Z24
+	VADDPS       3008(R13), Z24, Z14
+	VADDPS       1728(R13), Z15, Z24
+	VADDPS       3072(R13), Z24, Z15
+	VADDPS       1792(R13), Z16, Z24
+	VADDPS       3136(R13), Z24, Z16
+	VADDPS       1856(R13), Z17, Z24
+	VADDPS       3200(R13), Z24, Z17
+	VADDPS       1920(R13), Z18, Z24
+	VADDPS       3264(R13), Z24, Z18
+	VADDPS       1984(R13), Z19, Z24
+	VADDPS       3328(R13), Z24, Z19
+	VADDPS       2048(R13), Z20, Z24
+	VADDPS       3392(R13), Z24, Z20
+	VADDPS       2112(R13), Z21, Z24
+	VADDPS       3456(R13), Z24, Z21
+	VADDPS       2176(R13), Z22, Z24
+	VADDPS       3520(R13), Z24, Z22
+	VADDPS       2240(R13), Z23, Z24
+	VADDPS       3584(R13), Z24, Z23
+
+end39:
+	MOVQ         DX, DI
+	VBROADCASTSS 24(SI), Z24
+	VBROADCASTSS (SI), Z25
+	VBROADCASTSS numbers<>+2504(SB), Z26             // -2
+	VMOVUPS      (CX), Z27
+	VADDPS       Z27, Z25, Z27
+	VFMADD231PS  Z26, Z0, Z27
+	VMOVUPS      Z27, (DX)
+	VMOVUPS      64(CX), Z0
+	VADDPS       Z0, Z25, Z0
+	VFMADD231PS  Z26, Z1, Z0
+	VMOVUPS      Z0, 64(DX)
+	VMOVUPS      128(CX), Z1
+	VADDPS       Z1, Z25, Z1
+	VFMADD231PS  Z26, Z2, Z1
+	VMOVUPS      Z1, 128(DX)
+	VMOVUPS      192(CX), Z2
+	VADDPS       Z2, Z25, Z2
+	VFMADD231PS  Z26, Z3, Z2
+	VMOVUPS      Z2, 192(DX)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 4(SI), Z3
+	VMOVUPS      (CX), Z25
+	VADDPS       Z25, Z3, Z25
+	VFMADD231PS  Z26, Z4, Z25
+	VMOVUPS      Z25, (DX)
+	VMINPS       Z25, Z27, Z25
+	VMOVUPS      64(CX), Z4
+	VADDPS       Z4, Z3, Z4
+	VFMADD231PS  Z26, Z5, Z4
+	VMOVUPS      Z4, 64(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      128(CX), Z0
+	VADDPS       Z0, Z3, Z0
+	VFMADD231PS  Z26, Z6, Z0
+	VMOVUPS      Z0, 128(DX)
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      192(CX), Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z26, Z7, Z1
+	VMOVUPS      Z1, 192(DX)
+	VMINPS       Z1, Z2, Z1
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 28(SI), Z2
+	VMAXPS       Z2, Z24, Z3
+	VMAXPS       Z24, Z2, Z24
+	VORPS        Z24, Z3, Z24
+	VBROADCASTSS 8(SI), Z2
+	VMOVUPS      (CX), Z3
+	VADDPS       Z3, Z2, Z3
+	VFMADD231PS  Z26, Z8, Z3
+	VMOVUPS      Z3, (DX)
+	VMINPS       Z3, Z25, Z3
+	VMOVUPS      64(CX), Z5
+	VADDPS       Z5, Z2, Z5
+	VFMADD231PS  Z26, Z9, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      128(CX), Z4
+	VADDPS       Z4, Z2, Z4
+	VFMADD231PS  Z26, Z10, Z4
+	VMOVUPS      Z4, 128(DX)
+	VMINPS       Z4, Z0, Z4
+	VMOVUPS      192(CX), Z0
+	VADDPS       Z0, Z2, Z0
+	VFMADD231PS  Z26, Z11, Z0
+	VMOVUPS      Z0, 192(DX)
+	VMINPS       Z0, Z1, Z0
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 32(SI), Z1
+	VMAXPS       Z1, Z24, Z2
+	VMAXPS       Z24, Z1, Z24
+	VORPS        Z24, Z2, Z24
+	VBROADCASTSS 12(SI), Z1
+	VMOVUPS      (CX), Z2
+	VADDPS       Z2, Z1, Z2
+	VFMADD231PS  Z26, Z12, Z2
+	VMOVUPS      Z2, (DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      64(CX), Z3
+	VADDPS       Z3, Z1, Z3
+	VFMADD231PS  Z26, Z13, Z3
+	VMOVUPS      Z3, 64(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      128(CX), Z5
+	VADDPS       Z5, Z1, Z5
+	VFMADD231PS  Z26, Z14, Z5
+	VMOVUPS      Z5, 128(DX)
+	VMINPS       Z5, Z4, Z5
+	VMOVUPS      192(CX), Z4
+	VADDPS       Z4, Z1, Z4
+	VFMADD231PS  Z26, Z15, Z4
+	VMOVUPS      Z4, 192(DX)
+	VMINPS       Z4, Z0, Z4
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 36(SI), Z0
+	VMAXPS       Z0, Z24, Z1
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z1, Z24
+	VBROADCASTSS 16(SI), Z0
+	VMOVUPS      (CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z16, Z1
+	VMOVUPS      Z1, (DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      64(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z17, Z2
+	VMOVUPS      Z2, 64(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      128(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z18, Z3
+	VMOVUPS      Z3, 128(DX)
+	VMINPS       Z3, Z5, Z3
+	VMOVUPS      192(CX), Z5
+	VADDPS       Z5, Z0, Z5
+	VFMADD231PS  Z26, Z19, Z5
+	VMOVUPS      Z5, 192(DX)
+	VMINPS       Z5, Z4, Z5
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 40(SI), Z0
+	VMAXPS       Z0, Z24, Z4
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z4, Z24
+	VBROADCASTSS 20(SI), Z0
+	VMOVUPS      (CX), Z4
+	VADDPS       Z4, Z0, Z4
+	VFMADD231PS  Z26, Z20, Z4
+	VMOVUPS      Z4, (DX)
+	VMINPS       Z4, Z1, Z4
+	VMOVUPS      64(CX), Z1
+	VADDPS       Z1, Z0, Z1
+	VFMADD231PS  Z26, Z21, Z1
+	VMOVUPS      Z1, 64(DX)
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      128(CX), Z2
+	VADDPS       Z2, Z0, Z2
+	VFMADD231PS  Z26, Z22, Z2
+	VMOVUPS      Z2, 128(DX)
+	VMINPS       Z2, Z3, Z2
+	VMOVUPS      192(CX), Z3
+	VADDPS       Z3, Z0, Z3
+	VFMADD231PS  Z26, Z23, Z3
+	VMOVUPS      Z3, 192(DX)
+	VMINPS       Z3, Z5, Z3
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	VBROADCASTSS 44(SI), Z0
+	VMAXPS       Z0, Z24, Z5
+	VMAXPS       Z24, Z0, Z24
+	VORPS        Z24, Z5, Z24
+	VMOVUPS      256(CX), Z0
+	VMOVUPS      320(CX), Z5
+	VMOVUPS      384(CX), Z6
+	VMOVUPS      448(CX), Z7
+	VADDPS       Z0, Z24, Z0
+	VADDPS       Z5, Z24, Z5
+	VADDPS       Z6, Z24, Z6
+	VADDPS       Z7, Z24, Z7
+	VCMPPS       $21, Z4, Z0, K1
+	VCMPPS       $21, Z1, Z5, K2
+	VCMPPS       $21, Z2, Z6, K3
+	VCMPPS       $21, Z3, Z7, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual46
+	MOVQ         704(R13), DX
+	MOVQ         SI, R8
+	MOVQ         $6, R9
+
+row47:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VBROADCASTSS 24(R8), Z4
+	VMOVUPS      256(CX), Z5
+	VMOVUPS      320(CX), Z6
+	VMOVUPS      384(CX), Z7
+	VMOVUPS      448(CX), Z8
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z7, Z4, Z7
+	VADDPS       Z8, Z4, Z8
+	VCMPPS       $21, Z0, Z5, K1
+	VCMPPS       $21, Z1, Z6, K2
+	VCMPPS       $21, Z2, Z7, K3
+	VCMPPS       $21, Z3, Z8, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual48
+	MOVQ         0(R13), R10
+	MOVQ         72(R10), R10                        // c's area
+	IMUL3Q       $12, R10, R10
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         0(R13), R11
+	MOVQ         80(R11), R11                        // c's offset
+	LEAQ         (R10)(R11*4), R11
+	MOVQ         R11, 768(R13)
+	MOVQ         DX, R10
+	MOVQ         AX, R11
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else49
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done50
+	MOVQ         R12, 832(R13)
+
+element51:
+	MOVQ         768(R13), R12
+	VMOVUPS      (R12), Z8
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VMOVUPS      192(R11), Z12
+	VSUBPS.BCST  (R10), Z9, Z9
+	VMULPS       Z9, Z9, Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VSUBPS.BCST  (R10), Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VFMADD231PS  Z8, Z10, Z5
+	VSUBPS.BCST  (R10), Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VSUBPS.BCST  (R10), Z12, Z12
+	VMULPS       Z12, Z12, Z12
+	VFMADD231PS  Z8, Z12, Z7
+	ADDQ         $24, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element51
+
+done50:
+	JMP          end52
+
+else49:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 832(R13)
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+
+element53:
+	MOVQ         768(R13), R12
+	VMOVUPS      (R12), Z16
+	MOVQ         0(R13), R12
+	MOVQ         88(R12), R12                        // c's step
+	MOVQ         768(R13), R14
+	LEAQ         (R14)(R12*4), R12
+	MOVQ         R12, 768(R13)
+	VMOVUPS      (R11), Z17
+	VMOVUPS      64(R11), Z18
+	VMOVUPS      128(R11), Z19
+	VMOVUPS      192(R11), Z20
+	VSUBPS.BCST  (R10), Z17, Z17
+	VMULPS       Z17, Z17, Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VSUBPS.BCST  (R10), Z18, Z18
+	VMULPS       Z18, Z18, Z18
+	VFMADD231PS  Z16, Z18, Z5
+	VSUBPS.BCST  (R10), Z19, Z19
+	VMULPS       Z19, Z19, Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VSUBPS.BCST  (R10), Z20, Z20
+	VMULPS       Z20, Z20, Z20
+	VFMADD231PS  Z16, Z20, Z7
+	ADDQ         $24, R10
+	ADDQ         $256, R11
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full54
+	JMP          end55
+
+full54:
+	CMPQ         832(R13), $1
+	JZ           else56
+	VADDPS       Z8, Z4, Z8
+	VXORPS       Z4, Z4, Z4
+	VADDPS       Z9, Z5, Z9
+	VXORPS       Z5, Z5, Z5
+	VADDPS       Z10, Z6, Z10
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z11, Z7, Z11
+	VXORPS       Z7, Z7, Z7
+	MOVQ         832(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full57
+	JMP          end58
+
+full57:
+	VADDPS       Z8, Z12, Z16
+	VSUBPS       Z12, Z16, Z17
+	VSUBPS       Z17, Z8, Z17
+	VSUBPS       Z17, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2488(SB), Z20             // 0
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z8
+	VMOVAPS      Z16, Z12
+	VADDPS       Z9, Z13, Z16
+	VSUBPS       Z13, Z16, Z17
+	VSUBPS       Z17, Z9, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z9
+	VMOVAPS      Z16, Z13
+	VADDPS       Z10, Z14, Z16
+	VSUBPS       Z14, Z16, Z17
+	VSUBPS       Z17, Z10, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z10
+	VMOVAPS      Z16, Z14
+	VADDPS       Z11, Z15, Z16
+	VSUBPS       Z15, Z16, Z17
+	VSUBPS       Z17, Z11, Z17
+	VSUBPS       Z17, Z17, Z18
+	VCMPPS       $17, Z19, Z18, K1
+	VBLENDMPS    Z17, Z20, K1, Z11
+	VMOVAPS      Z16, Z15
+
+end58:
+
+else56:
+
+end55:
+	MOVQ         832(R13), R12
+	DECQ         R12
+	MOVQ         R12, 832(R13)
+	JNZ          element53
+	VADDPS       Z8, Z4, Z8
+	VADDPS       Z12, Z8, Z4
+	VADDPS       Z9, Z5, Z9
+	VADDPS       Z13, Z9, Z5
+	VADDPS       Z10, Z6, Z10
+	VADDPS       Z14, Z10, Z6
+	VADDPS       Z11, Z7, Z11
+	VADDPS       Z15, Z11, Z7
+
+end52:
+	VBROADCASTSS 24(R8), Z8
+	VMOVUPS      256(CX), Z9
+	VMOVUPS      320(CX), Z10
+	VMOVUPS      384(CX), Z11
+	VMOVUPS      448(CX), Z12
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z10, Z8, Z10
+	VADDPS       Z11, Z8, Z11
+	VADDPS       Z12, Z8, Z12
+	VCMPPS       $17, Z0, Z9, K1
+	VCMPPS       $17, Z1, Z10, K2
+	VCMPPS       $17, Z2, Z11, K3
+	VCMPPS       $17, Z3, Z12, K4
+	VBLENDMPS    Z0, Z4, K1, Z0
+	VBLENDMPS    Z1, Z5, K2, Z1
+	VBLENDMPS    Z2, Z6, K3, Z2
+	VBLENDMPS    Z3, Z7, K4, Z3
+
+usual48:
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	MOVQ         128(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $4, DX
+	ADDQ         $4, R8
+	DECQ         R9
+	JNZ          row47
+
+usual46:
+	MOVQ         704(R13), DX
+	ADDQ         $24, DX
+	MOVQ         DX, 704(R13)
+	ADDQ         $24, SI
+	MOVQ         192(R13), DX
+	ADDQ         $256, DX
+	MOVQ         DX, 192(R13)
+	ADDQ         $256, AX
+	ADDQ         $256, CX
+	MOVQ         576(R13), AX
+	ADDQ         $256, AX
+	MOVQ         AX, 576(R13)
+	MOVQ         384(R13), AX
+	MOVQ         40(AX), AX                          // to the next panel
+	MOVQ         448(R13), CX
+	LEAQ         (CX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         512(R13), AX
+	ADDQ         $512, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         640(R13), AX
+	DECQ         AX
+	MOVQ         AX, 640(R13)
+	JNZ          panel30
+
+done29:
+
+end28:
+	VZEROUPPER
+	RET
+
 // l1distShortcut32AVX512 computes sum(abs(sub(b, a))) from the norms and sum(max(b, a)), unless that would cancel.
 //
 // func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -50583,12 +57607,12 @@ TEXT ·l1distShortcut32AVX512(SB), 0, $3712-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-1073741824, AX
 	JZ           else1
 	MOVQ         64(R13), AX
-	MOVQ         624(AX), AX                         // rows
+	MOVQ         672(AX), AX                         // rows
 	TESTQ        $-1, AX
 	JZ           done2
 	MOVQ         AX, 384(R13)
@@ -50615,7 +57639,7 @@ row3:
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         64(R13), DX
-	MOVQ         632(DX), DX                         // panels
+	MOVQ         680(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 	MOVQ         DX, 512(R13)
@@ -51081,15 +58105,15 @@ else1:
 	LEAQ         (BX)(AX*4), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         64(R13), AX
-	MOVQ         648(AX), AX                         // what the tile will need
+	MOVQ         696(AX), AX                         // what the tile will need
 	MOVQ         AX, 576(R13)
 	MOVQ         384(R13), AX
 	MOVQ         0(AX), AX
 	MOVQ         64(R13), BX
-	MOVQ         640(BX), BX                         // what to prefetch
+	MOVQ         688(BX), BX                         // what to prefetch
 	LEAQ         (AX)(BX*4), BX
 	MOVQ         64(R13), AX
-	MOVQ         632(AX), AX                         // panels
+	MOVQ         680(AX), AX                         // panels
 	TESTQ        $-1, AX
 	JZ           done29
 	MOVQ         AX, 640(R13)
@@ -51134,7 +58158,7 @@ panel30:
 	MOVQ         0(R13), R10
 	MOVQ         192(R10), R10                       // elements
 	MOVQ         64(R13), R11
-	MOVQ         648(R11), R11
+	MOVQ         696(R11), R11
 	TESTQ        $-1, R11
 	JZ           else32
 	MOVQ         576(R13), R11
@@ -51152,7 +58176,7 @@ stint34:
 	LEAQ         192(R11), R14
 	PREFETCHT1   (R14)
 	MOVQ         64(R13), R14
-	MOVQ         656(R14), R14                       // to the next row
+	MOVQ         704(R14), R14                       // to the next row
 	LEAQ         (R11)(R14*4), R11
 	MOVQ         0(R13), R14
 	MOVQ         208(R14), R14                       // elements for each row
@@ -52301,14 +59325,14 @@ TEXT ·total32AVX512(SB), 0, $0-16
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         SI, R9
 	MOVQ         AX, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -52410,7 +59434,7 @@ element2:
 	VXORPS       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -52421,7 +59445,7 @@ panel4:
 	VMOVUPS      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -52530,7 +59554,7 @@ element2:
 	VXORPS       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -52541,7 +59565,7 @@ panel4:
 	VMOVUPS      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -52654,7 +59678,7 @@ element2:
 	VXORPS       Z3, Z3, Z3
 	MOVQ         DI, AX
 	MOVQ         0(R13), R9
-	MOVQ         632(BX), R10                        // panels
+	MOVQ         680(BX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -52665,7 +59689,7 @@ panel4:
 	VMOVUPS      192(AX), Z7
 	MOVQ         SI, R11
 	MOVQ         R9, R12
-	MOVQ         624(BX), R14                        // rows
+	MOVQ         672(BX), R14                        // rows
 	TESTQ        $-1, R14
 	JZ           done5
 
@@ -52788,10 +59812,10 @@ TEXT ·quadraticRootDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 128(R13)
-	MOVQ         624(BX), SI                         // rows
+	MOVQ         672(BX), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 192(R13)
@@ -52808,7 +59832,7 @@ else3:
 end4:
 	MOVQ         64(R13), SI
 	MOVQ         DX, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -52911,7 +59935,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -52968,7 +59992,7 @@ done5:
 else13:
 	MOVQ         128(R13), SI
 	VMOVUPS      Z0, (SI)
-	LEAQ         288(BX), SI
+	LEAQ         336(BX), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         128(R13), R11
 	LEAQ         (R11)(SI*4), SI
@@ -53038,10 +60062,10 @@ TEXT ·linearRootDecay32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 128(R13)
@@ -53058,7 +60082,7 @@ else3:
 end4:
 	MOVQ         CX, DI
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53156,7 +60180,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53211,7 +60235,7 @@ done5:
 else13:
 	MOVQ         64(R13), DI
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(DI*4), DI
@@ -53265,9 +60289,9 @@ TEXT ·rootDecay32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -53282,7 +60306,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53367,7 +60391,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53421,7 +60445,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -53489,10 +60513,10 @@ TEXT ·addDecay32AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 192(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 256(R13)
@@ -53510,7 +60534,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53602,7 +60626,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53663,7 +60687,7 @@ done5:
 else13:
 	MOVQ         192(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         192(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53726,10 +60750,10 @@ TEXT ·mulDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -53747,7 +60771,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -53838,7 +60862,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -53897,7 +60921,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -53960,10 +60984,10 @@ TEXT ·sumDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -53981,7 +61005,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54072,7 +61096,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54131,7 +61155,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54194,10 +61218,10 @@ TEXT ·affineDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -54215,7 +61239,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54307,7 +61331,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54366,7 +61390,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -54420,9 +61444,9 @@ TEXT ·scaledDecay32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -54437,7 +61461,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54518,7 +61542,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54572,7 +61596,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -54609,9 +61633,9 @@ TEXT ·decay32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -54626,7 +61650,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54707,7 +61731,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -54760,7 +61784,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -54828,10 +61852,10 @@ TEXT ·addExp32AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 192(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 256(R13)
@@ -54849,7 +61873,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -54946,7 +61970,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55007,7 +62031,7 @@ done5:
 else13:
 	MOVQ         192(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         192(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -55061,9 +62085,9 @@ TEXT ·scaledExp32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -55078,7 +62102,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55164,7 +62188,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55218,7 +62242,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -55268,9 +62292,9 @@ TEXT ·smallPower32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -55285,7 +62309,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55483,7 +62507,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55537,7 +62561,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -55595,10 +62619,10 @@ TEXT ·affineLog32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -55614,7 +62638,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55717,7 +62741,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55772,7 +62796,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPS      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -55832,10 +62856,10 @@ TEXT ·affineCube32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -55851,7 +62875,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -55885,7 +62909,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -55940,7 +62964,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPS      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -55992,9 +63016,9 @@ TEXT ·shiftedRoot32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56009,7 +63033,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56038,7 +63062,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56092,7 +63116,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -56142,9 +63166,9 @@ TEXT ·otherLeg32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56159,7 +63183,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56192,7 +63216,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56246,7 +63270,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -56304,10 +63328,10 @@ TEXT ·affine32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -56323,7 +63347,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56349,7 +63373,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56404,7 +63428,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPS      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -56465,10 +63489,10 @@ TEXT ·addScaled32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -56486,7 +63510,7 @@ end4:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56517,7 +63541,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56576,7 +63600,7 @@ done5:
 else13:
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -56641,10 +63665,10 @@ TEXT ·mulAdd32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -56663,7 +63687,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56699,7 +63723,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56764,7 +63788,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -56818,9 +63842,9 @@ TEXT ·scale32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56835,7 +63859,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56860,7 +63884,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -56914,7 +63938,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -56951,9 +63975,9 @@ TEXT ·square32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -56968,7 +63992,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -56992,7 +64016,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57045,7 +64069,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -57149,11 +64173,11 @@ TEXT ·unitCosine32AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 704(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 768(R13)
@@ -57175,7 +64199,7 @@ end4:
 	MOVQ         576(R13), R10
 	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57269,7 +64293,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57347,7 +64371,7 @@ else13:
 	MOVQ         704(R13), SI
 	VMOVUPS      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         704(R13), DI
 	LEAQ         (DI)(SI*4), SI
@@ -57455,11 +64479,11 @@ TEXT ·unitRatio32AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 704(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 768(R13)
@@ -57481,7 +64505,7 @@ end4:
 	MOVQ         576(R13), R10
 	MOVQ         640(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57580,7 +64604,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57658,7 +64682,7 @@ else13:
 	MOVQ         704(R13), SI
 	VMOVUPS      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         704(R13), DI
 	LEAQ         (DI)(SI*4), SI
@@ -57712,10 +64736,10 @@ TEXT ·divByFinite32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -57733,7 +64757,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57768,7 +64792,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57825,7 +64849,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -57887,10 +64911,10 @@ TEXT ·finiteAffine32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 64(R13)
-	MOVQ         624(BX), DI                         // rows
+	MOVQ         672(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
@@ -57906,7 +64930,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -57937,7 +64961,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -57992,7 +65016,7 @@ done5:
 else13:
 	MOVQ         64(R13), R10
 	VMOVUPS      Z0, (R10)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	MOVQ         64(R13), R11
 	LEAQ         (R11)(R10*4), R10
@@ -58044,9 +65068,9 @@ TEXT ·finiteScale32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -58061,7 +65085,7 @@ else3:
 end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -58091,7 +65115,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -58145,7 +65169,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
 
@@ -58231,11 +65255,11 @@ TEXT ·unlessFaded32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 448(R13)
@@ -58255,7 +65279,7 @@ end4:
 	MOVQ         256(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -58307,7 +65331,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -58375,7 +65399,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPS      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), R9
 	LEAQ         (R9)(SI*4), SI
@@ -58483,11 +65507,11 @@ TEXT ·unlessSizeBelow32AVX512(SB), 0, $704-16
 	LEAQ         -2(SI), SI
 	VXORPS       Z0, Z0, Z0
 	MOVQ         64(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 0(R13)
 	MOVQ         64(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 576(R13)
@@ -58508,7 +65532,7 @@ end4:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -58566,7 +65590,7 @@ panel6:
 
 else7:
 	MOVQ         64(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -58639,7 +65663,7 @@ else13:
 	MOVQ         0(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         64(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         0(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -58729,11 +65753,11 @@ TEXT ·unlessProductBelow32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         0(SI), SI                           // the totals
 	MOVQ         SI, 384(R13)
 	MOVQ         0(R13), SI
-	MOVQ         624(SI), SI                         // rows
+	MOVQ         672(SI), SI                         // rows
 	TESTQ        $-1, SI
 	JZ           done1
 	MOVQ         SI, 448(R13)
@@ -58753,7 +65777,7 @@ end4:
 	MOVQ         256(R13), R10
 	MOVQ         320(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -58800,7 +65824,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -58868,7 +65892,7 @@ else13:
 	MOVQ         384(R13), SI
 	VMOVUPS      Z0, (SI)
 	MOVQ         0(R13), SI
-	LEAQ         288(SI), SI
+	LEAQ         336(SI), SI
 	MOVQ         32(SI), SI                          // to the next row
 	MOVQ         384(R13), R9
 	LEAQ         (R9)(SI*4), SI
@@ -58950,11 +65974,11 @@ TEXT ·bySize32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -58975,7 +65999,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59027,7 +66051,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59099,7 +66123,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -59181,11 +66205,11 @@ TEXT ·mul432AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -59206,7 +66230,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59257,7 +66281,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59329,7 +66353,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -59394,10 +66418,10 @@ TEXT ·mul332AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -59416,7 +66440,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59456,7 +66480,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59521,7 +66545,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -59586,10 +66610,10 @@ TEXT ·add332AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -59608,7 +66632,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59648,7 +66672,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59713,7 +66737,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -59778,10 +66802,10 @@ TEXT ·addMul32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -59800,7 +66824,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -59840,7 +66864,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -59905,7 +66929,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -59987,11 +67011,11 @@ TEXT ·mulAddMul32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -60012,7 +67036,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60059,7 +67083,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60131,7 +67155,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -60213,11 +67237,11 @@ TEXT ·subMulAdd32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -60238,7 +67262,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60285,7 +67309,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60357,7 +67381,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -60422,10 +67446,10 @@ TEXT ·addMax32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -60444,7 +67468,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60492,7 +67516,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60557,7 +67581,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -60622,10 +67646,10 @@ TEXT ·subSub32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -60644,7 +67668,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60684,7 +67708,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60749,7 +67773,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -60814,10 +67838,10 @@ TEXT ·addSub32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -60836,7 +67860,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -60876,7 +67900,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -60941,7 +67965,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -61006,10 +68030,10 @@ TEXT ·addSquaredGap32AVX512(SB), 0, $448-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 256(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 320(R13)
@@ -61028,7 +68052,7 @@ end4:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61068,7 +68092,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61133,7 +68157,7 @@ done5:
 else13:
 	MOVQ         256(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         256(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -61187,10 +68211,10 @@ TEXT ·squaredGap32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -61208,7 +68232,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61242,7 +68266,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61299,7 +68323,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -61353,10 +68377,10 @@ TEXT ·gap32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -61374,7 +68398,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61409,7 +68433,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61466,7 +68490,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -61520,10 +68544,10 @@ TEXT ·add32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -61541,7 +68565,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61571,7 +68595,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61628,7 +68652,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -61682,10 +68706,10 @@ TEXT ·sub32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -61703,7 +68727,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61733,7 +68757,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61790,7 +68814,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -61844,10 +68868,10 @@ TEXT ·mul32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -61865,7 +68889,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -61895,7 +68919,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -61952,7 +68976,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -62006,10 +69030,10 @@ TEXT ·div32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -62027,7 +69051,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -62057,7 +69081,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -62114,7 +69138,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -62168,10 +69192,10 @@ TEXT ·div032AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -62189,7 +69213,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -62228,7 +69252,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -62285,7 +69309,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -62339,10 +69363,10 @@ TEXT ·min32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -62360,7 +69384,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -62398,7 +69422,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -62455,7 +69479,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -62509,10 +69533,10 @@ TEXT ·max32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -62530,7 +69554,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -62568,7 +69592,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -62625,7 +69649,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -62680,10 +69704,10 @@ TEXT ·pow32AVX512(SB), 0, $960-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -62702,7 +69726,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63134,7 +70158,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -63194,7 +70218,7 @@ else14:
 	VMOVAPS      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -63276,11 +70300,11 @@ TEXT ·select32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -63301,7 +70325,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63348,7 +70372,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -63420,7 +70444,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -63502,11 +70526,11 @@ TEXT ·ifless32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -63527,7 +70551,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63583,7 +70607,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -63655,7 +70679,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -63737,11 +70761,11 @@ TEXT ·ifequal32AVX512(SB), 0, $640-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         0(DI), DI                           // the totals
 	MOVQ         DI, 448(R13)
 	MOVQ         0(R13), DI
-	MOVQ         624(DI), DI                         // rows
+	MOVQ         672(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 512(R13)
@@ -63762,7 +70786,7 @@ end4:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         632(R12), R12                       // panels
+	MOVQ         680(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63818,7 +70842,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         664(R14), R14                       // the mode
+	MOVQ         712(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -63890,7 +70914,7 @@ else13:
 	MOVQ         448(R13), DI
 	VMOVUPS      Z0, (DI)
 	MOVQ         0(R13), DI
-	LEAQ         288(DI), DI
+	LEAQ         336(DI), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         448(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -63931,9 +70955,9 @@ TEXT ·neg32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -63948,7 +70972,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -63973,7 +70997,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64026,7 +71050,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64063,9 +71087,9 @@ TEXT ·abs32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64080,7 +71104,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64105,7 +71129,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64158,7 +71182,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64195,9 +71219,9 @@ TEXT ·sqrt32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64212,7 +71236,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64236,7 +71260,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64289,7 +71313,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64326,9 +71350,9 @@ TEXT ·exp32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64343,7 +71367,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64424,7 +71448,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64477,7 +71501,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64514,9 +71538,9 @@ TEXT ·expm132AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64531,7 +71555,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64637,7 +71661,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64690,7 +71714,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64727,9 +71751,9 @@ TEXT ·log32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64744,7 +71768,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -64841,7 +71865,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -64894,7 +71918,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -64931,9 +71955,9 @@ TEXT ·log1p32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -64948,7 +71972,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -65068,7 +72092,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -65121,7 +72145,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -65163,9 +72187,9 @@ TEXT ·sin32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -65180,7 +72204,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -65505,7 +72529,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -65559,7 +72583,7 @@ done5:
 
 else18:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -65601,9 +72625,9 @@ TEXT ·cos32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -65618,7 +72642,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -65943,7 +72967,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -65997,7 +73021,7 @@ done5:
 
 else18:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -66034,9 +73058,9 @@ TEXT ·sinpi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -66051,7 +73075,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66183,7 +73207,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -66236,7 +73260,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -66273,9 +73297,9 @@ TEXT ·cospi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -66290,7 +73314,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66422,7 +73446,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -66475,7 +73499,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -66512,9 +73536,9 @@ TEXT ·tanh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -66529,7 +73553,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66658,7 +73682,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -66711,7 +73735,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -66748,9 +73772,9 @@ TEXT ·sinh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -66765,7 +73789,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -66898,7 +73922,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -66951,7 +73975,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -66988,9 +74012,9 @@ TEXT ·cosh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -67005,7 +74029,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -67120,7 +74144,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -67173,7 +74197,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -67210,9 +74234,9 @@ TEXT ·asin32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -67227,7 +74251,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -67340,7 +74364,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -67393,7 +74417,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -67430,9 +74454,9 @@ TEXT ·acos32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -67447,7 +74471,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -67575,7 +74599,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -67628,7 +74652,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -67665,9 +74689,9 @@ TEXT ·atan32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -67682,7 +74706,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -67802,7 +74826,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -67855,7 +74879,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -67895,9 +74919,9 @@ TEXT ·erf32AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -67913,7 +74937,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -68120,7 +75144,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -68176,7 +75200,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Z0
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -68216,9 +75240,9 @@ TEXT ·erfc32AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 0(R13)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -68234,7 +75258,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -68478,7 +75502,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -68534,7 +75558,7 @@ done5:
 else13:
 	VMOVAPS      0(R13), Z0
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -68571,9 +75595,9 @@ TEXT ·floor32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -68588,7 +75612,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -68625,7 +75649,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -68678,7 +75702,7 @@ done5:
 
 else13:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -68715,9 +75739,9 @@ TEXT ·gamma32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -68732,7 +75756,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -68944,7 +75968,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -68997,7 +76021,7 @@ done5:
 
 else15:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -69036,9 +76060,9 @@ TEXT ·lgamma32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 
@@ -69053,7 +76077,7 @@ else3:
 end4:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -69754,7 +76778,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else12
 	CMPQ         R14, $1
@@ -69807,7 +76831,7 @@ done5:
 
 else16:
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R10
+	LEAQ         336(BX), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (R8)(R10*4), R8
 
@@ -69850,9 +76874,9 @@ TEXT ·digamma32AVX512(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -69868,7 +76892,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -70321,7 +77345,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -70378,7 +77402,7 @@ done5:
 else15:
 	VMOVAPS      64(R13), Z0
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -70420,9 +77444,9 @@ TEXT ·trigamma32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), DI
+	LEAQ         336(BX), DI
 	MOVQ         0(DI), DI                           // the totals
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
@@ -70437,7 +77461,7 @@ else3:
 end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -70697,7 +77721,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -70751,7 +77775,7 @@ done5:
 
 else15:
 	VMOVUPS      Z0, (DI)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 
@@ -70802,10 +77826,10 @@ TEXT ·mod32AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         0(R8), R8                           // the totals
 	MOVQ         R8, 128(R13)
-	MOVQ         624(BX), R8                         // rows
+	MOVQ         672(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 192(R13)
@@ -70823,7 +77847,7 @@ end4:
 	MOVQ         64(R13), R8
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
+	MOVQ         680(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done5
 
@@ -70967,7 +77991,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         664(BX), R12                        // the mode
+	MOVQ         712(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -71026,7 +78050,7 @@ done5:
 else15:
 	MOVQ         128(R13), R8
 	VMOVUPS      Z0, (R8)
-	LEAQ         288(BX), R8
+	LEAQ         336(BX), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -71080,10 +78104,10 @@ TEXT ·remainder32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 64(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -71101,7 +78125,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -71139,7 +78163,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -71196,7 +78220,7 @@ done5:
 else13:
 	MOVQ         64(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         64(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -71251,10 +78275,10 @@ TEXT ·besselk32AVX512(SB), 0, $3456-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -71273,7 +78297,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -72099,7 +79123,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -72159,7 +79183,7 @@ else17:
 	VMOVAPS      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -72214,10 +79238,10 @@ TEXT ·dlogbesselk32AVX512(SB), 0, $4032-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -72236,7 +79260,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -73053,7 +80077,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -73113,7 +80137,7 @@ else17:
 	VMOVAPS      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9
@@ -73168,10 +80192,10 @@ TEXT ·maternsq32AVX512(SB), 0, $3200-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         0(R9), R9                           // the totals
 	MOVQ         R9, 128(R13)
-	MOVQ         624(BX), R9                         // rows
+	MOVQ         672(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -73190,7 +80214,7 @@ end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         632(BX), R12                        // panels
+	MOVQ         680(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done5
 
@@ -74063,7 +81087,7 @@ converged9:
 	JMP          end12
 
 else11:
-	MOVQ         664(BX), R14                        // the mode
+	MOVQ         712(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else13
 	CMPQ         R14, $1
@@ -74123,7 +81147,7 @@ else17:
 	VMOVAPS      64(R13), Z0
 	MOVQ         128(R13), R9
 	VMOVUPS      Z0, (R9)
-	LEAQ         288(BX), R9
+	LEAQ         336(BX), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         128(R13), R10
 	LEAQ         (R10)(R9*4), R9

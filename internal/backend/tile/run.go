@@ -76,6 +76,7 @@ func (p *Program[T]) tiles(job *rt.Job[T], f *primitive.Frame[T], out, coming []
 	f.Areas[primitive.Spread] = primitive.Layout[T]{Data: job.Scratch, Row: width}
 	f.Areas[primitive.XNorms] = primitive.Layout[T]{Data: job.XNorms}
 	f.Areas[primitive.YNorms] = primitive.Layout[T]{Data: job.YNorms}
+	f.Areas[primitive.Scales] = primitive.Layout[T]{Data: job.Scales}
 	f.Areas[primitive.Uniform] = primitive.Layout[T]{Data: job.Uniform}
 	f.Areas[primitive.X] = primitive.Layout[T]{Data: job.X, Row: 1}
 	f.Areas[primitive.Y] = primitive.Layout[T]{Data: job.Y, Panel: slots * width}

@@ -76,7 +76,7 @@ func (w writer) sumPanels(p primitive.Primitive, out operand, x side, rows int, 
 			row, left := operand{w.Cursor(to), out.layout}, w.copyOf(x)
 			w.Repeat("down", rows/s.rows, func() {
 				if p.Cheaper == nil {
-					w.storeRows(row, w.sumTile(p.Args[0], left.slots, right.slots, next, s), s)
+					w.storeRows(row, w.sumTile(p.Args[0], left.slots, right.slots, 0, next, s), s)
 				} else {
 					w.shortcut(p, row, left, right, next, s)
 				}
@@ -105,7 +105,11 @@ func (w writer) storeRows(out operand, tile vector.Vec, s shape) {
 // shortcut writes a register tile of distances in the cheaper form that rt.Distance
 // describes. It tests each column's least against its highest floor, and each pair only if that fails.
 func (w writer) shortcut(p primitive.Primitive, out operand, x, y side, next prefetch, s shape) {
-	sums, top := w.sumTile(p.Cheaper, x.slots, y.slots, next, s), operand{w.Cursor(out.at), out.layout}
+	left, scales := x.slots, vector.Int(0)
+	if p.Shortcut.HasWeights() {
+		left, scales = w.Linear(x.norms, 1, 2*primitive.Rows*w.Precision.Bytes()), w.start(w.area(primitive.Scales))
+	}
+	sums, top := w.sumTile(p.Cheaper, left, y.slots, scales, next, s), operand{w.Cursor(out.at), out.layout}
 	xFloor := func(x side, row int) vector.Vec { return w.Broadcast(x.norms, primitive.Rows+row) }
 	floors := func(x vector.Vec) vector.Vec { return w.Add(x, w.Load(y.norms, w.width, s.across)) }
 	minimum := routine.Min // a distance is NaN only if a floor is not finite, so either will do
@@ -116,7 +120,7 @@ func (w writer) shortcut(p primitive.Primitive, out operand, x, y side, next pre
 	for row := range s.rows {
 		term := w.Broadcast(x.norms, row)
 		for i := range s.across { // one by one, since few registers are free
-			d := w.MulAdd(sums[row*s.across+i:][:1], w.Const(schedule.Factors[p.Shortcut]), w.Add(term, w.Load(y.norms, i*w.Lanes(), 1)))
+			d := w.MulAdd(sums[row*s.across+i:][:1], w.Const(schedule.Factor(p.Shortcut)), w.Add(term, w.Load(y.norms, i*w.Lanes(), 1)))
 			if w.Store(out.at, i*w.Lanes(), d); row > 0 {
 				d = w.Do(minimum, least[i:i+1], d)
 			}
@@ -132,7 +136,7 @@ func (w writer) shortcut(p primitive.Primitive, out operand, x, y side, next pre
 			w.storeRows(top, w.Above(
 				w.Load(top.at, 0, s.across),
 				func() vector.Vec { return floors(xFloor(x, 0)) },
-				func() vector.Vec { return w.sumTile(p.Args[0], x.slots, y.slots, prefetch{}, shape{1, s.across}) },
+				func() vector.Vec { return w.sumTile(p.Args[0], x.slots, y.slots, 0, prefetch{}, shape{1, s.across}) },
 			), s)
 			w.skip(x, 1)
 		})
@@ -142,8 +146,8 @@ func (w writer) shortcut(p primitive.Primitive, out operand, x, y side, next pre
 // A prefetch has cursors at the fields of primitive.Frame with these names, or 0 to do without.
 type prefetch struct{ ahead, coming vector.Int }
 
-// sumTile returns the sums of a register tile, row by row.
-func (w writer) sumTile(term *primitive.Formula, left, right vector.Int, next prefetch, s shape) vector.Vec {
+// sumTile returns the sums of a register tile, row by row. Scales is a cursor at a factor for each element of y, or 0.
+func (w writer) sumTile(term *primitive.Formula, left, right, scales vector.Int, next prefetch, s shape) vector.Vec {
 	weighted, weights := term.Arity() > primitive.ArgWeight, operand{}
 	if weighted {
 		weights = w.operand(primitive.ArgWeight)
@@ -161,6 +165,10 @@ func (w writer) sumTile(term *primitive.Formula, left, right vector.Int, next pr
 			w.Advance(next.ahead, s.across*w.Lanes()/rt.AheadRatio)
 		}
 		columns := w.Load(y, 0, s.across)
+		if scales != 0 {
+			columns = w.Mul(columns, w.Operand(scales, 0))
+			w.Advance(scales, 1)
+		}
 		for row := range s.rows {
 			args[primitive.ArgX] = w.Operand(x, row)
 			for i := range s.across {

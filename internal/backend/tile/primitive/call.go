@@ -64,6 +64,7 @@ const (
 	Out                // the result
 	XNorms             // those of rt.Job, which only a shortcut reads
 	YNorms
+	Scales
 	Weights // a number for each pair, from the caller
 	Totals  // Width numbers for each weighted sum; in a loop of passes, the current element's
 	Uniform // for all pairs

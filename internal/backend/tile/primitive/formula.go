@@ -80,6 +80,8 @@ func reductions() []Primitive {
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 
 		{Name: "sqdistShortcut", Formula: apply(tape.Sum, square(gap)), Shortcut: rt.Squared, Cheaper: mul(x, y)},
+		{Name: "scaledSqdistShortcut", Formula: apply(tape.Sum, square(mul(gap, w))), Shortcut: rt.Scaled, Cheaper: mul(x, y)},
+		{Name: "weightedSqdistShortcut", Formula: apply(tape.Sum, mul(square(gap), w)), Shortcut: rt.Weighted, Cheaper: mul(x, y)},
 		{Name: "l1distShortcut", Formula: apply(tape.Sum, apply(tape.Abs, gap)), Shortcut: rt.Manhattan, Cheaper: apply(tape.Max, y, x)},
 
 		{Name: "total", Formula: mul(a, b), Total: true},
