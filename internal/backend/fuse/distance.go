@@ -28,6 +28,9 @@ func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }
 // cheaperSum returns the sum in the cheaper form of the distance id, for so many rows.
 func (w writer) cheaperSum(id tape.ID, rows int) vector.Vec {
 	f, gap := w.f, w.Gap(id)
+	if in := w.Instrs[id]; in.Op == tape.Add {
+		return f.Add(w.cheaperSum(in.Args[0], rows), w.cheaperSum(in.Args[1], rows))
+	}
 	if w.scaled = w.Distance.HasWeights(); w.scaled {
 		w.slots[tape.Left] = f.Linear(w.norms[tape.Left], 1, 2*w.rows*f.Precision.Bytes())
 		w.slots[tape.Uniform] = f.LoadInt(w.job, jobScales, "job.Scales")
@@ -52,6 +55,11 @@ func (s *scope) guardedDistance(id tape.ID, sum vector.Vec) vector.Vec {
 	return s.f.Above(
 		s.f.MulAdd(sum, s.f.Const(schedule.Factor(s.Distance)), both(term)),
 		func() vector.Vec { return both(floor) },
-		func() vector.Vec { return s.reduce(id, 1) },
+		func() vector.Vec {
+			if in := s.Instrs[id]; in.Op == tape.Add {
+				return s.f.Add(s.reduce(in.Args[0], 1), s.reduce(in.Args[1], 1))
+			}
+			return s.reduce(id, 1)
+		},
 	)
 }

@@ -14,6 +14,8 @@ type plan struct {
 	*schedule.Schedule
 	size  int       // roughly the instructions for one vector, with each loop counted once
 	tiled []tape.ID // the reductions that get a tile of registers
+
+	withNorms []tape.ID // the same for a job with norms, where a guarded Add stands for its halves
 }
 
 func newPlan(t *tape.Tape) *plan {
@@ -23,7 +25,13 @@ func newPlan(t *tape.Tape) *plan {
 			p.tiled = append(p.tiled, id)
 		}
 	}
-	if !slices.ContainsFunc(p.tiled, p.Guards) {
+	p.withNorms = p.tiled
+	for id, in := range p.Instrs {
+		if halves := in.Operands(); p.Guarded[id] && in.Op == tape.Add && slices.Equal(p.tiled, slices.Sorted(slices.Values(halves))) {
+			p.withNorms = []tape.ID{tape.ID(id)}
+		}
+	}
+	if !slices.ContainsFunc(p.withNorms, p.Guards) {
 		p.Distance = rt.NoDistance // with no tile, loads set the pace, and the cheaper form has as many
 	}
 	return p

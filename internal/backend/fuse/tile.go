@@ -114,13 +114,14 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 	if rows > 1 {
 		w.ahead = f.Offset(w.slots[tape.Right], f.LoadInt(w.job, jobAhead, "job.Ahead"))
 	}
+	tiled := w.tiled
 	if w.shortcut() {
-		w.norms[tape.Right] = f.LoadInt(w.job, jobYNorms, "job.YNorms")
+		tiled, w.norms[tape.Right] = w.withNorms, f.LoadInt(w.job, jobYNorms, "job.YNorms")
 	}
 	out, weights, sums := f.Cursor(first), f.LoadInt(w.job, jobV, "job.V"), f.Zeros(rows)
 	f.Loop("panel", f.LoadInt(w.job, jobPanels, "job.Panels"), func() {
-		tile := make([]vector.Vec, len(w.tiled))
-		for i, id := range w.tiled {
+		tile := make([]vector.Vec, len(tiled))
+		for i, id := range tiled {
 			if w.shortcut() && w.Guarded[id] {
 				tile[i] = w.cheaperSum(id, rows)
 			} else {
@@ -133,7 +134,7 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 				f.Comment("Rows %d to %d of the tile.", top, top+group-1)
 			}
 			s := w.newScope(top, group)
-			for i, id := range w.tiled {
+			for i, id := range tiled {
 				part := tile[i][top*w.vectors:][:group*w.vectors]
 				if w.shortcut() && w.Guarded[id] {
 					part = s.guardedDistance(id, part)
