@@ -27,7 +27,7 @@ class Job(NamedTuple):
     cols: int
     dim: int
     peer: Callable[[Tensor, Tensor, Tensor], Run]  # from x, y and v
-    target: float
+    target: float | None
     width: int = 1  # the columns of v in a product
 
 
@@ -38,6 +38,11 @@ def room(x: Tensor, y: Tensor) -> Tensor:
 def gaussian(x: Tensor, y: Tensor, _: Tensor) -> Run:
     out = room(x, y)
     return lambda: sqdist_into(out, x, y, -1 / x.shape[1]).exp_()
+
+
+def scaled_gaussian(x: Tensor, y: Tensor, _: Tensor) -> Run:
+    out = room(x, y)
+    return lambda: sqdist_into(out, x / LENGTH, y / LENGTH, -0.5).exp_()
 
 
 def periodic(x: Tensor, y: Tensor, _: Tensor) -> Run:
@@ -93,6 +98,7 @@ ARC_COSINE = "let c = cosine(x,y); norm(x)*norm(y)*(sqrt(1 - c^2) + (pi - acos(c
 JOBS = [
     Job("lengths-8", "grad", "param l vector; matern52(x,y,l)", 4096, 4096, 8, matern_slopes, 2.5),
     Job("lengths-32", "grad", "param l vector; matern52(x,y,l)", 4096, 4096, 32, matern_slopes, 1.8),
+    Job("scaled-64", "gram", "param l vector; gaussian(x,y,l)", 4096, 4096, 64, scaled_gaussian, None),
     Job("periodic-6", "gram", "periodic(x,y,2)", 4096, 4096, 6, periodic, 2),
     Job("arccos-20", "gram", ARC_COSINE, 4096, 4096, 20, arc_cosine, 2),
     Job("gauss-200", "gram", "rbf(x,y)", 3001, 5003, 200, gaussian, 1.15),
@@ -136,7 +142,7 @@ def main() -> int:
             times, target = measure(known[name], folder, args.runs), known[name].target
             ratio = median(theirs / ours for theirs, ours in times)
             rows[name] = [*(milliseconds(median(ms)) for ms in zip(*times, strict=True)), against(ratio, target)]
-            missed |= ratio < target
+            missed |= ratio < (target or 0)
         print(describe_machine(folder))
     print_table(["PyTorch, ms", "library, ms", "speed-up (target)"], rows)
     return int(missed)

@@ -27,7 +27,7 @@ var (
 	source = flag.String("expr", "", "the kernel")
 	rows   = flag.Int("rows", 0, "points in x")
 	others = flag.Int("others", 0, "points in y, if not as many")
-	length = flag.Float64("length", 1, "for grad, each entry of the vector parameter l")
+	length = flag.Float64("length", 1, "each entry of the vector parameter l")
 	dim    = flag.Int("dim", 0, "columns of x and y")
 	cols   = flag.Int("cols", 0, "columns of the result")
 	single = flag.Bool("float32", false, "compute in float32")
@@ -48,7 +48,7 @@ func main() {
 	must(err)
 	*others = cmp.Or(*others, *rows)
 	var options []eval.Option
-	if *job == "grad" {
+	if _, ok := program.Param("l"); ok {
 		options = append(options, eval.Param("l", slices.Repeat([]float64{*length}, *dim)...))
 	}
 	k, err := eval.Compile(program, options...)
