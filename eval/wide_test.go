@@ -118,14 +118,26 @@ func applyWide(op ast.Op, a, b *big.Float) *big.Float {
 	case ast.OpSinh:
 		return z.Mul(applyWide(ast.OpTanh, a, a), applyWide(ast.OpCosh, a, a))
 	case ast.OpCos:
-		return wide(math.Cos(toFloat(a)))
+		_, cos := sincosWide(a)
+		return wide(cos)
 	case ast.OpTanh, ast.OpSin:
 		if small {
 			return z.Set(a)
 		}
-		return wide(map[ast.Op]func(float64) float64{ast.OpTanh: math.Tanh, ast.OpSin: math.Sin}[op](toFloat(a)))
+		if op == ast.OpTanh {
+			return wide(math.Tanh(toFloat(a)))
+		}
+		sin, _ := sincosWide(a)
+		return wide(sin)
 	}
 	panic(fmt.Sprint("no wide ", op))
+}
+
+// sincosWide adds in the part of a large angle that a float64 cannot hold.
+func sincosWide(a *big.Float) (sin, cos float64) {
+	s, c := math.Sincos(toFloat(a))
+	ds, dc := math.Sincos(toFloat(wide(0).Sub(a, wide(toFloat(a)))))
+	return s*dc + c*ds, c*dc - s*ds
 }
 
 func expWide(a *big.Float) *big.Float {
