@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kexpr/kexpr/codegen"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 var (
@@ -51,6 +52,7 @@ const awkwardText = "- 2 # */ \"`\x00\ufeff\u202e\u2028\x1b\x85 {{.Name}} rt.Exp
 // TestPackage puts awkward kernels in a package with awkward names, and runs
 // testdata/user.go, which reports each call that does not end as documented.
 func TestPackage(t *testing.T) {
+	slow.Only(t)
 	t.Parallel()
 	m := newModule(t)
 	user, err := os.ReadFile("testdata/user.go")

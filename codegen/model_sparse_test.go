@@ -14,6 +14,7 @@ import (
 
 	"github.com/kexpr/kexpr/codegen"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/learn"
 )
 
@@ -99,6 +100,7 @@ func sparseModel(kind, kernel string, width int) []byte {
 }
 
 func TestSparseModels(t *testing.T) {
+	slow.Only(t)
 	t.Parallel()
 	// The last point is a near-duplicate of one of the model's, with a large common entry.
 	starts, columns, values := []int{0, 0, 3, 5, 8}, []int{0, 7, 2999, 1, 5, 2, 41, 42}, []float64{0.5, 1, 2, 0.25, 1.5, 1000, 0.500001, 1e-5}

@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 // Many points make a distance take its cheaper form, wherever the kernel bears that.
 func TestCheaperDistanceKeepsTheDigits(t *testing.T) {
 	sequential(t)
-	for _, dim := range []int{6, 12, 40, 300} {
+	for _, dim := range slow.Rows([]int{40, 6, 12, 300}) {
 		for _, offset := range []float64{-0.5, 0.8, 1.4, 2.2, 1e3} {
 			checkDistances[float64](t, dim, offset, 5e-14)
 			checkDistances[float32](t, dim, offset, 5e-6)

@@ -20,6 +20,7 @@ import (
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/eval/internal/operands"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -150,7 +151,7 @@ func TestPartsOutOfRange(t *testing.T) {
 	sequential(t)
 	table, err := os.ReadFile("testdata/range.txt")
 	must(t, err)
-	for _, line := range slices.Collect(strings.Lines(string(table)))[1:] {
+	for _, line := range slow.Rows(slices.Collect(strings.Lines(string(table)))[1:]) {
 		fields := strings.Split(line, " | ")
 		x, y := numbers(t, fields[1]), numbers(t, fields[2])
 		t.Run(fields[0], func(t *testing.T) {

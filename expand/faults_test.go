@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 func says(t *testing.T, what string, err error, pattern string) {
@@ -178,6 +179,7 @@ func TestAMapThatWasCutOffOtherwiseHasNoBound(t *testing.T) {
 
 // Each number and each key is damaged in turn. Reading may succeed, but must not panic.
 func TestDamagedMaps(t *testing.T) {
+	slow.Only(t)
 	sweep(t)
 	for _, saved := range readSaved(t, samples...) {
 		text, refused := string(saved.Map), 0

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
@@ -228,6 +229,7 @@ func TestPublishedValues(t *testing.T) {
 }
 
 func TestHighDegrees(t *testing.T) {
+	slow.Only(t)
 	sweep(t)
 	for _, c := range []struct {
 		source string

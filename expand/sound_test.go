@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
-	"gonum.org/v1/gonum/mat"
+	"github.com/kexpr/kexpr/internal/release/slow"
 )
 
 func TestZeroFrequencies(t *testing.T) {
@@ -100,6 +102,7 @@ func TestWrongSavedMapsAreRefused(t *testing.T) {
 }
 
 func TestDerivationsEnd(t *testing.T) {
+	slow.Only(t)
 	sweep(t)
 	nested := strings.Repeat("exp(", 50) + "dot(x,y)" + strings.Repeat(" - 9)", 50)
 	x := points(2, 1, 0, 1)

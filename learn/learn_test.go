@@ -71,6 +71,7 @@ func TestProcessFindsAPeriodAndADirection(t *testing.T) {
 
 // As in a record of carbon dioxide: the cycle is small beside a bending trend, and comes sixty times.
 func TestProcessKeepsAPeriodThatComesOften(t *testing.T) {
+	slow.Only(t)
 	d := smooth(300, 1)
 	d.X = line(300, 0, 73)
 	for i := range d.Values {

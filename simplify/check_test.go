@@ -168,6 +168,7 @@ func BenchmarkCheckTable(b *testing.B) {
 }
 
 func TestALongFeatureMapIsValid(t *testing.T) {
+	slow.Only(t)
 	t.Parallel()
 	var features []string
 	for i := range 3000 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
@@ -112,6 +113,7 @@ func simplified(t testing.TB, p *ast.Program, options ...simplify.Option) *simpl
 }
 
 func TestEveryStepKeepsValueAndDomain(t *testing.T) {
+	slow.Only(t)
 	forSamples(t, func(s sample) {
 		result, places, last := simplified(t, s.p), s.places(), s.p.Body()
 		for _, step := range result.Steps {

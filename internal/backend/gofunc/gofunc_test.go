@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/internal/backend/suite"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -12,6 +13,7 @@ const random = 30
 
 // TestSuite writes a panel for each case, and has testdata/check run them.
 func TestSuite(t *testing.T) {
+	slow.Only(t)
 	head := fmt.Sprintf("import (\"math\"; \"github.com/kexpr/kexpr/internal/rt\")\nconst random = %d\n", random)
 	suite.Emitted(t, "testdata/check", head+panels[float64](t, Scope{})+panels[float32](t, Scope{Float32: true}))
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/backend/suite"
 	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // TestEmitted writes routines for every target and precision, and has the
 // tests in testdata/check run those that this processor can.
 func TestEmitted(t *testing.T) {
+	slow.Only(t)
 	var file vector.File
 	var list strings.Builder
 	var targets []*vector.Target
