@@ -17,6 +17,7 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/kexpr/kexpr/internal/release"
+	"github.com/kexpr/kexpr/internal/release/slow"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -25,6 +26,9 @@ func TestReleases(t *testing.T) {
 	scripts, err := filepath.Glob(root + "/testdata/releases/*/*.txtar")
 	if err != nil || len(scripts) == 0 {
 		t.Fatalf("found no scripts: %v", err)
+	}
+	if !slow.Wanted() { // these build Go programs
+		scripts = slices.DeleteFunc(scripts, func(path string) bool { return filepath.Base(path) == "generated.txtar" })
 	}
 	cache, err := exec.Command("go", "env", "GOCACHE").Output() // a script has no home for one
 	if err != nil {

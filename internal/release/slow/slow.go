@@ -1,5 +1,5 @@
-// Package slow keeps "go test ./..." within three minutes on two cores. It takes every fourth row of
-// the slowest tables, and leaves out a few slow tests. All run when KEXPR_SLOW is set, as it is in CI.
+// Package slow keeps "go test ./..." to about three minutes on two cores. It takes every fourth row of
+// the slowest tables, and leaves out the slow tests. All run when KEXPR_SLOW is set, as it is in CI.
 package slow
 
 import (
