@@ -14,15 +14,16 @@ import (
 func TestCheaperDistanceKeepsTheDigits(t *testing.T) {
 	sequential(t)
 	for _, dim := range slow.Rows([]int{40, 6, 12, 300}) {
-		for _, offset := range []float64{-0.5, 0.8, 1.4, 2.2, 1e3} {
-			checkDistances[float64](t, dim, offset, 5e-14)
+		// The error grows with the norms, until they are beyond the leeway.
+		for offset, tolerance := range map[float64]float64{-0.5: 1e-14, 0: 1e-14, 0.8: 1e-14, 1.4: 2e-14, 2.2: 5e-14, 1e3: 1e-14} {
+			checkDistances[float64](t, dim, offset, tolerance)
 			checkDistances[float32](t, dim, offset, 5e-6)
 		}
 	}
 }
 
 func checkDistances[T float32 | float64](t *testing.T, dim int, offset, tolerance float64) {
-	const rows, cols = 7, 520
+	const rows, cols = 13, 600
 	r, y, w := rand.New(rand.NewPCG(1, 2)), make([]T, cols*dim), make([]float64, dim)
 	for i := range y {
 		if y[i] = T(offset + r.Float64()); i/dim == 1 {
