@@ -716,7 +716,7 @@ func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
-	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && (k.Distance == _Gauss_NoDistance || k.Right.Slots < k.Distance.FewestSlots(true)) {
+	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && !k.shortcut() {
 		return _Gauss_Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := _Gauss_idleSlots.Get().(*[]T)
@@ -744,7 +744,7 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 	side := k.Right
 	padded := _Gauss_roundUp(y.Rows, side.Width)
 	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
-	if k.shortcut(y.Rows) {
+	if k.shortcut() && y.Rows >= _Gauss_shortcutPoints {
 		p.norms, p.scales = make([]T, 2*padded), k.scales()
 	}
 	step := _Gauss_roundUp(256, side.Width)
@@ -752,8 +752,9 @@ func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Pack
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
+		w.y.scales = p.scales
 		var norms _Gauss_Matrix[T]
-		if w.y = p; p.norms != nil {
+		if p.norms != nil {
 			norms = _Gauss_Dense(p.norms[2*lo:], (padded-lo)/side.Width, 2*side.Width)
 		}
 		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
@@ -958,9 +959,9 @@ func (d _Gauss_Distance) FewestSlots(leeway bool) int {
 // _Gauss_shortcutPoints is the fewest points of y for which the cheaper form pays for the norms.
 const _Gauss_shortcutPoints = 512
 
-// shortcut reports whether the cheaper form may pay for so many points of y.
-func (k *_Gauss_Kernel[T]) shortcut(points int) bool {
-	return k.Distance != _Gauss_NoDistance && points >= _Gauss_shortcutPoints && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
+// shortcut reports whether the points have enough slots for the cheaper form to pay.
+func (k *_Gauss_Kernel[T]) shortcut() bool {
+	return k.Distance != _Gauss_NoDistance && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
 }
 
 // scales returns what the cheaper form multiplies each slot by, or nil for 1.
@@ -977,6 +978,7 @@ func (k *_Gauss_Kernel[T]) scales() []T {
 }
 
 // measure writes a panel of norms, as Job describes them, for so wide a panel of points.
+// Only a panel of x has room for the scaled slots.
 func (w *_Gauss_worker[T]) measure(dst []T, width int, points _Gauss_Matrix[T]) {
 	k := w.k
 	for i := range width {

@@ -19,7 +19,7 @@ func (p Packed[T]) lazy() bool { return p.points.Rows > 0 }
 // packFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache. A release must follow.
 func (k *Kernel[T]) packFor(rows int, y Matrix[T]) Packed[T] {
-	if rows <= blockRows/4 || rows <= blockRows && (k.Distance == NoDistance || k.Right.Slots < k.Distance.FewestSlots(true)) {
+	if rows <= blockRows/4 || rows <= blockRows && !k.shortcut() {
 		return Packed[T]{Len: y.Rows, points: y}
 	}
 	spare, ok := idleSlots.Get().(*[]T)
@@ -47,7 +47,7 @@ func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 	side := k.Right
 	padded := roundUp(y.Rows, side.Width)
 	p := Packed[T]{Len: y.Rows, slots: grow(memory, padded*side.Slots)}
-	if k.shortcut(y.Rows) {
+	if k.shortcut() && y.Rows >= shortcutPoints {
 		p.norms, p.scales = make([]T, 2*padded), k.scales()
 	}
 	step := roundUp(256, side.Width)
@@ -55,8 +55,9 @@ func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 		w := newWorker(k)
 		defer w.release()
 		lo := task * step
+		w.y.scales = p.scales
 		var norms Matrix[T]
-		if w.y = p; p.norms != nil {
+		if p.norms != nil {
 			norms = Dense(p.norms[2*lo:], (padded-lo)/side.Width, 2*side.Width)
 		}
 		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))

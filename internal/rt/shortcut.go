@@ -44,9 +44,9 @@ func (d Distance) FewestSlots(leeway bool) int {
 // shortcutPoints is the fewest points of y for which the cheaper form pays for the norms.
 const shortcutPoints = 512
 
-// shortcut reports whether the cheaper form may pay for so many points of y.
-func (k *Kernel[T]) shortcut(points int) bool {
-	return k.Distance != NoDistance && points >= shortcutPoints && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
+// shortcut reports whether the points have enough slots for the cheaper form to pay.
+func (k *Kernel[T]) shortcut() bool {
+	return k.Distance != NoDistance && k.Right.Slots >= k.Distance.FewestSlots(k.Leeway > 0)
 }
 
 // scales returns what the cheaper form multiplies each slot by, or nil for 1.
@@ -63,6 +63,7 @@ func (k *Kernel[T]) scales() []T {
 }
 
 // measure writes a panel of norms, as Job describes them, for so wide a panel of points.
+// Only a panel of x has room for the scaled slots.
 func (w *worker[T]) measure(dst []T, width int, points Matrix[T]) {
 	k := w.k
 	for i := range width {
